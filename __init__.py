@@ -1,0 +1,1 @@
+"""Handrail answers questions about a code project with a small local model."""

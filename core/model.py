@@ -1,0 +1,50 @@
+"""What Handrail needs from a language model."""
+
+from collections.abc import Callable
+from typing import Any, Literal, Protocol, TypedDict
+
+
+class ChatMessage(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class ModelRequest(TypedDict):
+    purpose: Literal["skill", "plan", "select", "draft", "review"]
+    messages: list[ChatMessage]
+    schema: dict[str, Any] | None
+    """A JSON schema to decode under. The model never sees it, and a server may ignore it."""
+    temperature: float
+    max_tokens: int
+
+
+class ModelReply(TypedDict):
+    text: str
+    """Without any thinking."""
+    complete: bool
+    """False when the reply ran into `max_tokens` or the end of the window."""
+    prompt_tokens: int
+    output_tokens: int
+    seconds: float
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def window(self) -> int:
+        """The tokens that a prompt and its reply may take together."""
+        ...
+
+    def complete(self, request: ModelRequest, on_text: Callable[[str], None]) -> ModelReply:
+        """Raises `ModelError` for a server that is down, silent or cut off.
+
+        `on_text` gets each piece of the reply, and an empty one now and then while there is nothing to
+        show. It may raise, which ends the request.
+        """
+        ...
+
+    def warm(self) -> None:
+        """Load the model ahead of the first request. Never raises."""
+        ...

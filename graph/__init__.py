@@ -1,0 +1,1 @@
+"""The workflow, and the Python API that runs it."""

@@ -1,0 +1,1 @@
+"""Model servers, their clients and model downloads."""

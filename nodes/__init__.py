@@ -1,0 +1,1 @@
+"""One file for each node of the graph, with its prompt."""

@@ -1,0 +1,1 @@
+"""Where sessions are stored, and how their record is read."""

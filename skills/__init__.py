@@ -1,0 +1,1 @@
+"""The skill loader, detection and the built-in skills."""

@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(request, tmp_path_factory, monkeypatch):
+    """Each test has its own user folder, and only integration tests can reach a real model."""
+    integration = request.node.get_closest_marker("integration")
+    for name in list(os.environ):
+        if name.startswith(("HANDRAIL_", "OLLAMA_")) and not (integration and name == "HANDRAIL_CACHE"):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HANDRAIL_HOME", str(folder))
+    if not integration:
+        monkeypatch.setenv("HANDRAIL_CACHE", str(folder / "cache"))
+        monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:1")
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    """`project({"a.py": "text", "b.bin": b"bytes"})` writes the files and gives the folder."""
+
+    def write(files=None):
+        root = tmp_path / "project"
+        root.mkdir(exist_ok=True)
+        for name, content in (files or {}).items():
+            path = root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return root
+
+    return write

@@ -1,0 +1,1 @@
+"""Declared, installed and imported packages."""

@@ -1,0 +1,1 @@
+"""Tools from the user's folder, packages and MCP servers."""

@@ -1,0 +1,1 @@
+"""Manifests, layout and a project's own commands."""

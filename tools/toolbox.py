@@ -1,0 +1,83 @@
+"""The one runner that serves the graph, `tools run` and `skills run`."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..core.approvals import Approver, Permission
+from ..core.errors import ToolError
+from ..core.events import ToolFinished, ToolStarted
+from ..core.evidence import Call, FinishedCall, ToolResult, not_run, tool_result
+from ..core.text import printable
+from .policy import permission_for
+from .registry import built_in_tools
+from .tool import Tool, ToolContext
+
+POLICY_DENIAL = "commands are switched off (--commands never)"
+USER_DENIAL = "it was not approved (--commands sandbox or always runs it without asking)"
+
+
+class Toolbox:
+    def __init__(self, context: ToolContext, tools: Iterable[Tool] | None = None) -> None:
+        self.context = context
+        self.tools = {tool.spec["name"]: tool for tool in (built_in_tools() if tools is None else tools)}
+
+    def check(self, call: Call) -> str | None:
+        """Why the call cannot be made, or None."""
+        try:
+            self._find(call["tool"]).validate(call["args"])
+        except ToolError as error:
+            return str(error)
+        return None
+
+    def permission(self, call: Call) -> Permission:
+        if self.check(call):
+            # Running it does nothing but report the problem.
+            return {"decision": "run", "side_effect": False, "request": None}
+        return permission_for(self._find(call["tool"]), call, self.context)
+
+    def run(self, call: Call, *, sandboxed: bool = False, earlier: Sequence[FinishedCall] = ()) -> ToolResult:
+        """Run a call that is already permitted. A failure is a result."""
+        try:
+            tool = self._find(call["tool"])
+            context = replace(self.context, sandboxed=sandboxed, earlier=earlier)
+            result = tool.run(context, tool.validate(call["args"]))
+        except ToolError as error:
+            result = tool_result(str(error), ok=False)
+        except Exception as error:  # One broken tool must not end the turn.
+            result = tool_result(f"{call['tool']} failed: {type(error).__name__}: {error}", ok=False)
+        result["output"] = printable(result["output"])
+        return result
+
+    def run_permitted(
+        self, call: Call, approve: Approver, earlier: Sequence[FinishedCall] = ()
+    ) -> ToolResult:
+        """Apply the policy, ask where it says so, and run. For use outside the graph."""
+        permission = self.permission(call)
+        decision, request = permission["decision"], permission["request"]
+        if decision == "deny":
+            return not_run(call, POLICY_DENIAL)
+        answer = approve(request) if decision == "ask" and request else None
+        if answer == "no":
+            return not_run(call, USER_DENIAL)
+        return self.run(call, sandboxed="sandbox" in (decision, answer), earlier=earlier)
+
+    def run_all(self, calls: Sequence[Call], approve: Approver) -> list[FinishedCall]:
+        """Run calls in order with no model, each followed by its follow-up calls."""
+        waiting = list(calls)
+        finished: list[FinishedCall] = []
+        while waiting and len(finished) < self.context.settings.max_turn_calls:
+            call = waiting.pop(0)
+            self.context.emit(ToolStarted(call))
+            result = self.run_permitted(call, approve, finished)
+            self.context.emit(ToolFinished(call, result["ok"], result["output"]))
+            finished.append({"call": call, "result": result})
+            waiting[:0] = result["follow_ups"]
+        skipped = f"the cap of {self.context.settings.max_turn_calls} calls was reached (--max-turn-calls)"
+        return finished + [{"call": call, "result": not_run(call, skipped)} for call in waiting]
+
+    def _find(self, name: str) -> Tool:
+        if name in self.tools:
+            return self.tools[name]
+        known = difflib.get_close_matches(name, self.tools, n=3) or list(self.tools)
+        raise ToolError(f"There is no tool named {name}. Try: {', '.join(known)}.")

@@ -1,0 +1,1 @@
+"""Parsers for traces, compiler and test output."""

@@ -1,0 +1,95 @@
+"""Markdown for the terminal that leaves code written as prose alone.
+
+Models write `<div>`, `list[int]`, `__init__.py`, `*args` and `C:\\_x` without backticks, and full Markdown
+would take those for markup. So only blocks, code spans and `**bold**` are markup here.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import ClassVar
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement, TableElement
+from rich.padding import Padding
+from rich.syntax import Syntax
+from rich.table import Table
+
+_BOLD = re.compile(r"(?<![\w*/])\*\*(?=[\w`])([^*\n]+)(?<![\s/])\*\*(?![\w*/])")
+
+
+def render_markdown(text: str) -> Markdown:
+    tokens = _parser("table").parse(text)
+    if _words(text) - _words(" ".join(_shown(tokens))):
+        # A table drops the cells that a row has too many of, and a `|` in code makes one.
+        tokens = _parser().parse(text)
+    for token in tokens:
+        for child in token.children or []:
+            if child.type == "softbreak":
+                child.type = "hardbreak"
+    markdown = _Markdown("")
+    markdown.parsed = tokens
+    return markdown
+
+
+def _parser(*rules: str) -> MarkdownIt:
+    parser = MarkdownIt("zero", {"maxNesting": 100})
+    parser.enable(["code", "fence", "blockquote", "hr", "list", "heading", "newline", "backticks", *rules])
+    parser.inline.ruler.push("bold", _bold)
+    return parser
+
+
+def _bold(state: StateInline, silent: bool) -> bool:
+    match = _BOLD.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        end = state.posMax
+        state.push("strong_open", "strong", 1)
+        state.pos, state.posMax = match.span(1)
+        state.md.inline.tokenize(state)
+        state.posMax = end
+        state.push("strong_close", "strong", -1)
+    state.pos = match.end()
+    return True
+
+
+def _shown(tokens: Sequence[Token]) -> list[str]:
+    return [f"{token.info} {token.content}" for token in tokens]
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text))
+
+
+class _Heading(Heading):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        self.text.justify = "left"
+        yield self.text
+
+
+class _CodeBlock(CodeBlock):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        # The terminal's own colours and background suit light and dark alike.
+        code = Syntax(str(self.text).rstrip(), self.lexer_name, theme="ansi_dark", word_wrap=True)
+        yield Padding(code, (0, 0, 0, 2), expand=False)
+
+
+class _Table(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else []:
+                column.overflow = "fold"
+            yield table
+
+
+class _Markdown(Markdown):
+    elements: ClassVar[dict[str, type[MarkdownElement]]] = Markdown.elements | {
+        "heading_open": _Heading,
+        "fence": _CodeBlock,
+        "code_block": _CodeBlock,
+        "table_open": _Table,
+    }

@@ -1,0 +1,141 @@
+"""The event stream on stderr: a few lasting lines, and a live area that is wiped in the end."""
+
+import json
+import time
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from rich.console import Group, RenderableType
+from rich.filesize import decimal
+from rich.progress_bar import ProgressBar
+from rich.segment import SegmentLines
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from ..core import events
+from ..core.evidence import Call
+from ..core.text import clip, printable
+from .output import print_note, stderr, transient
+
+NODE_LABELS = {
+    "detect_skill": "Looking for a skill",
+    "plan": "Planning",
+    "select_tool": "Choosing a tool",
+    "approve": "Waiting for approval",
+    "execute": "Running a tool",
+    "draft": "Drafting",
+    "review": "Ralph is reviewing",
+    "finish": "Finishing",
+}
+# Only the end of a draft fits the screen, and drawing all of a long one would take time from the model.
+DRAFT_CHARS_DRAWN = 6000
+
+
+def describe_call(call: Call) -> str:
+    args = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call["args"].items())
+    return " ".join([call["tool"], *args])
+
+
+class Display:
+    def __init__(self) -> None:
+        self._spinner = Spinner("dots", style="cyan")
+        self._clear()
+
+    def _clear(self) -> None:
+        self._doing, self._draft, self._started = "Working", "", time.monotonic()
+        self._bars: dict[str, events.Progress] = {}
+        self._tenths_printed: dict[str, int] = {}
+
+    @contextmanager
+    def showing(self, doing: str = "Working") -> Generator[None]:
+        self._clear()
+        self._doing = doing
+        with transient(self._draw):
+            yield
+
+    def emit(self, event: events.Event) -> None:
+        match event:
+            case events.NodeStarted(node):
+                self._doing = NODE_LABELS.get(node, node)
+                if node == "draft":
+                    self._draft = ""
+            case events.Planned(plan, skill) if plan["steps"]:
+                _print_brief(f"{f'Skill {skill}' if skill else 'Plan'}: {'; '.join(plan['steps'])}")
+            case events.ToolStarted(call):
+                self._doing = f"Running {describe_call(call)}"
+            case events.ToolFinished(call, ok, output):
+                _print_brief(f"  {'✓' if ok else '✗'} {describe_call(call)}")
+                if not ok:
+                    _print_brief("    " + output.strip().partition("\n")[0])
+            case events.DraftText(text):
+                self._draft += text
+            case events.Reviewed(review) if review["verdict"] == "RETRY":
+                self._draft = ""
+                _print_brief(f"  ↻ Ralph: {review['feedback']}")
+            case events.Progress():
+                self._advance(event)
+            case events.Notice(text):
+                print_note(text, "yellow")
+            case events.TurnFinished():
+                self._draft = ""
+            case _:
+                pass
+
+    def _advance(self, progress: events.Progress) -> None:
+        ended = progress.done >= progress.total > 0
+        # The drawing thread reads the dictionary, so it is replaced and not changed.
+        others = {label: bar for label, bar in self._bars.items() if label != progress.label}
+        self._bars = others if ended else self._bars | {progress.label: progress}
+        tenths = 10 * progress.done // progress.total if progress.total else 0
+        if not stderr().is_terminal and self._tenths_printed.get(progress.label) != tenths:
+            self._tenths_printed[progress.label] = tenths
+            print_note(f"{progress.label}: {_amount(progress)}")
+
+    def _draw(self) -> RenderableType:
+        rows: list[RenderableType] = [self._draw_draft()] if self._draft.strip() else []
+        for progress in self._bars.values():
+            bar = ProgressBar(progress.total or None, progress.done, width=24)
+            rows.append(_row(_one_line(progress.label), bar, Text(_amount(progress), "dim")))
+        seconds = int(time.monotonic() - self._started)
+        rows.append(
+            _row(self._spinner, _one_line(self._doing), Text(f"{seconds} s" if seconds else "", "dim"))
+        )
+        return Group(*rows)
+
+    def _draw_draft(self) -> RenderableType:
+        """Lines that scroll off the screen cannot be wiped, so only the last ones are drawn."""
+        from .markdown import render_markdown
+
+        console = stderr()
+        lines = console.render_lines(render_markdown(printable(self._draft)[-DRAFT_CHARS_DRAWN:]), pad=False)
+        return SegmentLines([[], *lines[-max(console.height - 6, 1) :], []], new_lines=True)
+
+
+@contextmanager
+def show_progress() -> Generator[events.Emit]:
+    display = Display()
+    with display.showing():
+        yield display.emit
+
+
+def _one_line(text: str) -> Text:
+    return Text(clip(" ".join(printable(text).split()), max(stderr().width - 12, 20)), no_wrap=True)
+
+
+def _print_brief(text: str) -> None:
+    room = stderr().width if stderr().is_terminal else 200
+    print_note(clip(printable(text).replace("\n", " "), room))
+
+
+def _row(*cells: RenderableType) -> Table:
+    row = Table.grid(padding=(0, 1))
+    row.add_row(*cells)
+    return row
+
+
+def _amount(progress: events.Progress) -> str:
+    counts = [progress.done, progress.total] if progress.total else [progress.done]
+    if progress.unit in ("B", "bytes"):
+        return " of ".join(map(decimal, counts))
+    return f"{' of '.join(f'{count:,}' for count in counts)} {progress.unit}".rstrip()

@@ -1,0 +1,1 @@
+"""How often Handrail and two peers answer questions about published projects rightly, and at what cost."""

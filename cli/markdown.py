@@ -7,21 +7,35 @@ would take those for markup. So only blocks, code spans and `**bold**` are marku
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import ClassVar
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement, TableElement
 from rich.padding import Padding
+from rich.segment import Segment
 from rich.syntax import Syntax
 from rich.table import Table
 
 _BOLD = re.compile(r"(?<![\w*/])\*\*(?=[\w`])([^*\n]+)(?<![\s/])\*\*(?![\w*/])")
 
 
-def render_markdown(text: str) -> Markdown:
+def markdown_lines(console: Console, text: str) -> list[list[Segment]]:
+    """Without the spaces that rich pads lines with, which would be copied along with a command."""
+    lines = [_trim(line) for line in console.render_lines(_parse(text), pad=False)]
+    return list(dropwhile(lambda line: not line, lines))
+
+
+def _trim(line: list[Segment]) -> list[Segment]:
+    width = cell_len("".join(segment.text for segment in line).rstrip())
+    return Segment.adjust_line_length(line, width, pad=False) if width else []
+
+
+def _parse(text: str) -> Markdown:
     tokens = _parser("table").parse(text)
     if _words(text) - _words(" ".join(_shown(tokens))):
         # A table drops the cells that a row has too many of, and a `|` in code makes one.

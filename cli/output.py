@@ -11,10 +11,12 @@ from typing import Any, TextIO
 from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.live import Live
+from rich.segment import SegmentLines
 from rich.table import Table
 from rich.text import Text
 
 from ..core.text import printable
+from .keyboard import set_echo
 
 
 def stdout() -> Console:
@@ -38,12 +40,16 @@ class _Area:
     def __init__(self) -> None:
         self.draw: Callable[[], RenderableType] | None = None
         self._live: Live | None = None
+        self._echoed = True
 
     def show(self, draw: Callable[[], RenderableType] | None) -> None:
         if self._live:
+            set_echo(self._echoed)
             self._live.stop()
         self.draw, self._live = draw, None
         if draw and stderr().is_terminal:
+            # An echoed Enter would move the cursor, and leave a line of the area behind.
+            self._echoed = set_echo(False)
             # A stopped Live remembers its height and would erase what was printed since, so each is new.
             self._live = Live(
                 console=stderr(),
@@ -93,10 +99,10 @@ def print_markdown(text: str) -> None:
     if not stdout().is_terminal:
         print_text(text)
         return
-    from .markdown import render_markdown
+    from .markdown import markdown_lines
 
     with transient(None):
-        stdout().print(render_markdown(printable(text)))
+        stdout().print(SegmentLines(markdown_lines(stdout(), printable(text)), new_lines=True))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -105,10 +105,10 @@ class Display:
 
     def _draw_draft(self) -> RenderableType:
         """Lines that scroll off the screen cannot be wiped, so only the last ones are drawn."""
-        from .markdown import render_markdown
+        from .markdown import markdown_lines
 
         console = stderr()
-        lines = console.render_lines(render_markdown(printable(self._draft)[-DRAFT_CHARS_DRAWN:]), pad=False)
+        lines = markdown_lines(console, printable(self._draft)[-DRAFT_CHARS_DRAWN:])
         return SegmentLines([[], *lines[-max(console.height - 6, 1) :], []], new_lines=True)
 
 

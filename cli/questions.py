@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ..core.approvals import ApprovalAnswer, ApprovalRequest
 from ..core.errors import UsageError
 from ..core.text import printable
+from .keyboard import drop_typed_ahead
 from .output import print_note, stderr, transient
 
 if TYPE_CHECKING:
@@ -65,7 +66,8 @@ def pick(question: str, keys: Collection[str], default: str) -> str:
     """Ask until the answer is one of the keys. Enter alone and the end of input give the default."""
     with transient(None):
         while True:
-            _drop_typed_ahead()
+            # What was typed while the model worked is no answer to a question that was not yet shown.
+            drop_typed_ahead()
             stderr().print(f"{printable(question)} ", style="bold", end="", soft_wrap=True)
             line = ""
             try:
@@ -78,11 +80,3 @@ def pick(question: str, keys: Collection[str], default: str) -> str:
                 return default
             if (key := LONG_ANSWERS.get(answer, answer)) in keys:
                 return key
-
-
-def _drop_typed_ahead() -> None:
-    """What was typed while the model worked is no answer to a question that was not yet shown."""
-    if sys.platform != "win32":
-        import termios
-
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)

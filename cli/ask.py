@@ -1,0 +1,44 @@
+"""`handrail ask`: one turn."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .options import continue_option, json_option, setting_options, workspace_option
+
+EXIT_CODES = {"failed": 1, "cancelled": 130}
+
+
+@click.command()
+@click.argument("text", nargs=-1)
+@workspace_option
+@continue_option
+@json_option
+@setting_options()
+def ask(text: tuple[str, ...], workspace: Path | None, latest: bool, as_json: bool, **flags: Any) -> None:
+    """Answer one question.
+
+    With - as TEXT, the question is read from standard input. Beside a question, piped input is evidence.
+    The answer goes to stdout and progress to stderr.
+    """
+    from .answer import print_answer
+    from .output import print_json
+    from .piped import is_piped, read_standard_input
+    from .progress import show_progress
+    from .starting import open_agent
+
+    question, piped = " ".join(text), ""
+    if question == "-":
+        question = read_standard_input()
+    elif is_piped():
+        question, piped = (question, read_standard_input()) if text else (read_standard_input(), "")
+    if not question.strip():
+        raise click.UsageError('There is no question. Give one, as in: handrail ask "What does this do?"')
+    with show_progress() as emit, open_agent(workspace, emit, latest, flags) as agent:
+        report = agent.ask(question, piped=piped)
+    if as_json:
+        print_json(report)
+    if not as_json or report["status"] in EXIT_CODES:
+        print_answer(report)
+    raise click.exceptions.Exit(EXIT_CODES.get(report["status"], 0))

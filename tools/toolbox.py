@@ -1,14 +1,18 @@
 """The one runner that serves the graph, `tools run` and `skills run`."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cached_property
 
 from ..core.approvals import Approver, Permission
 from ..core.errors import ToolError
-from ..core.events import ToolFinished, ToolStarted
+from ..core.events import Notice, ToolFinished, ToolStarted
 from ..core.evidence import Call, FinishedCall, ToolResult, not_run, tool_result
+from ..core.ports import ToolSpec
 from ..core.text import printable
+from .closeness import rank
 from .policy import permission_for
 from .registry import built_in_tools
 from .tool import Tool, ToolContext
@@ -16,11 +20,44 @@ from .tool import Tool, ToolContext
 POLICY_DENIAL = "commands are switched off (--commands never)"
 USER_DENIAL = "it was not approved (--commands sandbox or always runs it without asking)"
 
+GENERAL_TOOLS = ("search_project", "search_in_file", "read_file", "list_dir", "run_command")
+MAX_FITTING = 2
+FITTING_CHARS = 1000
+RIVAL_SHARE = 0.6
+
 
 class Toolbox:
-    def __init__(self, context: ToolContext, tools: Iterable[Tool] | None = None) -> None:
+    def __init__(
+        self,
+        context: ToolContext,
+        tools: Iterable[Tool] | None = None,
+        load_outside: Callable[[], list[Tool]] = list,
+    ) -> None:
         self.context = context
-        self.tools = {tool.spec["name"]: tool for tool in (built_in_tools() if tools is None else tools)}
+        self._own = {tool.spec["name"]: tool for tool in (built_in_tools() if tools is None else tools)}
+        self._load_outside = load_outside
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        """Every tool. Outside ones are loaded here, on first need, and never replace another."""
+        tools = dict(self._own)
+        for tool in self._load_outside():
+            if tools.setdefault(tool.spec["name"], tool) is not tool:
+                self.context.emit(Notice(f"A second tool named {tool.spec['name']} is not used. Rename it."))
+        return tools
+
+    def fitting(self, text: str) -> list[ToolSpec]:
+        """What to offer the model: the few special tools that fit the text, then the general ones."""
+        allowed = self.context.settings.commands != "never"
+        offered = {
+            name: tool.spec
+            for name, tool in self.tools.items()
+            if tool.offered and (allowed or not tool.spec["side_effect"])
+        }
+        special = {name: spec["description"] for name, spec in offered.items() if name not in GENERAL_TOOLS}
+        ranked = rank(text[:FITTING_CHARS], special)
+        close = [offered[one.name] for one in ranked if one.score >= RIVAL_SHARE * ranked[0].score]
+        return close[:MAX_FITTING] + [offered[name] for name in GENERAL_TOOLS if name in offered]
 
     def check(self, call: Call) -> str | None:
         """Why the call cannot be made, or None."""
@@ -77,7 +114,14 @@ class Toolbox:
         return finished + [{"call": call, "result": not_run(call, skipped)} for call in waiting]
 
     def _find(self, name: str) -> Tool:
-        if name in self.tools:
-            return self.tools[name]
+        if tool := self._own.get(name) or self.tools.get(name):
+            return tool
         known = difflib.get_close_matches(name, self.tools, n=3) or list(self.tools)
         raise ToolError(f"There is no tool named {name}. Try: {', '.join(known)}.")
+
+
+@contextmanager
+def open_toolbox(context: ToolContext) -> Generator[Toolbox]:
+    """A toolbox with the built-in and the outside tools. Leaving it ends the servers that it started."""
+    with ExitStack():
+        yield Toolbox(context)

@@ -1,0 +1,67 @@
+"""What live and replayed ports share: both find each value under the same key in the turn's entries."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from typing import Any
+
+from ..core.approvals import ApprovalAnswer, ApprovalRequest, Permission
+from ..core.evidence import Call, ToolResult
+from ..core.ports import Message, NamedPaths, Ports, SkillMatch, ToolSpec
+from ..core.state import Exchange
+from ..sessions.entries import Entries, entry_key
+
+
+class KeyedPorts(Ports, ABC):
+    def __init__(self, entries: Entries) -> None:
+        self.entries = entries
+        self.position = 0
+        self._uses: Counter[str] = Counter()
+
+    @abstractmethod
+    def look_up(self, port: str, argument: Any) -> Any: ...
+
+    @abstractmethod
+    def approve(self, request: ApprovalRequest) -> ApprovalAnswer:
+        """Answer the graph's interrupt."""
+
+    def next_key(self, kind: str) -> str:
+        self._uses[kind] += 1
+        return entry_key(self.position, kind, self._uses[kind] - 1)
+
+    @property
+    def message(self) -> Message:
+        return self.entries["start"]["message"]
+
+    def enter(self, node: str, position: int) -> None:
+        self.position = position
+        self._uses.clear()
+
+    def result(self, key: str) -> ToolResult:
+        return self.kept(key)
+
+    def kept(self, key: str) -> Any:
+        return self.entries[key]
+
+    def match_skills(self, text: str) -> SkillMatch:
+        return self.look_up("match_skills", text)
+
+    def named_paths(self, text: str) -> NamedPaths:
+        return self.look_up("named_paths", text)
+
+    def candidate_paths(self, text: str) -> list[str]:
+        return self.look_up("candidate_paths", text)
+
+    def fitting_tools(self, text: str) -> list[ToolSpec]:
+        return self.look_up("fitting_tools", text)
+
+    def project_guidance(self, text: str) -> str:
+        return self.look_up("project_guidance", text)
+
+    def check_call(self, call: Call) -> str | None:
+        return self.look_up("check_call", call)
+
+    def permission(self, call: Call) -> Permission:
+        return self.look_up("permission", call)
+
+    def recall(self, text: str) -> list[Exchange]:
+        return self.look_up("recall", text)

@@ -1,0 +1,151 @@
+"""Live ports: they reach the model, the tools and the workspace, and store whatever comes back."""
+
+import json
+import time
+from functools import partial
+from typing import Any
+
+from ..core.approvals import ApprovalAnswer, ApprovalRequest, Approver, Permission
+from ..core.errors import Cancelled
+from ..core.events import DraftText, Event, NodeStarted
+from ..core.evidence import Call, FinishedCall, not_run
+from ..core.model import Model, ModelReply, ModelRequest
+from ..core.settings import TurnSettings
+from ..core.state import MadeCall
+from ..sessions.database import to_json
+from ..sessions.entries import Approval, ModelCall, Run, entry_key, series
+from ..sessions.recall import recall
+from ..sessions.turns import StoredTurn
+from ..tools.toolbox import POLICY_DENIAL, Toolbox
+from .hiding import Hide
+from .lookups import LiveLookUps
+from .ports import KeyedPorts
+
+
+class RecordingPorts(KeyedPorts):
+    def __init__(
+        self, turn: StoredTurn, toolbox: Toolbox, model: Model, approve: Approver, hide: Hide
+    ) -> None:
+        super().__init__(turn.entries())
+        self.seconds_waited = 0.0
+        self._turn = turn
+        self._toolbox = toolbox
+        self._model = model
+        self._approve = approve
+        self._hide = hide
+        self._look_ups = LiveLookUps(toolbox)
+        self._own_look_ups = {
+            "check_call": toolbox.check,
+            "permission": toolbox.permission,
+            "recall": partial(recall, turn.database, turn.session),
+        }
+        actual = {"model": model.name, "window": model.window}
+        self._settings = toolbox.context.settings.for_turn().model_copy(update=actual)
+        self._continued = entry_key(0, "run") in self.entries
+        self._entered: int | None = None
+        self._first_position = 0
+
+    @property
+    def settings(self) -> TurnSettings:
+        return self._settings
+
+    def enter(self, node: str, position: int) -> None:
+        self._check_stop()
+        super().enter(node, position)
+        if self._entered is None:
+            self._begin_run()
+        # `approve` runs again from the top once it is answered.
+        if position != self._entered:
+            self._entered = position
+            self.emit(NodeStarted(node))
+
+    def emit(self, event: Event) -> None:
+        self._toolbox.context.emit(event)
+
+    def look_up(self, port: str, argument: Any) -> Any:
+        function = self._own_look_ups.get(port) or getattr(self._look_ups, port)
+        return self._store(self.next_key(port), function(argument))
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        def on_text(text: str) -> None:
+            self._check_stop()
+            if text and request["purpose"] == "draft":
+                self.emit(DraftText(text))
+
+        key = self.next_key("model")
+        try:
+            reply = self._model.complete(request, on_text)
+        except BaseException:
+            self._store(key, ModelCall(request=request, reply=None))
+            raise
+        return self._store(key, ModelCall(request=request, reply=reply))["reply"]
+
+    def approve(self, request: ApprovalRequest) -> ApprovalAnswer:
+        asked = time.monotonic()
+        try:
+            answer = self._approve(request)
+        finally:
+            self.seconds_waited += time.monotonic() - asked
+        self._check_stop()
+        # Nodes take whatever is not "no" for consent, and a caller's approver might give False or None.
+        if answer not in ("once", "session", "sandbox"):
+            answer = "no"
+        self._store(entry_key(self.position, "approval"), Approval(request=request, answer=answer))
+        return answer
+
+    def run_tool(
+        self, call: Call, permission: Permission, sandboxed: bool, made: list[MadeCall]
+    ) -> str | None:
+        call_key, result_key = entry_key(self.position, "call"), entry_key(self.position, "result")
+        if result_key in self.entries:
+            return result_key
+        if not permission["side_effect"]:
+            self._store(call_key, call)
+        elif call_key in self.entries:
+            return None
+        else:
+            with self._turn.database.durably():
+                self._store(call_key, call)
+            # The policy, or what a script does, may have changed since the turn was cut off.
+            now = self._toolbox.permission(call) if self._continued else permission
+            if now["decision"] == "deny":
+                self._store(result_key, not_run(call, POLICY_DENIAL))
+                return result_key
+            if now != permission and not self._just_approved():
+                return None
+        earlier = [FinishedCall(call=_plain(one), result=self.result(one["result"])) for one in made]
+        self._store(result_key, self._toolbox.run(call, sandboxed=sandboxed, earlier=earlier))
+        return result_key
+
+    def keep(self, value: Any) -> str:
+        key = self.next_key("kept")
+        self._store(key, value)
+        return key
+
+    def _store(self, key: str, value: Any) -> Any:
+        """Gives the value as it was stored, so that a node sees just what it will see under verify."""
+        value = json.loads(self._hide(to_json(value)))
+        self._turn.put(key, value)
+        self.entries[key] = value
+        return value
+
+    def _begin_run(self) -> None:
+        self._first_position = self.position
+        self._store(entry_key(self.position, "run"), Run(at=time.time(), settings=self.settings.model_dump()))
+        # A node that was cut off starts again, and may ask the model less often this time.
+        for index in range(len(series(self.entries, self.position, "model"))):
+            key = entry_key(self.position, "model", index)
+            self._turn.drop(key)
+            del self.entries[key]
+
+    def _just_approved(self) -> bool:
+        asked_at = self.position - 1
+        return asked_at >= self._first_position and entry_key(asked_at, "approval") in self.entries
+
+    def _check_stop(self) -> None:
+        if self._toolbox.context.stop.is_set():
+            raise Cancelled
+
+
+def _plain(made: MadeCall) -> Call:
+    return {"tool": made["tool"], "args": made["args"], "reason": made["reason"]}

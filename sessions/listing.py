@@ -1,0 +1,104 @@
+"""Sessions by name: making one, finding one, listing them."""
+
+import secrets
+import time
+from pathlib import Path
+from typing import TypedDict
+
+from ..core.errors import SessionError, UsageError
+from ..core.text import clip, printable
+from .database import Change, Database
+
+SESSIONS = ("sessions",)
+QUESTIONS = "questions"
+MAX_NAME_CHARS = 100
+MAX_TITLE_CHARS = 80
+MAX_SEARCHED_CHARS = 2000
+# No pairs that look alike, such as 0 and o.
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+_ID_LENGTH = 6
+
+
+class Session(TypedDict):
+    id: str
+    title: str
+    workspace: str
+    turns: int
+    created: float
+    updated: float
+    """Seconds since 1970."""
+    parent: str | None
+    inherited: int
+    """How many turns a fork took from its parent. Their approvals do not hold here."""
+    pins: list[str]
+    key: str
+    """Its turns are stored under this, so a name that is used again never meets old rows."""
+
+
+def new_id(database: Database) -> str:
+    while True:
+        name = "".join(secrets.choice(_ID_LETTERS) for _ in range(_ID_LENGTH))
+        if find_session(database, name) is None:
+            return name
+
+
+def new_session(name: str, workspace: str) -> Session:
+    """A session that is not stored yet."""
+    now = time.time()
+    return {
+        "id": name,
+        "title": "",
+        "workspace": workspace,
+        "turns": 0,
+        "created": now,
+        "updated": now,
+        "parent": None,
+        "inherited": 0,
+        "pins": [],
+        "key": secrets.token_hex(8),
+    }
+
+
+def find_session(database: Database, name: str) -> Session | None:
+    if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_CHARS):
+        raise UsageError(f"A session's name is one line of 1 to {MAX_NAME_CHARS} characters.")
+    return database.get(SESSIONS, name)
+
+
+def get_session(database: Database, name: str) -> Session:
+    session = find_session(database, name)
+    if session is None:
+        raise SessionError(f"There is no session {name}. `handrail sessions list` shows the stored ones.")
+    return session
+
+
+def session_change(session: Session) -> Change:
+    return SESSIONS, session["id"], session
+
+
+def question_change(session: Session, turn: int, question: str) -> Change:
+    """Questions are also kept apart from the record, so that a search need not read all of it."""
+    return (QUESTIONS, session["key"]), str(turn), clip(question, MAX_SEARCHED_CHARS)
+
+
+def title_for(question: str) -> str:
+    return clip(" ".join(printable(question[:MAX_SEARCHED_CHARS]).split()), MAX_TITLE_CHARS)
+
+
+def list_sessions(database: Database, search: str = "", workspace: Path | str | None = None) -> list[Session]:
+    """Newest first. Every word of `search` must stand in the id, the project's path or a question."""
+    sessions: list[Session] = [session for _, _, session in database.under(SESSIONS)]
+    if workspace is not None:
+        root = str(Path(workspace).expanduser().resolve())
+        sessions = [session for session in sessions if session["workspace"] == root]
+    if words := search.casefold().split():
+        questions: dict[str, list[str]] = {}
+        for (_, key), _, question in database.under((QUESTIONS,)):
+            questions.setdefault(key, []).append(question)
+
+        def matches(session: Session) -> bool:
+            text = "\n".join([session["id"], session["workspace"], *questions.get(session["key"], [])])
+            return all(word in text.casefold() for word in words)
+
+        sessions = [session for session in sessions if matches(session)]
+    return sorted(sessions, key=lambda session: session["updated"], reverse=True)

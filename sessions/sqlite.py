@@ -1,0 +1,161 @@
+"""Sessions in one SQLite file, which is the default."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Generator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.store.sqlite import SqliteStore
+
+from ..core.errors import SessionError
+from ..core.folders import private_file
+from ..core.state import FORMAT
+from .database import Database, check_format, this_process
+from .serializer import Serializer
+
+APPLICATION_ID = int.from_bytes(b"Hrai")
+BUSY_SECONDS = 60
+# A full check reads every page. In a larger file, damage is reported when it is met.
+MAX_CHECKED_BYTES = 20_000_000
+
+
+class SqliteDatabase(Database):
+    faults = (sqlite3.Error,)
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self._path = path
+        self._locks = path.with_name(f"{path.name}-locks")
+        self._connections: list[sqlite3.Connection] = []
+        with self.guard():
+            if not _has_content(path):
+                self._create()
+            self._check()
+            # The saver and the store manage transactions differently, so each has its own connection.
+            self.saver = self._saver = SqliteSaver(self._open(implicit_transactions=True), serde=Serializer())
+            self.store = self._store = SqliteStore(self._open(implicit_transactions=False))
+            self._saver.setup()
+            self._store.setup()
+
+    def try_lock(self, session: str, stack: ExitStack) -> bool:
+        try:
+            stack.enter_context(self._lock(self._lock_name(session), timeout=0))
+        except Timeout:
+            return False
+        note = self._holder_note(session)
+        stack.callback(note.unlink, missing_ok=True)
+        private_file(note).write_text(this_process(), encoding="utf-8")
+        return True
+
+    def holder(self, session: str) -> str | None:
+        try:
+            return self._holder_note(session).read_text(encoding="utf-8")
+        except FileNotFoundError:
+            return None
+
+    @contextmanager
+    def durably(self) -> Generator[None]:
+        self._store_pragma("synchronous = FULL")
+        yield
+        self._store_pragma("synchronous = NORMAL")
+
+    def revive(self) -> None:
+        # Ctrl-C or a full disk can come between a BEGIN and its COMMIT.
+        for user in (self._saver, self._store) if self._connections else ():
+            with user.lock:
+                user.conn.rollback()
+
+    def explain(self, error: Exception) -> str:
+        # After a failed write, the store's own COMMIT fails too and hides the cause.
+        while isinstance(error.__context__, sqlite3.Error):
+            error = error.__context__
+        code = getattr(error, "sqlite_errorname", "")
+        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or isinstance(error, json.JSONDecodeError):
+            return self.damaged()
+        if code.startswith("SQLITE_BUSY"):
+            return f"Another program has kept {self.name} locked for {BUSY_SECONDS} s. End it and try again."
+        return (
+            f"Cannot use {self.name}: {getattr(error, 'strerror', None) or error}. Finished turns are safe. "
+            "Check that the disk has free space and that the folder is writable."
+        )
+
+    def erase_deleted(self) -> None:
+        # `secure_delete` misses the stale copies that moving rows between pages leaves behind.
+        with self.guard(), self._store.lock:
+            self._store.conn.execute("VACUUM")
+            busy, _, _ = self._store.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy:
+            raise SessionError(
+                f"Another program is reading {self.name}, so deleted text is still in its log. "
+                "End that program and run `handrail sessions prune`."
+            )
+
+    def close(self) -> None:
+        for connection in self._connections:
+            connection.close()
+
+    def _create(self) -> None:
+        """Build the file aside, so that neither a crash nor a second process meets half of the tables."""
+        with self._lock("create", timeout=BUSY_SECONDS):
+            if _has_content(self._path):
+                return
+            fresh = self._locks / "new.db"
+            for leftover in self._locks.glob("new.db*"):
+                leftover.unlink()
+            with closing(sqlite3.connect(private_file(fresh), isolation_level=None)) as connection:
+                connection.execute("PRAGMA synchronous = NORMAL")
+                SqliteSaver(connection).setup()
+                SqliteStore(connection).setup()
+                connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                connection.execute(f"PRAGMA user_version = {FORMAT}")
+            fresh.replace(self._path)
+
+    def _check(self) -> None:
+        """Look before anything is written, so that a file that is refused stays as it is."""
+        address = f"{self._path.as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS)) as connection:
+
+            def pragma(name: str) -> str:
+                return str(connection.execute(f"PRAGMA {name}").fetchone()[0])
+
+            if int(pragma("application_id")) != APPLICATION_ID:
+                raise SessionError(f"{self.name} is not a Handrail database. Move it aside or name another.")
+            check_format(int(pragma("user_version")), self.name)
+            if self._path.stat().st_size <= MAX_CHECKED_BYTES and pragma("quick_check(1)") != "ok":
+                raise SessionError(self.damaged())
+
+    def _open(self, *, implicit_transactions: bool) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self._path,
+            timeout=BUSY_SECONDS,
+            check_same_thread=False,
+            isolation_level="IMMEDIATE" if implicit_transactions else None,
+        )
+        self._connections.append(connection)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA secure_delete = ON")
+        return connection
+
+    def _store_pragma(self, pragma: str) -> None:
+        with self.guard(), self._store.lock:
+            self._store.conn.execute(f"PRAGMA {pragma}")
+
+    def _lock(self, name: str, timeout: float) -> FileLock:
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._locks.mkdir(mode=0o700, exist_ok=True)
+        return FileLock(self._locks / f"{name}.lock", timeout=timeout, mode=0o600)
+
+    def _holder_note(self, session: str) -> Path:
+        return self._locks / f"{self._lock_name(session)}.holder"
+
+    @staticmethod
+    def _lock_name(session: str) -> str:
+        return hashlib.sha256(session.encode()).hexdigest()[:24]
+
+
+def _has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0

@@ -1,0 +1,20 @@
+"""A call as it is run, and as state remembers it."""
+
+from ..core.evidence import Call
+from ..core.ports import Ports
+from ..core.state import MadeCall
+from ..core.text import clip_middle
+from ..skills.steps import fill_input
+from .prompting import user_text
+
+STORED_INPUT_CHARS = 300
+
+
+def filled(call: Call, ports: Ports) -> Call:
+    """State keeps `{input}` unfilled, because the user's text may be long."""
+    return fill_input(call, user_text(ports))
+
+
+def made_call(call: Call, step: int, key: str, ports: Ports) -> MadeCall:
+    shown = fill_input(call, clip_middle(user_text(ports), STORED_INPUT_CHARS))
+    return {**shown, "step": step, "ok": ports.result(key)["ok"], "result": key}

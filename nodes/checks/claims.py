@@ -1,0 +1,70 @@
+"""What a draft states about the project: its paths, names, numbers and quotations, sentence by sentence."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from ...core.paths import looks_like_file, path_tokens
+from ..question import code_names
+
+_FENCE = re.compile(r"```[^\n]*\n(.*?)(?:```|\Z)", re.DOTALL)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`\"])|\n+")
+_LIST_MARK = re.compile(r"^\s*(?:[-*#>]+|\d+[.)])\s+")
+_QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)")
+NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
+_LINE_NUMBER = re.compile(r"\blines? \d+(?:\s*(?:-|to|and)\s*\d+)?|(?<=[a-z]):\d+\b", re.IGNORECASE)
+# Sentences that propose something new, or speak of the world at large, claim nothing about the project.
+_NOT_A_CLAIM = re.compile(
+    r"^(?:try|consider|add|change|replace|rename|install|remove|wrap|to fix|fix:|proposal|proposed|suggest)"
+    r"|\byou (?:could|can|should|might|may|would|need|will need)\b|\b(?:for example|for instance|e\.g\.)"
+    r"|\bI(?: would|'d)? (?:suggest|recommend|propose)\b|\b(?:a|one|possible|the) fix\b"
+    r"|\b(?:in general|generally|typically|usually|commonly|by convention|as a rule)\b",
+    re.IGNORECASE,
+)
+_ABBREVIATIONS = frozenset({"e.g", "i.e", "JavaScript", "TypeScript", "GitHub", "PyPI", "Node.js", "macOS"})
+
+FactKind = Literal["path", "name", "number", "quotation", "line"]
+
+
+@dataclass(frozen=True)
+class Fact:
+    kind: FactKind
+    text: str
+    sentence: str
+
+
+def sentences(draft: str) -> list[str]:
+    """The draft's prose. Code blocks are left out."""
+    pieces = _SENTENCE_END.split(_FENCE.sub("\n", draft))
+    return [sentence for piece in pieces if (sentence := _LIST_MARK.sub("", piece).strip())]
+
+
+def claims(draft: str) -> list[str]:
+    return [sentence for sentence in sentences(draft) if not _NOT_A_CLAIM.search(sentence)]
+
+
+def facts(draft: str, *, code_is_new: bool) -> list[Fact]:
+    """`code_is_new` says that the user asked for code, so that a code block is no quotation."""
+    found = [fact for sentence in claims(draft) for fact in facts_in(sentence)]
+    for block in () if code_is_new else _FENCE.finditer(draft):
+        before = sentences(draft[: block.start()])
+        if not (before and _NOT_A_CLAIM.search(before[-1])):
+            lines = [line.strip() for line in block[1].split("\n") if re.search(r"\w", line)]
+            found += [Fact("quotation", line, line) for line in lines]
+    return list({(fact.kind, fact.text): fact for fact in found}.values())
+
+
+def facts_in(sentence: str) -> list[Fact]:
+    paths = [token for token in path_tokens(sentence) if looks_like_file(token)]
+    found: list[tuple[FactKind, str]] = [("path", path) for path in paths]
+    found += [("line", number) for said in _LINE_NUMBER.findall(sentence) for number in NUMBER.findall(said)]
+    rest = _LINE_NUMBER.sub(" ", sentence)
+    for path in paths:
+        rest = rest.replace(path, " ")
+    for match in _QUOTED.finditer(rest):
+        text = next(filter(None, match.groups())).strip(" .,;:\"'").removesuffix("()")
+        if text and not NUMBER.fullmatch(text):
+            found.append(("name" if re.fullmatch(r"[A-Za-z_$][\w$.]*", text) else "quotation", text))
+    found += [("number", number) for number in NUMBER.findall(rest)]
+    found += [("name", name) for name in code_names(_QUOTED.sub(" ", rest)) if name not in _ABBREVIATIONS]
+    return [Fact(kind, text, sentence) for kind, text in found]

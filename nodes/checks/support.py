@@ -1,0 +1,139 @@
+"""Finding the lines of evidence on which a stated fact stands."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+
+from ...core.evidence import Source
+from ...core.text import clip
+from ...core.words import key_words
+from ..excerpts import Excerpt
+from .claims import NUMBER, Fact
+
+# Changes of unit that a right answer makes without saying so: time, bytes, percent.
+_UNIT_FACTORS = (60, 100, 1000, 1024, 3600, 60_000, 86_400, 1024**2)
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    path: str | None
+    number: int
+    context: str
+    """What the line belongs to: its definition or table, and the lines that lead up to it."""
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(key_words(self.text))
+
+    @cached_property
+    def context_words(self) -> set[str]:
+        return set(key_words(self.context))
+
+    @cached_property
+    def numbers(self) -> set[str]:
+        return {plain_number(number) for number in NUMBER.findall(self.text)}
+
+    def source(self) -> Source | None:
+        if self.path is None:
+            return None
+        return {"path": self.path, "line": self.number, "text": clip(self.text.strip(), 200)}
+
+
+def lines_of(excerpts: list[Excerpt], *other_texts: str) -> list[Line]:
+    lines: list[Line] = []
+    for excerpt in excerpts:
+        evidence = excerpt.evidence
+        path = evidence["path"] if evidence["kind"] == "file" else None
+        for index, text in excerpt.lines.items():
+            context = " ".join([evidence["label"], *_lead_up(excerpt, index)])
+            lines.append(Line(text, path, excerpt.number(index), context))
+    return lines + [Line(line, None, 0, "") for text in other_texts for line in text.split("\n")]
+
+
+def _lead_up(excerpt: Excerpt, index: int) -> list[str]:
+    """The comment right above a line, and the lines that open the blocks around it."""
+    lead: list[str] = []
+    depth = _depth(excerpt.lines[index])
+    in_comment = True
+    for above in sorted((other for other in excerpt.lines if other < index), reverse=True):
+        text = excerpt.lines[above]
+        in_comment = in_comment and text.lstrip().startswith(("#", "//", "/*", "*"))
+        if in_comment or text.startswith("[") or (text.strip() and _depth(text) < depth):
+            lead.append(text)
+            depth = min(depth, _depth(text))
+        if text.startswith("["):
+            break
+    return lead
+
+
+def _depth(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def plain_number(text: str) -> str:
+    """`10,000`, `10_000` and `10000.0` are one number."""
+    return re.sub(r"^(\d+)\.0$", r"\1", re.sub(r"_|,(?=\d{3})", "", text))
+
+
+def supporting(fact: Fact, lines: list[Line]) -> list[Line]:
+    match fact.kind:
+        case "path":
+            path = fact.text.removeprefix("./")
+            return [line for line in lines if f"/{line.path}".endswith(f"/{path}") or path in line.text]
+        case "line":
+            return [line for line in lines if fact.text == str(line.number) or fact.text in line.numbers]
+        case "number":
+            return [line for line in lines if plain_number(fact.text) in line.numbers]
+        case "name":
+            return _holding_name(fact.text, lines)
+        case "quotation":
+            return _holding_quotation(fact.text, lines)
+
+
+def _holding_name(name: str, lines: list[Line]) -> list[Line]:
+    def holding(part: str) -> list[Line]:
+        pattern = re.compile(rf"(?<!\w){re.escape(part)}(?!\w)", re.IGNORECASE)
+        in_text = [line for line in lines if pattern.search(line.text)]
+        return in_text or [line for line in lines if pattern.search(f"{line.path or ''} {line.context}")]
+
+    # `Cache.connect` stands in the evidence as a class and its method.
+    parts = [holding(part) for part in name.split(".") if part]
+    return holding(name) or (parts[-1] if parts and all(parts) else [])
+
+
+def _holding_quotation(text: str, lines: list[Line]) -> list[Line]:
+    quoted = _squeezed(text)
+    if found := [line for line in lines if quoted in _squeezed(f"{line.text} {line.path or ''}")]:
+        return found
+    if quoted in _squeezed("".join(line.text for line in lines)):
+        return [line for line in lines if _squeezed(line.text) and _squeezed(line.text) in quoted] or lines[
+            :1
+        ]
+    # A call is often written shorter than it is declared.
+    call = re.fullmatch(r"(?:new )?([\w$.]+)\([\w$, .]*\)", text)
+    return _holding_name(call[1], lines) if call else []
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s'\"`;\\]", "", text).lower()
+
+
+def is_arithmetic(fact: Fact, known: set[str], lines: list[Line]) -> bool:
+    """Whether a number follows from those that its sentence rests on, or from a product in the code."""
+    try:
+        value = float(plain_number(fact.text))
+    except ValueError:
+        return False
+    stated = [plain_number(number) for number in NUMBER.findall(fact.sentence)]
+    given = [float(number) for number in stated if number in known and number.count(".") < 2]
+    results = [result for a, b in permutations(given, 2) for result in (a + b, a - b, a * b, a / (b or 1))]
+    results += [result for a in given for factor in _UNIT_FACTORS for result in (a * factor, a / factor)]
+    for line in lines:
+        for product in re.findall(r"\d+(?:\s*\*\s*\d+)+", line.text):
+            total = 1.0
+            for factor in product.split("*"):
+                total *= int(factor)
+            results += [total, *(total / factor for factor in _UNIT_FACTORS)]
+    return any(abs(result - value) < 0.01 for result in results)

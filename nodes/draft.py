@@ -1,0 +1,128 @@
+"""Writes the answer from the conversation and the best evidence that fits the budget."""
+
+from typing import TypedDict
+
+from ..core.findings import describe_findings
+from ..core.model import ChatMessage, ModelReply
+from ..core.ports import Ports
+from ..core.state import State, Update
+from ..core.text import clip, estimate_tokens, printable
+from ..models.errors import PromptTooLong
+from .absence import absence
+from .case import Case
+from .conversation import as_messages, earlier_turns
+from .excerpts import Excerpt, choose_excerpts
+from .prompting import prompt, skill_guidance
+
+# On a CPU time is tokens, so a look-up starts with little evidence. Each retry doubles it.
+NAMED_LOOK_UP_TOKENS = 300
+WORDED_LOOK_UP_TOKENS = 600
+SKILL_TOKENS = 500
+SHORT_REPLY_TOKENS = 160
+LONG_REPLY_TOKENS = 900
+
+CHAT = "You are Handrail, a helpful assistant for programmers. Answer the user briefly and directly."
+LOOK_UP = (
+    "Answer the question from the project's files, in one short sentence. Copy names and values exactly."
+)
+EXPLAIN = (
+    "Answer the question from the project's files. State only what they show, and copy names and values "
+    'exactly. If something is missing, reply only "NEED:" and what to look for.'
+)
+FINDINGS = "The user already sees the findings. Explain them in a few sentences. State only what is shown."
+
+
+class Written(TypedDict):
+    """A draft as the record keeps it."""
+
+    text: str
+    complete: bool
+    budget: int
+    """The evidence budget, from which Ralph rebuilds what the drafter was shown."""
+    by_code: bool
+
+
+def draft(state: State, ports: Ports) -> Update:
+    case = Case.of(state, ports)
+    written: Written
+    if settled := absence(case):
+        written = {"text": settled, "complete": True, "budget": 0, "by_code": True}
+    else:
+        budget = _budget(case, ports)
+        try:
+            reply = _write(case, ports, budget)
+        except PromptTooLong:
+            # Tokens are only estimated, and some text counts far higher.
+            budget //= 3
+            reply = _write(case, ports, budget)
+        text = printable(reply["text"]).strip()
+        written = {"text": text, "complete": reply["complete"], "budget": budget, "by_code": False}
+    return {"drafts": [*state["drafts"], {"key": ports.keep(written), "faults": None}]}
+
+
+def shown_excerpts(case: Case, budget: int) -> list[Excerpt]:
+    return choose_excerpts(case.evidence_by_call, case.state["query"], budget)
+
+
+def _is_look_up(case: Case) -> bool:
+    question = case.question
+    if (
+        case.findings
+        or case.given
+        or case.state["skill"]
+        or any(s["open_ended"] for s in case.state["steps"])
+    ):
+        return False
+    return case.is_about_project and question.asks and not question.wants_explanation
+
+
+def _reply_tokens(case: Case, ports: Ports) -> int:
+    wanted = SHORT_REPLY_TOKENS * len(case.question.parts) if _is_look_up(case) else LONG_REPLY_TOKENS
+    return min(wanted, ports.settings.window // 4)
+
+
+def _budget(case: Case, ports: Ports) -> int:
+    budget = ports.settings.context_tokens
+    if case.findings:
+        budget = SKILL_TOKENS
+    elif _is_look_up(case):
+        named = case.question.names or not case.searches
+        budget = (NAMED_LOOK_UP_TOKENS if named else WORDED_LOOK_UP_TOKENS) * len(case.question.parts)
+    frame = sum(estimate_tokens(message["content"]) + 5 for message in _messages(case, ports, []))
+    room = ports.settings.window - _reply_tokens(case, ports) - frame
+    return min(budget * 2 ** len(case.state["drafts"]), ports.settings.context_tokens, room * 9 // 10)
+
+
+def _write(case: Case, ports: Ports, budget: int) -> ModelReply:
+    return ports.complete(
+        {
+            "purpose": "draft",
+            "messages": _messages(case, ports, shown_excerpts(case, budget)),
+            "schema": None,
+            "temperature": ports.settings.temperature,
+            "max_tokens": _reply_tokens(case, ports),
+        }
+    )
+
+
+def _messages(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[ChatMessage]:
+    state, question = case.state, case.question.text
+    history = as_messages(earlier_turns(state, ports))
+    feedback = f"Take care: {state['reviews'][-1]['feedback']}" if state["reviews"] else ""
+    guidance = skill_guidance(state, ports)
+    if not (case.is_about_project or case.given):
+        return prompt(CHAT, guidance, feedback, question, history=history)
+    notes = ports.project_guidance(question)
+    findings = clip(describe_findings(case.findings), ports.settings.context_tokens)
+    planned = [step["text"] for step in state["steps"] if step["open_ended"]]
+    return prompt(
+        FINDINGS if case.findings else LOOK_UP if _is_look_up(case) else EXPLAIN,
+        notes and f"From AGENTS.md:\n{notes}",
+        *(excerpt.render() for excerpt in excerpts),
+        findings and f"Findings:\n{findings}",
+        f"Plan: {'; '.join(planned)}" if planned else "",
+        guidance,
+        feedback,
+        f"Question: {question}",
+        history=history,
+    )

@@ -1,0 +1,112 @@
+"""Cutting evidence to the question and to a budget of tokens."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+
+from ..core.evidence import Evidence
+from ..core.text import estimate_tokens
+from ..core.words import key_words, split_words, stem
+
+MAX_LINE_CHARS = 400
+HEADING_TOKENS = 18
+SMALLEST_EXCERPT = 40
+# How much of a matching line's score passes to the lines around it, by distance. Values follow names.
+_NEARNESS = {0: 1.0, 1: 0.6, 2: 0.45, 3: 0.3, 4: 0.2, 5: 0.15, -1: 0.4, -2: 0.2}
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some lines of one piece of evidence, by their index in it."""
+
+    evidence: Evidence
+    lines: dict[int, str]
+    whole: bool
+
+    def number(self, index: int) -> int:
+        return (self.evidence["line"] or 1) + index
+
+    def render(self) -> str:
+        evidence = self.evidence
+        heading = evidence["label"]
+        if evidence["kind"] == "file":
+            place = f"File {evidence['path']}, line {self.number(min(self.lines))}"
+            heading = f"{place} ({heading})" if heading else place
+        runs = groupby(enumerate(self.lines), key=lambda pair: pair[1] - pair[0])
+        text = "\n...\n".join("\n".join(self.lines[index] for _, index in run) for _, run in runs)
+        return f"{heading}:\n{text}"
+
+
+def choose_excerpts(groups: list[list[Evidence]], query: str, budget: int) -> list[Excerpt]:
+    """Take each call's best evidence in turn, until the budget is spent."""
+    words = set(key_words(query))
+    ranked = [evidence for rank in zip_longest(*groups) for evidence in rank if evidence]
+    excerpts: list[Excerpt] = []
+    shown: set[tuple[str | None, int]] = set()
+    for position, evidence in enumerate(ranked):
+        # No piece may crowd out the other calls' best ones, nor all of the runners-up.
+        rivals = max(len(groups) - position, 1.5 if position < len(ranked) - 1 else 1)
+        share = max(int(budget / rivals), min(budget, 2 * SMALLEST_EXCERPT)) - HEADING_TOKENS
+        if share < SMALLEST_EXCERPT and excerpts:
+            break
+        excerpt = _cut(evidence, words, max(share, SMALLEST_EXCERPT))
+        if evidence["kind"] == "file":
+            places = {(evidence["path"], excerpt.number(index)) for index in excerpt.lines}
+            if 2 * len(places - shown) <= len(places):
+                continue
+            shown |= places
+        if excerpt.lines:
+            excerpts.append(excerpt)
+            budget -= estimate_tokens(excerpt.render())
+    return excerpts
+
+
+def _cut(evidence: Evidence, words: set[str], budget: int) -> Excerpt:
+    original = evidence["text"].rstrip().split("\n")
+    lines = [
+        _shorten(line, words, min(max(MAX_LINE_CHARS, 3 * budget // len(original)), 3 * budget))
+        for line in original
+    ]
+    kept: dict[int, str] = {}
+    for index in _by_relevance(lines, words, ends_matter=evidence["kind"] in ("command", "input")):
+        cost = estimate_tokens(lines[index]) + 1
+        if cost > budget and kept:
+            break
+        kept[index], budget = lines[index], budget - cost
+    whole = len(kept) == len(lines) and lines == original
+    return Excerpt(evidence, dict(sorted(kept.items())) if any(kept.values()) else {}, whole)
+
+
+def _by_relevance(lines: list[str], words: set[str], ends_matter: bool) -> list[int]:
+    """Line indexes, the most relevant first. With no match that is the top, or for output the end."""
+    matches = [words.intersection(map(stem, split_words(line))) for line in lines]
+    spread = Counter(word for match in matches for word in match)
+    scores = [0.0] * len(lines)
+    for index, match in enumerate(matches):
+        weight = sum(math.log(1 + len(lines) / spread[word]) for word in match)
+        for distance, share in _NEARNESS.items() if match else ():
+            if 0 <= index + distance < len(lines):
+                scores[index + distance] = max(scores[index + distance], weight * share)
+        if match and (parent := _enclosing(lines, index)) is not None:
+            scores[parent] = max(scores[parent], weight * 0.7)
+    return sorted(range(len(lines)), key=lambda index: (-scores[index], -index if ends_matter else index))
+
+
+def _enclosing(lines: list[str], index: int) -> int | None:
+    """The line that opens the block or table that this one is in, so that a value keeps its owner."""
+    depth = len(lines[index]) - len(lines[index].lstrip())
+    for above in range(index - 1, max(index - 80, -1), -1):
+        line = lines[above]
+        if line.startswith("[") or (line.strip() and len(line) - len(line.lstrip()) < depth):
+            return above
+    return None
+
+
+def _shorten(line: str, words: set[str], limit: int) -> str:
+    """Of a very long line, the stretch that holds most of the question's words."""
+    if len(line) <= limit:
+        return line
+    starts = range(0, len(line) - limit // 2, limit // 2)
+    best = max(starts, key=lambda start: len(words.intersection(key_words(line[start : start + limit]))))
+    return ("…" if best else "") + line[best : best + limit] + ("…" if best + limit < len(line) else "")

@@ -1,0 +1,123 @@
+"""A skill supplies its steps, cues in the question bind calls, and the model plans whatever is left."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from ..core.events import Planned
+from ..core.ports import NamedPaths, Ports
+from ..core.report import Plan
+from ..core.state import Exchange, State, Step, Update
+from ..core.text import clip
+from ..core.words import key_words
+from ..models.structured import Decision, Refused, decide
+from .conversation import as_text, earlier_turns
+from .prompting import chosen_skill, prompt, skill_guidance
+from .question import Question, code_names
+from .steps import direct_steps, file_steps, read_step, search_step, step
+
+MAX_STEPS = 4
+MAX_QUERY_CHARS = 400
+INSTRUCTIONS = """You plan how to answer a message about a code project. Tools can list, search and read its \
+files and run commands. Small talk and general knowledge need no tools and no steps. Use as few steps as you can.
+Reply in JSON, like this:
+{"goal": "Find the log level", "steps": ["Search for the log level"], "requires_tools": true}"""
+
+
+class ModelPlan(Decision):
+    goal: Annotated[str, Field(max_length=120)]
+    steps: Annotated[list[Annotated[str, Field(max_length=120)]], Field(max_length=MAX_STEPS)]
+    requires_tools: bool
+
+
+def plan(state: State, ports: Ports) -> Update:
+    question = Question.of(ports.message["question"])
+    query = _with_subject(question, state["memory"])
+    goal, steps, topic = _choose_steps(state, ports, question, query)
+    summary: Plan = {
+        "goal": clip(goal, 120),
+        "steps": [one["text"] for one in steps],
+        "requires_tools": bool(steps),
+    }
+    ports.emit(Planned(summary, state["skill"]))
+    return {"plan": summary, "steps": steps, "topic": topic, "query": query}
+
+
+def _choose_steps(state: State, ports: Ports, question: Question, query: str) -> tuple[str, list[Step], str]:
+    """The goal, the steps, and what the message is about."""
+    skill = chosen_skill(state, ports)
+    if skill and skill["steps"]:
+        return skill["description"], [step(one["text"], one["call"]) for one in skill["steps"]], "project"
+    if not ports.settings.rules:
+        goal, steps = _ask_model(state, ports, question)
+        return goal, steps, "unsure" if steps else "general"
+
+    paths = ports.named_paths(question.text)
+    names_file = bool(paths["found"] or paths["missing"])
+    if not (skill or names_file or ports.message["piped"]) and _is_conversation(state, ports, question):
+        return "Reply from the conversation", [], "conversation"
+    about_project = names_file or question.mentions_project or query != clip(question.text, MAX_QUERY_CHARS)
+    topic = "project" if about_project or ports.message["piped"] else "unsure"
+    direct = direct_steps(question, paths)
+    pinned = [read_step(path) for path in state["pins"] if all(path != f["path"] for f in paths["found"])]
+    if direct and not question.has_several_steps:
+        return question.text, [*direct, *pinned], "project"
+
+    steps = [*(direct or _look_up_steps(question, query, paths, ports)), *pinned]
+    is_look_up = question.asks or question.wants_explanation or names_file or question.names
+    if is_look_up and not (skill or question.has_several_steps):
+        return question.text, steps, topic
+    # The bound steps stay, so that a plan which wrongly says "no tools" cannot block the search.
+    goal, planned = _ask_model(state, ports, question)
+    return goal, [*steps, *planned], topic
+
+
+def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Ports) -> list[Step]:
+    steps = [read_step(path) for path in paths["missing"]]
+    steps += file_steps(paths["found"], query, ports.settings.max_file_chars)
+    if len(question.parts) > 1:
+        first, *others = question.parts
+        # A later part often leans on the first for its subject.
+        leaning = [f"{part} {first}" if Question(part).refers_back else part for part in others]
+        return [*steps, *(search_step(clip(part, MAX_QUERY_CHARS)) for part in [first, *leaning])]
+    # What a named file refers to may be defined in another one.
+    return [*steps, search_step(query)] if question.names or not paths["found"] else steps
+
+
+def _is_conversation(state: State, ports: Ports, question: Question) -> bool:
+    if question.is_small_talk:
+        return True
+    if not question.is_about_user or question.names:
+        return False
+    told = [
+        turn["question"] for turn in earlier_turns(state, ports) if Question(turn["question"]).is_small_talk
+    ]
+    asked = set(key_words(question.text))
+    return any(2 * len(asked & set(key_words(text))) >= len(asked) for text in told)
+
+
+def _with_subject(question: Question, memory: list[Exchange]) -> str:
+    """A follow-up inherits the subject of the turn before it."""
+    text = clip(question.text, MAX_QUERY_CHARS)
+    if not (memory and question.refers_back):
+        return text
+    before = Question(memory[-1]["question"])
+    if before.is_small_talk:
+        return text
+    subject = before.names or code_names(memory[-1]["answer"])[:2] or [clip(before.text, 150)]
+    return " ".join([text, *([] if question.names else subject), *memory[-1]["paths"][:1]])
+
+
+def _ask_model(state: State, ports: Ports, question: Question) -> tuple[str, list[Step]]:
+    messages = prompt(
+        INSTRUCTIONS,
+        skill_guidance(state, ports),
+        as_text(earlier_turns(state, ports)),
+        f"Message: {question.text}",
+    )
+    try:
+        proposed = decide(ports.complete, ModelPlan, "plan", messages, max_tokens=250)
+    except Refused:
+        return question.text, [step(question.text, open_ended=True)]
+    texts = (proposed.steps or [question.text]) if proposed.requires_tools else []
+    return proposed.goal, [step(text, open_ended=True) for text in dict.fromkeys(texts)]

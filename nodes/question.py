@@ -1,0 +1,143 @@
+"""What the wording of a message shows, before anything is searched.
+
+These cues only give a head start. A wrong one costs a search, and Ralph can still send the turn for more.
+"""
+
+import re
+from dataclasses import dataclass
+
+from ..core.paths import looks_like_file
+from ..core.text import clip_middle
+from ..core.words import key_words
+
+MAX_QUESTION_CHARS = 1200
+MAX_PARTS = 3
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_ASKING_WORD = r"(?:what|which|where|when|who|whose|how|why)"
+_AUXILIARY = r"(?:is|are|was|were|does|do|did|can|could|has|have|will|would|should)"
+_CODE_NAME = re.compile(
+    r"""(?<![\w-])(?: --[a-z][\w-]+              # an option
+      | [A-Za-z_$][\w$]*(?:\.[A-Za-z_$][\w$]+)+  # a dotted name
+      | [A-Za-z_$][\w$]*(?=\(\))                 # a call
+      | \w*[A-Za-z0-9]_\w+ | _+[A-Za-z]\w*       # snake case
+      | [A-Za-z][a-z0-9]+[A-Z]\w* | [A-Z]{2,}[a-z]{2,}\w*  # camel case
+    )""",
+    re.VERBOSE,
+)
+_PROPER_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z0-9]+(?![\w.]\w)")
+_BACKTICKED = re.compile(r"`([^`\n]{1,80})`")
+_PART_BREAK = _cue(
+    rf"(?<=\?)\s+(?=\w)|(?:,? and|,? and also|;) (?=(?:(?:in|on|to|for|at) )?{_ASKING_WORD}\b)"
+)
+
+_PROJECT = _cue(
+    r"\b(?:this|the|our|my) (?:project|repo|repository|code ?base|code|app|application|library|package|tool"
+    r"|source|server|service|framework|cli|tests?)\b|\b(?:our|we|here)\b|\b(?:which|what) (?:file|module|function"
+    r"|class|method|test)s?\b|\bwhere\b|\b(?:defined|declared|implemented|configured)\b"
+)
+_GENERAL = _cue(
+    r"\bwhat(?: is|'s| are) (?:an? |the difference\b)|\bdifference between\b|\bstands? for\b|\bmeans?\b"
+    r"|\b(?:in general|generally)\b|\bin (?:python|javascript|typescript|node|git|sql|bash|linux|css|rust|java)\b"
+    r"|^write (?:me )?an? |\d ?(?:[-+*/x]|times|plus|minus) ?\d"
+)
+_CONVERSATION = _cue(
+    r"\b(?:did|have) (?:i|you) (?:\w+ )?(?:say|said|tell|told|ask|asked|mention|mentioned)\b|\bi (?:said|told)\b"
+    r"|\bwho (?:am i|are you)\b|\bhow are you\b|\bwhat can you do\b|\bremember\b|\bremind me\b"
+)
+_ABOUT_USER = _cue(r"\b(?:my|i|i'm|me)\b")
+_GREETING = _cue(r"(?:hi|hello|hey|thanks|thank you|ok|okay|good \w+|bye|great|cool)\b[\w ]{0,12}[\s.!]*")
+_REQUEST = _cue(
+    r"(?:^|[.,;:!] |\bplease |\band |\bthen |\byou |\bto )(?:list|show|find|search|read|open|run|execute|check"
+    r"|explain|describe|summari[sz]e|compare|count|tell|give|look|print|trace|review|write|make|create|fix|help)\b"
+)
+_QUESTION = _cue(rf"[?\uff1f]|^(?:{_ASKING_WORD}|{_AUXILIARY})\b")
+_YES_OR_NO = _cue(rf"^{_AUXILIARY}\b(?! you\b)|\b(?:right|correct|true|isn't it|doesn't it)\?")
+_EXPLANATION = _cue(
+    r"\b(?:explain|describe|summari[sz]e|summary|compare|walk|overview|review|why|write|suggest|improve|fix)\b"
+    r"|\bhow (?:does|do|is|are|can|could|would|should|to)\b|\bwhat happens\b|\ball\b|\bwhat does \S+ do\W*$"
+)
+_SEVERAL_STEPS = _cue(r"\b(?:then|after that|afterwards|step by step)\b")
+_BACK_REFERENCE = _cue(
+    r"^(?:and|also|so|what about|how about)\b|\b(?:it|its|that(?= \w+\W*$| (?:one|function|class|method|file"
+    r"|value|constant|option|setting|module)\b|\W*$)|those|they|them|their|the same|there\W*$)\b"
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    """Clipped to a size that any prompt can hold."""
+
+    @classmethod
+    def of(cls, message: str) -> "Question":
+        return cls(clip_middle(message.strip(), MAX_QUESTION_CHARS))
+
+    @property
+    def names(self) -> list[str]:
+        """Identifiers, as opposed to plain words."""
+        return code_names(self.text)
+
+    @property
+    def proper_names(self) -> list[str]:
+        return _PROPER_NAME.findall(self.text)
+
+    @property
+    def parts(self) -> list[str]:
+        """The separate questions in it."""
+        parts = [part.strip() for part in _PART_BREAK.split(self.text)]
+        several = 1 < len(parts) <= MAX_PARTS and all(_QUESTION.search(part) for part in parts)
+        return parts if several and "\n" not in self.text else [self.text]
+
+    @property
+    def asks(self) -> bool:
+        return bool(_QUESTION.search(self.text))
+
+    @property
+    def requests(self) -> bool:
+        return bool(_REQUEST.search(self.text))
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return bool(_YES_OR_NO.search(self.text))
+
+    @property
+    def wants_explanation(self) -> bool:
+        return bool(_EXPLANATION.search(self.text))
+
+    @property
+    def has_several_steps(self) -> bool:
+        return self.requests and bool(_SEVERAL_STEPS.search(self.text))
+
+    @property
+    def mentions_project(self) -> bool:
+        return bool(_PROJECT.search(self.text))
+
+    @property
+    def sounds_general(self) -> bool:
+        return bool(_GENERAL.search(self.text)) and not self.mentions_project
+
+    @property
+    def is_about_user(self) -> bool:
+        return bool(_ABOUT_USER.search(self.text))
+
+    @property
+    def is_small_talk(self) -> bool:
+        """A greeting, something that the user says of themselves, or a question about the chat."""
+        if _GREETING.fullmatch(self.text) or _CONVERSATION.search(self.text):
+            return True
+        return self.is_about_user and not (self.asks or self.requests or "\n" in self.text)
+
+    @property
+    def refers_back(self) -> bool:
+        return bool(_BACK_REFERENCE.search(self.parts[0])) or not key_words(self.text)
+
+
+def code_names(text: str) -> list[str]:
+    quoted = [name.removesuffix("()") for name in _BACKTICKED.findall(text) if " " not in name]
+    names = [*quoted, *_CODE_NAME.findall(re.sub(r"\S*[/\\]\S*", " ", text))]
+    return [name for name in dict.fromkeys(names) if not looks_like_file(name)]

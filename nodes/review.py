@@ -1,0 +1,101 @@
+"""Ralph: checks in code, then the model where they cannot settle it. Gives `OK` or `RETRY`, with feedback."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ..core.events import Reviewed
+from ..core.findings import describe_findings
+from ..core.ports import Ports
+from ..core.report import Review
+from ..core.state import State, Update
+from ..core.text import clip
+from ..models.structured import Decision, Refused, decide
+from .case import Case
+from .checks.assess import Assessment, assess
+from .checks.claims import sentences
+from .draft import Written, shown_excerpts
+from .excerpts import Excerpt
+from .prompting import prompt
+from .steps import search_step, step
+
+# The loop ends early after this many retries in a row that are no better than the best draft.
+RETRIES_WITHOUT_PROGRESS = 2
+INSTRUCTIONS = """Check an answer against the files. Reply in JSON.
+If the files support it: {"verdict": "OK", "sentence": 0, "feedback": ""}
+If a sentence is wrong: {"verdict": "RETRY", "sentence": its number, "feedback": "what the files say instead"}"""
+
+
+class Verdict(Decision):
+    verdict: Literal["OK", "RETRY"]
+    sentence: int
+    feedback: Annotated[str, Field(max_length=200)]
+
+
+def review(state: State, ports: Ports) -> Update:
+    mode = ports.settings.review
+    written: Written = ports.kept(state["drafts"][-1]["key"])
+    if mode == "off":
+        return {"after_review": "finish"}
+    case = Case.of(state, ports)
+    excerpts = shown_excerpts(case, written["budget"])
+    found = (
+        Assessment() if written["by_code"] else assess(written["text"], written["complete"], case, excerpts)
+    )
+    verdict: Review = {
+        "verdict": "RETRY" if found.faults else "OK",
+        "by": "checks",
+        "feedback": clip(" ".join(found.faults[:3]), 400),
+    }
+    wants_model = mode == "model" or (mode == "auto" and not found.settled)
+    if wants_model and not (found.faults or written["by_code"]):
+        verdict = _ask_model(written["text"], case, excerpts, ports) or verdict
+    ports.emit(Reviewed(verdict))
+    faults = max(len(found.faults), int(verdict["verdict"] == "RETRY"))
+    drafts = [*state["drafts"][:-1], {**state["drafts"][-1], "faults": faults}]
+    return {"drafts": drafts, "reviews": [*state["reviews"], verdict], **_go_on(state, ports, faults, found)}
+
+
+def _go_on(state: State, ports: Ports, faults: int, found: Assessment) -> Update:
+    if not faults:
+        return {"after_review": "finish"}
+    history = [*(draft["faults"] or 0 for draft in state["drafts"][:-1]), faults]
+    if len(history) >= ports.settings.max_reviews:
+        return _stop(state, f"Review stopped at its cap of {ports.settings.max_reviews}.")
+    if len(history) - 1 - history.index(min(history)) >= RETRIES_WITHOUT_PROGRESS:
+        return _stop(state, "Review stopped early, because rewriting brought no progress.")
+    if found.need and len(state["calls"]) < ports.settings.max_turn_calls:
+        need = clip(found.need, 200)
+        extra = search_step(need, open_ended=True) if ports.settings.rules else step(need, open_ended=True)
+        if all(extra["text"] != old["text"] or not old["open_ended"] for old in state["steps"]):
+            return {"after_review": "gather", "steps": [*state["steps"], extra], "topic": "project"}
+    return {"after_review": "rewrite"}
+
+
+def _stop(state: State, note: str) -> Update:
+    return {"after_review": "finish", "notes": [*state["notes"], note]}
+
+
+def _ask_model(draft: str, case: Case, excerpts: list[Excerpt], ports: Ports) -> Review | None:
+    """None when the model gives no usable verdict, which leaves that of the checks standing."""
+    numbered = dict(enumerate(sentences(draft), 1))
+    messages = prompt(
+        INSTRUCTIONS,
+        *(excerpt.render() for excerpt in excerpts),
+        clip(describe_findings(case.findings), ports.settings.context_tokens),
+        f"Question: {case.question.text}",
+        "Answer:\n" + "\n".join(f"{number}. {sentence}" for number, sentence in numbered.items()),
+    )
+
+    def objection(verdict: Verdict) -> str | None:
+        is_vague = verdict.verdict == "RETRY" and verdict.sentence not in numbered
+        return "a RETRY must give the number of a sentence" if is_vague else None
+
+    try:
+        verdict = decide(ports.complete, Verdict, "review", messages, max_tokens=120, objection=objection)
+    except Refused:
+        return None
+    if verdict.verdict == "OK":
+        return {"verdict": "OK", "by": "model", "feedback": ""}
+    feedback = f'"{clip(numbered[verdict.sentence], 150)}" is not supported. {verdict.feedback}'
+    return {"verdict": "RETRY", "by": "model", "feedback": feedback.strip()}

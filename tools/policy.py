@@ -1,19 +1,48 @@
-"""The one policy that decides whether a call runs, is asked about or is denied."""
+"""The one policy that decides whether a call runs, is asked about or is denied.
+
+It reads only the user's settings. Nothing that the model, a file or a skill says can change a decision.
+"""
+
+import json
 
 from ..core.approvals import ApprovalRequest, Permission
+from ..core.events import Notice
 from ..core.evidence import Call
+from .commands.sandbox import NoSandbox, find_sandbox
+from .commands.scripts import what_it_runs
+from .commands.visible import spell_out, warnings_about
 from .tool import Tool, ToolContext
 
 
 def permission_for(tool: Tool, call: Call, context: ToolContext) -> Permission:
     if not tool.spec["side_effect"]:
         return {"decision": "run", "side_effect": False, "request": None}
-    request: ApprovalRequest = {
-        "tool": call["tool"],
-        "action": str(call["args"].get("command", call["args"])),
-        "details": [],
-        "can_sandbox": False,
-    }
     policy = context.settings.commands
-    decision = "run" if policy == "always" else "deny" if policy == "never" else "ask"
+    no_sandbox = _why_no_sandbox(call, context)
+    request = _request(call, context, can_sandbox=no_sandbox is None)
+    if policy == "sandbox" and no_sandbox:
+        context.emit(Notice(no_sandbox))
+        request["details"].append(f"{no_sandbox} If you allow this, it runs unconfined.")
+        policy = "ask"
+    decision = "run" if policy == "always" else "deny" if policy == "never" else policy
     return {"decision": decision, "side_effect": True, "request": request}
+
+
+def _request(call: Call, context: ToolContext, *, can_sandbox: bool) -> ApprovalRequest:
+    if call["tool"] == "run_command":
+        action = call["args"]["command"]
+        details = warnings_about(action) + what_it_runs(context.workspace, action)
+    else:
+        action = f"{call['tool']} {json.dumps(call['args'], ensure_ascii=False, sort_keys=True)}"
+        details = [*warnings_about(action), "This is an outside tool, and it may change things."]
+    return {"tool": call["tool"], "action": spell_out(action), "details": details, "can_sandbox": can_sandbox}
+
+
+def _why_no_sandbox(call: Call, context: ToolContext) -> str | None:
+    if call["tool"] != "run_command":
+        return "There is no sandbox for outside tools."
+    try:
+        find_sandbox(context.workspace.root)
+    except NoSandbox as error:
+        return spell_out(str(error))
+    return None

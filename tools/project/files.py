@@ -1,0 +1,76 @@
+"""The project's files, walked once, and what could not be read among them."""
+
+import posixpath
+import threading
+from collections.abc import Iterator
+from itertools import islice
+
+from ...core.errors import Cancelled, ToolError
+from ...core.evidence import Finding, finding
+from ..workspace import Workspace
+
+MAX_FILES = 200_000
+
+
+class ProjectFiles:
+    """Folders are written like paths, and the root is the empty string."""
+
+    def __init__(self, workspace: Workspace, stop: threading.Event | None = None) -> None:
+        self.workspace = workspace
+        self.paths = list(islice(workspace.walk(), MAX_FILES + 1))
+        if len(self.paths) > MAX_FILES:
+            raise ToolError(f"This folder has over {MAX_FILES:,} files. Give one project's folder with -C.")
+        self._known = frozenset(self.paths)
+        self._stop = stop
+        self._broken: dict[tuple[str, int | None], Finding] = {}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._known
+
+    @property
+    def broken(self) -> list[Finding]:
+        return list(self._broken.values())
+
+    def report_broken(self, path: str, line: int | None, why: str) -> None:
+        self._broken.setdefault((path, line), finding("broken", path, why, path, line))
+
+    def read(self, path: str, *, required: bool = True) -> str:
+        """The text, or nothing when it cannot be read. A required file is then reported as broken."""
+        if self._stop and self._stop.is_set():
+            raise Cancelled
+        try:
+            return self.workspace.read_text(path)
+        except (ToolError, OSError) as error:
+            if required:
+                self.report_broken(path, None, f"not read: {error}")
+            return ""
+
+
+def join(folder: str, *paths: str) -> str:
+    joined = posixpath.normpath(posixpath.join(folder, *paths))
+    return "" if joined == "." else joined
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def ending_of(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
+
+
+def within(folder: str, path: str) -> str:
+    """The path as seen from a folder that holds it."""
+    return path[len(folder) + 1 :] if folder else path
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """The folder, then each one above it up to the root."""
+    while folder:
+        yield folder
+        folder = folder_of(folder)
+    yield ""

@@ -1,0 +1,99 @@
+"""Finding a project's packages, and which of them each file belongs to."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from ..workspace import Workspace
+from .compiled_manifests import COMPILED_READERS
+from .files import ProjectFiles, folder_of, join, name_of, upwards, within
+from .npm_manifest import read_npm_package
+from .package import Ecosystem, Package
+from .python_manifest import MANIFESTS, read_python_package
+from .requirements import is_for_development, is_requirements_file
+from .roles import Role, role_of
+
+
+class Project:
+    def __init__(self, workspace: Workspace, stop: threading.Event | None = None) -> None:
+        self.files = ProjectFiles(workspace, stop)
+        self._by_folder: dict[tuple[Ecosystem, str], Package] = {}
+        for package in sorted(_read_packages(self.files), key=lambda one: len(one.folder)):
+            self._by_folder.setdefault((package.ecosystem, package.folder), package)
+        for package in self._by_folder.values():
+            above = self.packages_over(package.ecosystem, package.folder)[1:]
+            package.member_of = next((root for root in above if _has_member(root, package.folder)), None)
+            if package.member_of:
+                package.manager = package.member_of.manager
+        self.packages = [
+            package
+            for package in self._by_folder.values()
+            if package.member_of or not self._is_example(package)
+        ]
+        """Outermost first. An example with a manifest of its own is not one of them."""
+
+    def packages_over(self, ecosystem: Ecosystem, folder: str) -> list[Package]:
+        """The packages that hold the folder, nearest first."""
+        return [one for above in upwards(folder) if (one := self._by_folder.get((ecosystem, above)))]
+
+    def role(self, path: str) -> Role:
+        folders = {package.folder for package in self.packages}
+        home = next((above for above in upwards(folder_of(path)) if above in folders), "")
+        return role_of(within(home, path))
+
+    def _is_example(self, package: Package) -> bool:
+        held = any(folder == "" for _, folder in self._by_folder)
+        return held and role_of(join(package.folder, "_")) == "example"
+
+
+def _read_packages(files: ProjectFiles) -> Iterator[Package]:
+    python_folders: dict[str, list[str]] = defaultdict(list)
+    requirement_files: list[str] = []
+    for path in files.paths:
+        name, folder = name_of(path), folder_of(path)
+        is_manifest = name == "package.json" or name in COMPILED_READERS or name in MANIFESTS
+        if not (is_manifest or is_requirements_file(path)) or role_of(path) in ("sample", "generated"):
+            continue
+        if name == "package.json":
+            package = read_npm_package(files, path, folder)
+            # An inner one with only "type" in it sets the module format and is no package.
+            if not folder or package.name or package.declarations or package.scripts or not package.complete:
+                yield package
+        elif name in COMPILED_READERS:
+            yield COMPILED_READERS[name](files, path, folder)
+        elif name not in MANIFESTS:
+            requirement_files.append(path)
+        elif not (name == "setup.py" and folder and join(folder, "__init__.py") in files):
+            python_folders.setdefault(folder, [])
+    for path in sorted(requirement_files, key=len):
+        python_folders[_home_of_requirements(path, python_folders)].append(path)
+    for folder, paths in python_folders.items():
+        package = read_python_package(files, folder, paths)
+        if not folder or package.name or package.declarations or not package.complete:
+            yield package
+
+
+def _home_of_requirements(path: str, known: dict[str, list[str]]) -> str:
+    """docs/requirements.txt belongs to the package around it, and api/requirements.txt makes a new one."""
+    folder = folder_of(path)
+    if name_of(folder) == "requirements":
+        folder = folder_of(folder)
+    if folder in known:
+        return folder
+    serves_another = is_for_development(name_of(folder)) or role_of(join(folder, "_")) in ("test", "tooling")
+    return next((above for above in upwards(folder) if above in known), folder) if serves_another else folder
+
+
+def _has_member(root: Package, folder: str) -> bool:
+    parts = within(root.folder, folder).split("/")
+    matching = [one for one in root.member_patterns if _glob(join(one.lstrip("!")).split("/"), parts)]
+    return bool(matching) and not any(pattern.startswith("!") for pattern in matching)
+
+
+def _glob(pattern: list[str], parts: list[str]) -> bool:
+    if not pattern:
+        return not parts
+    if pattern[0] == "**":
+        return any(_glob(pattern[1:], parts[skipped:]) for skipped in range(len(parts) + 1))
+    return bool(parts) and fnmatchcase(parts[0], pattern[0]) and _glob(pattern[1:], parts[1:])

@@ -1,0 +1,51 @@
+"""What a folder's manifests say, in the same shape for every ecosystem."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .documents import Table
+
+Ecosystem = Literal["npm", "python", "go", "rust", "java"]
+Scope = Literal["runtime", "dev", "optional", "peer", "indirect"]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str
+    versions: str
+    scope: Scope
+    path: str
+    line: int | None = None
+    group: str = ""
+    """The manifest's own word: `devDependencies`, or the name of an extra or of a group."""
+    marker: str = ""
+    extras: frozenset[str] = frozenset()
+
+
+@dataclass(eq=False)
+class Package:
+    ecosystem: Ecosystem
+    folder: str
+    manifest: str
+    name: str = ""
+    version: str = ""
+    description: str = ""
+    manager: str = ""
+    declarations: list[Declaration] = field(default_factory=list[Declaration])
+    scripts: dict[str, str] = field(default_factory=dict[str, str])
+    entry_points: list[str] = field(default_factory=list[str])
+    member_patterns: list[str] = field(default_factory=list[str])
+    """Globs for the folders of its members, when it is the root of a monorepo. `!` excludes."""
+    member_of: "Package | None" = None
+    data: Table = field(default_factory=dict[str, object])
+    """The parsed package.json or pyproject.toml."""
+    complete: bool = True
+    """False when a manifest is broken or computes its list, so that more may be declared than is known."""
+
+    def key(self, name: str) -> str:
+        """The spelling under which the ecosystem compares package names."""
+        return re.sub(r"[-_.]+", "-", name).lower() if self.ecosystem == "python" else name
+
+    def declares(self, name: str) -> bool:
+        return any(self.key(one.name) == name for one in self.declarations)

@@ -16,7 +16,7 @@ def config_folder() -> Path:
 
 
 def data_folder() -> Path:
-    """Sessions, indexes and chat history."""
+    """Sessions and indexes."""
     return _folder("HANDRAIL_HOME", platformdirs.user_data_dir("handrail"))
 
 

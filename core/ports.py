@@ -1,7 +1,7 @@
 """The only way that nodes reach the outside. Whatever comes back is recorded, so a turn can be run again."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol, TypedDict
+from typing import Any, NotRequired, Protocol, TypedDict
 
 from .approvals import Permission
 from .events import Event
@@ -25,6 +25,8 @@ class ToolSpec(TypedDict):
     description: str
     schema: dict[str, Any]
     side_effect: bool
+    outside: NotRequired[bool]
+    """Set by `fitting_tools` on a tool from outside Handrail that fits the text well."""
 
 
 class SkillStep(TypedDict):

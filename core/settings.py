@@ -99,6 +99,9 @@ def _read_config() -> dict[str, Any]:
     from .decoding import decode
 
     try:
-        return tomllib.loads(decode(path.read_bytes()) or "\0")
+        text = decode(path.read_bytes())
+        if text is None:
+            raise UsageError(f"Cannot read {path}: it is not text. Correct or remove the file.")
+        return tomllib.loads(text)
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"Cannot read {path}: {error}. Correct or remove the file.") from None

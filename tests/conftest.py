@@ -17,6 +17,8 @@ def home(request, tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HANDRAIL_HOME", str(folder))
     if not integration:
+        # Skills are also read from folders under the user's home.
+        monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
         monkeypatch.setenv("HANDRAIL_CACHE", str(folder / "cache"))
         monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:1")
     return folder

@@ -1,0 +1,151 @@
+"""Turning a Hugging Face model's own chat template (Jinja) into one for Ollama (Go).
+
+Ollama would guess from a list of look-alikes, and a wrong guess makes a model answer badly with no error.
+So the model's template is run on sample conversations to learn what it puts around each message, and the
+result is used only if it reproduces other conversations exactly.
+"""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn, cast
+
+from jinja2 import TemplateError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from .server import Json
+
+Render = Callable[[str, Sequence[str]], str]
+"""A prompt from a system message (or "") and the turns, which alternate from the user to the user."""
+
+_MARKS = ("@system@", "@first@", "@answer@", "@second@")
+_TRIALS = (
+    ("Be brief.", ["One?"]),
+    ("", ["One?"]),
+    ("Be brief.\nBe kind.", ["One?", "Two.", "Three\n\n{four}?", 'Five "six".', "Seven?"]),
+    ("", ["One?", "Two.", "Three?", "Four.", "Five?"]),
+)
+
+
+class UnusableTemplate(Exception):
+    """The message says why."""
+
+
+@dataclass(frozen=True)
+class ChatLayout:
+    """The text that stands around the messages."""
+
+    before_system: str
+    after_system: str
+    without_system: str
+    after_question: str
+    after_answer: str
+    after_last_question: str
+    stops: tuple[str, ...]
+
+    def prompt(self, system: str, turns: Sequence[str]) -> str:
+        start = self.before_system + system + self.after_system if system else self.without_system
+        endings = (self.after_question, self.after_answer)
+        earlier = "".join(turn + endings[position % 2] for position, turn in enumerate(turns[:-1]))
+        return start + earlier + turns[-1] + self.after_last_question
+
+    def for_ollama(self) -> str:
+        """The same as `prompt`, in Go's template language."""
+        return (
+            f"{{{{ if .System }}}}{_literal(self.before_system)}{{{{ .System }}}}{_literal(self.after_system)}"
+            f"{{{{ else }}}}{_literal(self.without_system)}{{{{ end }}}}"
+            "{{ range $i, $_ := .Messages }}"
+            f'{{{{ if eq .Role "assistant" }}}}{{{{ .Content }}}}{_literal(self.after_answer)}'
+            '{{ else if eq .Role "user" }}{{ .Content }}'
+            f"{{{{ if eq (len (slice $.Messages $i)) 1 }}}}{_literal(self.after_last_question)}"
+            f"{{{{ else }}}}{_literal(self.after_question)}{{{{ end }}}}"
+            "{{ end }}{{ end }}"
+        )
+
+
+def learn_layout(tokenizer: Json) -> ChatLayout:
+    """`tokenizer` is the content of `tokenizer_config.json`."""
+    try:
+        render = _renderer(tokenizer)
+        layout = _measure(render, _token(tokenizer, "eos_token"))
+        faithful = all(layout.prompt(system, turns) == render(system, turns) for system, turns in _TRIALS)
+    except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        raise UnusableTemplate(f"its chat template does not run here ({error})") from None
+    if not faithful:
+        raise UnusableTemplate("its chat template cannot be carried over to Ollama exactly")
+    return layout
+
+
+def _measure(render: Render, end_token: str) -> ChatLayout:
+    system, *turns = _MARKS
+    gaps = re.split("|".join(_MARKS), render(system, turns))
+    if len(gaps) != len(_MARKS) + 1:
+        raise UnusableTemplate("its chat template drops or repeats messages")
+    before_system, after_system, after_question, after_answer, after_last_question = gaps
+    # A model may end its turn with another token than the one that ends a text.
+    end_of_turn = re.match(r"\s*(<[^<>\s]+>)", after_answer)
+    return ChatLayout(
+        before_system,
+        after_system,
+        render("", turns).partition(turns[0])[0],
+        after_question,
+        after_answer,
+        after_last_question,
+        stops=tuple(sorted({end_token, end_of_turn[1] if end_of_turn else ""} - {""})),
+    )
+
+
+def _renderer(tokenizer: Json) -> Render:
+    # The template is someone else's code. These options are the ones that it was written for.
+    environment = ImmutableSandboxedEnvironment(
+        trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+    )
+    template = environment.from_string(_source(tokenizer))
+    tokens = {name: _token(tokenizer, name) for name in ("bos_token", "eos_token", "pad_token", "unk_token")}
+
+    def run(system: str, turns: Sequence[str]) -> str:
+        messages = [{"role": "system", "content": system}] if system else []
+        messages += [
+            {"role": ("user", "assistant")[at % 2], "content": turn} for at, turn in enumerate(turns)
+        ]
+        text = template.render(
+            messages=messages,
+            add_generation_prompt=True,
+            enable_thinking=False,
+            raise_exception=_refuse,
+            **tokens,
+        )
+        # Ollama adds this token itself where the tokenizer asks for it.
+        return text.removeprefix(tokens["bos_token"]) if tokenizer.get("add_bos_token") else text
+
+    def run_without_system_role(system: str, turns: Sequence[str]) -> str:
+        return run("", [f"{system}\n\n{turns[0]}", *turns[1:]] if system else turns)
+
+    try:
+        return run if _MARKS[0] in run(_MARKS[0], ["Hello"]) else run_without_system_role
+    except TemplateError:
+        return run_without_system_role
+
+
+def _source(tokenizer: Json) -> str:
+    source = tokenizer.get("chat_template")
+    if isinstance(source, list):
+        named = cast(list[Json], source)
+        source = next((entry["template"] for entry in named if entry["name"] == "default"), None)
+    if not source or not isinstance(source, str):
+        raise UnusableTemplate("it has no chat template, so it is not a chat model")
+    return source
+
+
+def _token(tokenizer: Json, name: str) -> str:
+    value: Any = tokenizer.get(name) or ""
+    return value if isinstance(value, str) else value["content"]
+
+
+def _refuse(message: str) -> NoReturn:
+    raise TemplateError(message)
+
+
+def _literal(text: str) -> str:
+    return f"{{{{ {json.dumps(text, ensure_ascii=False)} }}}}"

@@ -1,0 +1,126 @@
+"""From settings to a model that is ready to answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from ..core.errors import ModelError
+from ..core.events import Emit, Notice, ignore
+from ..core.model import Model
+from ..core.settings import Settings
+from . import address, catalog, inventory, managed
+from .catalog import Offer
+from .errors import ServerDown
+from .inventory import Installed
+from .pulling import pull
+from .server import Server, identify
+
+Choose = Callable[[Sequence[Offer]], str | None]
+
+OPENAI_INSTALL = "In Handrail's folder, run: uv sync --extra openai (or: pip install '.[openai]')"
+
+
+def connect(settings: Settings, emit: Emit = ignore, choose: Choose | None = None) -> Model:
+    """Find or start a server, and download the model if it was named or chosen."""
+    name = (settings.model or "").strip()
+    server = existing_server(settings, emit)
+    if not name and server and (model := best_model(server)):
+        return open_model(server, model, settings, emit)
+    if not name:
+        name = _ask_for_model(server, choose)
+    server = server or start_server(name, settings, emit)
+    return open_model(server, _obtain(server, name, emit), settings, emit)
+
+
+def own_server(settings: Settings) -> Server | None:
+    """The user's server. None when they configured none and nothing answers at Ollama's usual address."""
+    url = address.server_url(settings.base_url or address.DEFAULT_URL)
+    try:
+        return identify(Server(url, authorization=address.authorization(settings), timeout=settings.timeout))
+    except ServerDown:
+        if settings.base_url:
+            raise
+        return None
+
+
+def existing_server(settings: Settings, emit: Emit = ignore) -> Server | None:
+    """The user's server, else the managed one if that needs no download."""
+    if server := own_server(settings):
+        return server
+    return _managed_server(settings, emit) if managed.program() else None
+
+
+def start_server(name: str, settings: Settings, emit: Emit) -> Server:
+    """The managed server, for a model that is about to be downloaded."""
+    catalog.ollama_tag(name)  # A malformed name should fail before Ollama is downloaded for it.
+    return _managed_server(settings, emit)
+
+
+def best_model(server: Server) -> Installed | None:
+    return inventory.best(server, inventory.installed(server), _memory_gb(server))
+
+
+def find_model(server: Server, models: Sequence[Installed], name: str) -> Installed | None:
+    return inventory.find(models, catalog.ollama_tag(name) if server.kind == "ollama" else name)
+
+
+def open_model(server: Server, model: Installed, settings: Settings, emit: Emit = ignore) -> Model:
+    details = inventory.details(server, model)
+    if not details.chats:
+        raise ModelError(f"{model.name} cannot chat. `handrail models` lists the models that can.")
+    # Ollama lowers a window above the trained length without saying so.
+    window = min(settings.window, details.window or settings.window)
+    # The clients are imported late: each takes most of a second, and only one is needed.
+    if server.kind == "ollama":
+        from .ollama_client import OllamaModel
+
+        revive = (lambda: managed.start(emit)) if server.managed else None
+        return OllamaModel(server, model.tag, window, settings.seed, emit, revive)
+    try:
+        from .openai_client import OpenAIModel
+    except ModuleNotFoundError:
+        raise ModelError(
+            f"{server.url} is an OpenAI-compatible server, which needs the openai extra. {OPENAI_INSTALL}"
+        ) from None
+    return OpenAIModel(server, model.tag, window, settings.seed, emit)
+
+
+def _managed_server(settings: Settings, emit: Emit) -> Server:
+    return replace(identify(Server(managed.start(emit), timeout=settings.timeout)), managed=True)
+
+
+def _memory_gb(server: Server | None) -> float | None:
+    """Unknown for a server on another machine."""
+    here = server is None or urlsplit(server.url).hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+    return catalog.memory_gb() if here else None
+
+
+def _ask_for_model(server: Server | None, choose: Choose | None) -> str:
+    if server and server.kind == "openai":
+        raise ModelError(f"The server at {server.url} has no chat model. Load one there.")
+    offers = catalog.offers(_memory_gb(server))
+    if choose and (name := choose(offers)):
+        return name
+    options = " or ".join(f"--model {offer.name} ({offer.download}, {offer.note})" for offer in offers)
+    where = f" at {server.url}" if server and not server.managed else ""
+    raise ModelError(f"No model is installed{where}. Name one to download it: {options}.")
+
+
+def _obtain(server: Server, name: str, emit: Emit) -> Installed:
+    models = inventory.installed(server)
+    if model := find_model(server, models, name):
+        if model.unsuitable == "cloud":
+            emit(Notice(f"{name} is a cloud model: Ollama sends your questions and code to its host."))
+        return model
+    missing = f"The server at {server.url} has no model {name}."
+    if close := inventory.close_names(models, name):
+        missing += f" Did you mean {' or '.join(close[:3])}?"
+    if server.kind == "openai":
+        served = ", ".join(model.name for model in models[:5]) or "none"
+        raise ModelError(f"{missing} It serves: {served}. Name one with --model.")
+    if inventory.other_tags(models, name) and not catalog.repository(name):
+        raise ModelError(f"{missing} To download {name}:latest, run: handrail models pull {name}")
+    try:
+        return pull(server, name, emit)
+    except ModelError as error:
+        raise ModelError(f"{missing} {error}" if close else str(error)) from None

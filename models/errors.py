@@ -1,0 +1,20 @@
+"""Model failures that a caller can do something about."""
+
+from ..core.errors import ModelError
+
+
+class PromptTooLong(ModelError):
+    """The prompt does not fit the window. A shorter one may."""
+
+
+class ServerDown(ModelError):
+    """Nothing accepts a connection at the server's address."""
+
+
+class Refused(ModelError):
+    """The server answered with an error of its own."""
+
+    def __init__(self, message: str, status: int, reason: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.reason = reason

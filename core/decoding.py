@@ -4,10 +4,23 @@ import re
 
 import charset_normalizer
 
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_CONTROL = re.compile(r"[\x01-\x07\x0e-\x1a\x1c-\x1f]")
+_SAMPLE_CHARS = 2000
+
 
 def decode(data: bytes) -> str | None:
     """The text with `\\n` line ends and no byte order mark, or None for binary data."""
-    match = charset_normalizer.from_bytes(data).best()
-    if match is None or "\0" in (text := str(match)):
+    # With no sample to judge, the first encoding that fits wins: a byte order mark's, UTF-8, Western.
+    # Judging by samples misreads short or symbol-heavy UTF-8, and most Latin-1 source code.
+    match = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if match is None or _is_binary(text := str(match)):
         return None
-    return re.sub(r"\r\n?", "\n", text)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_binary(text: str) -> bool:
+    sample = text[:_SAMPLE_CHARS]
+    return "\0" in text or len(_CONTROL.findall(sample)) > 2 + len(sample) // 25

@@ -2,13 +2,16 @@
 
 import re
 import threading
+import unicodedata
 from functools import lru_cache
 
-import snowballstemmer
+import Stemmer
 
-_RUN = re.compile(r"[^\W_]+")
+# Chinese, Japanese and Korean text has no spaces to split at, so it is compared by pairs of characters.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_RUN = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)")
 _CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_STEMMER = snowballstemmer.stemmer("english")  # pyright: ignore[reportUnknownMemberType]
+_STEMMER = Stemmer.Stemmer("english", 0)  # pyright: ignore[reportUnknownMemberType, reportUnknownVariableType]
 _STEMMER_LOCK = threading.Lock()
 
 _FILLER = """
@@ -23,13 +26,21 @@ FILLER_WORDS = frozenset(_FILLER.split())
 
 def split_words(text: str) -> list[str]:
     """`parseHTTPHeader(max_age)` gives parse, http, header, max, age."""
-    return [word.lower() for run in _RUN.findall(text) for word in _CASE_CHANGE.split(run)]
+    words: list[str] = []
+    for unspaced, run in _RUN.findall(unicodedata.normalize("NFC", text)):
+        if unspaced:
+            words += [unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1))]
+        elif run.islower():
+            words.append(run)
+        else:
+            words += [word.lower() for word in _CASE_CHANGE.split(run)]
+    return words
 
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     with _STEMMER_LOCK:
-        return str(_STEMMER.stemWord(word))  # pyright: ignore
+        return str(_STEMMER.stemWord(word))  # pyright: ignore[reportUnknownMemberType, reportUnknownArgumentType]
 
 
 def key_words(text: str) -> list[str]:

@@ -111,7 +111,7 @@ class Agent:
             self.settings = self.settings.model_copy(update={"model": name})
 
     def ask(self, question: str, *, piped: str = "") -> TurnReport:
-        """Run one turn. A model's failure or Ctrl-C comes back as a report that is `failed` or `cancelled`."""
+        """Run one turn. A model's failure or Ctrl-C comes back as a `failed` or `cancelled` report."""
         message = self._message(question, piped)
         with self._hold():
             session = self._stored() or new_session(self.session, self._root)

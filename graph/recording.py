@@ -43,7 +43,7 @@ class RecordingPorts(KeyedPorts):
         self._settings = toolbox.context.settings.for_turn().model_copy(update=actual)
         self._continued = entry_key(0, "run") in self.entries
         self._entered: int | None = None
-        self._first_position = 0
+        self._approved_at: int | None = None
 
     @property
     def settings(self) -> TurnSettings:
@@ -91,6 +91,7 @@ class RecordingPorts(KeyedPorts):
         if answer not in ("once", "session", "sandbox"):
             answer = "no"
         self._store(entry_key(self.position, "approval"), Approval(request=request, answer=answer))
+        self._approved_at = self.position
         return answer
 
     def run_tool(
@@ -111,7 +112,7 @@ class RecordingPorts(KeyedPorts):
             if now["decision"] == "deny":
                 self._store(result_key, not_run(call, POLICY_DENIAL))
                 return result_key
-            if now != permission and not self._just_approved():
+            if now != permission and self._approved_at != self.position - 1:
                 return None
         earlier = [FinishedCall(call=_plain(one), result=self.result(one["result"])) for one in made]
         self._store(result_key, self._toolbox.run(call, sandboxed=sandboxed, earlier=earlier))
@@ -130,17 +131,12 @@ class RecordingPorts(KeyedPorts):
         return value
 
     def _begin_run(self) -> None:
-        self._first_position = self.position
         self._store(entry_key(self.position, "run"), Run(at=time.time(), settings=self.settings.model_dump()))
         # A node that was cut off starts again, and may ask the model less often this time.
         for index in range(len(series(self.entries, self.position, "model"))):
             key = entry_key(self.position, "model", index)
             self._turn.drop(key)
             del self.entries[key]
-
-    def _just_approved(self) -> bool:
-        asked_at = self.position - 1
-        return asked_at >= self._first_position and entry_key(asked_at, "approval") in self.entries
 
     def _check_stop(self) -> None:
         if self._toolbox.context.stop.is_set():

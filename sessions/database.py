@@ -15,6 +15,7 @@ from langgraph.store.base import BaseStore, GetOp, Item, PutOp
 
 from ..core.errors import SessionError, UsageError
 from ..core.events import Emit, Notice, ignore
+from ..core.extras import require_extra
 from ..core.folders import data_folder
 from ..core.settings import Settings
 from ..core.state import FORMAT
@@ -166,10 +167,9 @@ def open_database(settings: Settings) -> Generator[Database]:
 def _connect(address: str) -> Database:
     # The back ends are imported here because they import this module, and one of them is an extra.
     if address.startswith(("postgresql://", "postgres://")):
-        try:
-            from .postgres import PostgresDatabase
-        except ImportError:
-            raise UsageError("PostgreSQL needs the extra `postgres`: install handrail[postgres].") from None
+        require_extra("postgres", "langgraph.checkpoint.postgres")
+        from .postgres import PostgresDatabase
+
         return PostgresDatabase(address)
     if address and ("://" in address or not address.endswith(SQLITE_ENDINGS)):
         raise UsageError("Bad setting --database: give a postgresql:// URL, or the path of a .db file.")

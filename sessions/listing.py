@@ -59,8 +59,12 @@ def new_session(name: str, workspace: str) -> Session:
     }
 
 
+def is_session_name(name: str) -> bool:
+    return bool(name.strip()) and name.isprintable() and len(name) <= MAX_NAME_CHARS
+
+
 def find_session(database: Database, name: str) -> Session | None:
-    if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_CHARS):
+    if not is_session_name(name):
         raise UsageError(f"A session's name is one line of 1 to {MAX_NAME_CHARS} characters.")
     return database.get(SESSIONS, name)
 

@@ -1,17 +1,21 @@
 """Reading the record as plain data, for replay, verify, export and the web page."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, TypedDict, cast
+
+from langgraph.checkpoint.base import CheckpointTuple
 
 from ..core.report import Outcome, TurnReport, Usage
 from ..core.state import State
 from .database import Database
 from .entries import End, Entries, ModelCall, Start, Stop, entry_kind, first_state
 from .listing import get_session
-from .turns import StoredTurn, state_in, stored_turns
+from .turns import state_in, stored_turns
 
 CUT_OFF: Stop = {"status": "cancelled", "reason": "This turn did not finish."}
+# A checkpoint has a channel of this name for the node that runs next.
+_DUE = "branch:to:"
 
 
 class Visit(TypedDict):
@@ -29,6 +33,8 @@ class TurnRecord(TypedDict):
 
     session: str
     visits: list[Visit]
+    stopped_in: str | None
+    """The node that was due when the turn was cut off."""
     entries: Entries
 
 
@@ -39,7 +45,9 @@ def read_turns(database: Database, session: str, turn: int | None = None) -> lis
 
 
 def read_records(database: Database, session: str, turn: int | None = None) -> list[TurnRecord]:
-    return [_record(one) for one in stored_turns(database, get_session(database, session), turn)]
+    turns = stored_turns(database, get_session(database, session), turn)
+    # Checkpoints are read first: in a turn that is still running, entries are written ahead of them.
+    return [build_record(session, one.checkpoints(), one.entries()) for one in turns]
 
 
 def turn_number(record: TurnRecord) -> int:
@@ -55,10 +63,6 @@ def last_state(record: TurnRecord) -> State:
 
 def record_report(record: TurnRecord) -> TurnReport:
     return build_report(record["session"], last_state(record), record["entries"])
-
-
-def changes_between(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in after.items() if name != "nodes" and value != before.get(name)}
 
 
 def build_report(session: str, state: State, entries: Entries) -> TurnReport:
@@ -108,15 +112,20 @@ def model_usage(calls: Iterable[ModelCall]) -> Usage:
     }
 
 
-def _record(turn: StoredTurn) -> TurnRecord:
-    # Checkpoints are read first: in a turn that is still running, entries are written ahead of them.
-    checkpoints, entries = turn.checkpoints(), turn.entries()
+def build_record(session: str, checkpoints: Sequence[CheckpointTuple], entries: Entries) -> TurnRecord:
+    """`checkpoints` are the turn's, oldest first."""
     visits: list[Visit] = []
     before = first_state(entries["start"])
     for saved in checkpoints:
         state = state_in(saved)
         if state and len(state["nodes"]) > len(visits):
             at = datetime.fromisoformat(saved.checkpoint["ts"]).timestamp()
-            visits.append({"node": state["nodes"][-1], "at": at, "changed": changes_between(before, state)})
+            visits.append({"node": state["nodes"][-1], "at": at, "changed": _changes(before, state)})
             before = state
-    return {"session": turn.session["id"], "visits": visits, "entries": entries}
+    channels = checkpoints[-1].checkpoint["channel_values"] if checkpoints else {}
+    due = next((name.removeprefix(_DUE) for name in channels if name.startswith(_DUE)), None)
+    return {"session": session, "visits": visits, "stopped_in": due, "entries": entries}
+
+
+def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in after.items() if name != "nodes" and value != before.get(name)}

@@ -1,0 +1,183 @@
+"""A record as the user reads it: one page for each node, and one for the answer."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from ..core.errors import UsageError
+from ..core.report import TurnReport, Usage
+from ..core.text import clip, printable
+from ..graph.mermaid import edges
+from ..sessions.entries import ModelCall
+from ..sessions.record import TurnRecord, record_report, turn_number
+from ..sessions.steps import END, NodeStep, read_steps
+from .output import print_text, stdout
+from .progress import describe_call
+
+if TYPE_CHECKING:
+    from ..graph.verify import Difference
+
+RESULT_LINES = 12
+LINE_CHARS = 200
+KEYS_HELP = "→ or space: next   ←: back   n, p: next or previous turn   q: quit"
+FORWARD = (" ", "\r", "\n", "l", "j", "\x1b[C", "\x1bOC", "\x1b[B", "\xe0M")
+BACK = ("b", "h", "k", "\x7f", "\x1b[D", "\x1bOD", "\x1b[A", "\xe0K")
+QUIT = ("q", "\x1b", "")
+# These are shown in words, or only name entries that are.
+SHOWN_OTHERWISE = ("calls", "drafts", "reviews", "outcome", "skill_key")
+
+
+class Line(NamedTuple):
+    text: str
+    style: str = ""
+
+
+class Page(NamedTuple):
+    turn: int
+    heading: list[Line]
+    lines: list[Line]
+
+
+def pages(records: Sequence[TurnRecord], prompts: bool) -> list[Page]:
+    labels: dict[tuple[str, str | None], list[str]] = {}
+    for edge in edges():
+        labels.setdefault((edge.source, edge.target), []).extend([edge.label] if edge.label else [])
+    found: list[Page] = []
+    for record in records:
+        report, steps = record_report(record), read_steps(record)
+        heading = [Line(f"Turn {report['turn']} of session {report['session']}", "bold cyan")]
+        heading += _block("Question", report["question"], whole=prompts)
+        if piped := record["entries"]["start"]["message"]["piped"]:
+            heading += _block("Piped input", piped, whole=prompts)
+        for step in steps:
+            label = " or ".join(labels.get((step["node"], step["next"]), []))
+            found.append(Page(report["turn"], heading, list(_step_lines(step, label, prompts))))
+        models = list(dict.fromkeys(step["model"] for step in steps if step["model"]))
+        found.append(Page(report["turn"], heading, list(_answer_lines(report, models))))
+    return found
+
+
+def print_pages(all_pages: Sequence[Page]) -> None:
+    for index, page in enumerate(all_pages):
+        if index == 0 or all_pages[index - 1].turn != page.turn:
+            _print([Line("")] * bool(index) + page.heading)
+        _print([Line(""), *page.lines])
+
+
+def step_through(all_pages: Sequence[Page]) -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("--step needs a terminal. Without it, every node is printed.")
+    index = 0
+    while True:
+        page = all_pages[index]
+        stdout().clear()
+        footer = Line(f"{index + 1}/{len(all_pages)}   {KEYS_HELP}", "dim")
+        _print([*page.heading, Line(""), *page.lines, Line(""), footer])
+        try:
+            key = click.getchar()
+        except EOFError:
+            return
+        if key in QUIT:
+            return
+        if key in ("n", "p"):
+            turn = page.turn + (1 if key == "n" else -1)
+            index = next((number for number, one in enumerate(all_pages) if one.turn == turn), index)
+        else:
+            index = min(max(index + (key in FORWARD) - (key in BACK), 0), len(all_pages) - 1)
+
+
+def print_verdict(record: TurnRecord, difference: "Difference | None") -> None:
+    turn, nodes = turn_number(record), len(record["visits"])
+    if difference is None:
+        if not nodes:
+            print_text(f"Turn {turn}: it stopped before any node finished, so there is nothing to verify.")
+        elif record["stopped_in"]:
+            print_text(f"Turn {turn}: the path matches as far as it got ({nodes} nodes).", "green")
+        else:
+            print_text(f"Turn {turn}: path and answer match ({nodes} nodes).", "green")
+        return
+    print_text(
+        f"Turn {turn}: differs first at node {difference['position'] + 1}, {difference['node']}.", "red"
+    )
+    for line in difference["diff"].splitlines():
+        print_text(f"  {line}", {"-": "red", "+": "green"}.get(line[:1], ""))
+    print_text(f"  As a result, {difference['summary']}.")
+
+
+def _step_lines(step: NodeStep, label: str, prompts: bool) -> Iterator[Line]:
+    target = {None: "cut off here", END: "end"}.get(step["next"], step["next"])
+    edge = f"→ {target} ({label})" if label else f"→ {target}"
+    yield Line(f"{step['position'] + 1}. {step['node']} {edge}   [{_cost(step['usage'])}]", "bold")
+    for call in step["model_calls"] if prompts else []:
+        yield from _model_lines(call)
+    if approval := step["approval"]:
+        yield from _block(f"Approval ({approval['answer']})", approval["request"]["action"])
+    if step["started"]:
+        yield Line(f"   Started, with no result: {describe_call(step['started'])}", "yellow")
+    for finished in step["calls"]:
+        title = f"{'✓' if finished['result']['ok'] else '✗'} {describe_call(finished['call'])}"
+        yield from _block(title, finished["result"]["output"], whole=prompts)
+    if step["draft"] is not None and not prompts:
+        yield from _block("Draft", step["draft"])
+    for review in step["reviews"]:
+        yield from _block(f"Verdict {review['verdict']}, by {review['by']}", review["feedback"])
+    for name, value in step["changed"].items():
+        if name not in SHOWN_OTHERWISE:
+            text = f"   {name} = {_json(value)}"
+            yield Line(text if prompts else clip(text, LINE_CHARS), "dim")
+
+
+def _model_lines(call: ModelCall) -> Iterator[Line]:
+    request, reply = call["request"], call["reply"]
+    limits = f"temperature {request['temperature']}, at most {request['max_tokens']} tokens"
+    yield Line(f"   Model call ({request['purpose']}; {limits})", "magenta")
+    for message in request["messages"]:
+        yield from _block(f"Sent as {message['role']}", message["content"])
+    if request["schema"]:
+        yield from _block("Schema", _json(request["schema"]))
+    if reply is None:
+        yield Line("   No reply came.", "yellow")
+    else:
+        yield from _block("Returned" if reply["complete"] else "Returned (cut short)", reply["text"])
+
+
+def _answer_lines(report: TurnReport, models: list[str]) -> Iterator[Line]:
+    yield Line(
+        f"Answer ({report['status']})   [{', '.join([*map(str, models), _cost(report['usage'])])}]", "bold"
+    )
+    yield from _quoted(report["answer"], whole=True)
+    for source in report["sources"]:
+        yield Line(f"   {source['path']}:{source['line']}", "dim")
+
+
+def _cost(usage: Usage) -> str:
+    time = f"{usage['seconds']:.2f} s"
+    if not usage["model_calls"]:
+        return time
+    return f"{usage['prompt_tokens']} tokens in, {usage['output_tokens']} out, {time}"
+
+
+def _block(title: str, text: str, *, whole: bool = True) -> list[Line]:
+    return [Line(f"   {title}"), *(_quoted(text, whole) if text else [])]
+
+
+def _quoted(text: str, whole: bool) -> list[Line]:
+    """A bar marks recorded text, so that it cannot pass for a line of the replay."""
+    lines = printable(text).rstrip("\n").split("\n")
+    if whole:
+        return [Line(f"   │ {line}") for line in lines]
+    shown = [Line(f"   │ {clip(line, LINE_CHARS)}") for line in lines[:RESULT_LINES]]
+    more = len(lines) - len(shown)
+    return shown + ([Line(f"   … {more} more (--prompts shows all)", "dim")] if more else [])
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _print(lines: Sequence[Line]) -> None:
+    for line in lines:
+        print_text(printable(line.text).replace("\n", " "), line.style)

@@ -1,0 +1,99 @@
+"""A session as one file. Reading it back trusts nothing in it, and stores nothing."""
+
+from pathlib import Path, PurePath
+from typing import Any, Literal, TypedDict
+
+import msgspec
+
+from ..core.decoding import decode
+from ..core.errors import SessionError
+from ..core.evidence import Call, ToolResult
+from ..core.report import Outcome
+from ..core.state import FORMAT, State
+from .database import Database, check_format
+from .entries import Approval, End, ModelCall, Run, Start, entry_kind, first_state
+from .listing import get_session
+from .record import TurnRecord, read_records, turn_number
+
+KIND = "handrail-session"
+MAX_FILE_BYTES = 200_000_000
+_ENTRY_TYPES: dict[str, Any] = {
+    "start": Start,
+    "end": End,
+    "run": Run,
+    "model": ModelCall,
+    "call": Call,
+    "result": ToolResult,
+    "approval": Approval,
+}
+
+
+class _Heading(TypedDict):
+    kind: Literal["handrail-session"]
+    format: int
+
+
+class Export(_Heading):
+    session: str
+    title: str
+    project: str
+    turns: list[TurnRecord]
+
+
+def export_session(database: Database, name: str) -> Export:
+    """Of the project's path only the folder's name is kept, since the rest tells about the user."""
+    session, turns = get_session(database, name), read_records(database, name)
+    for turn in turns:
+        start: Start = turn["entries"]["start"]
+        start["workspace"] = PurePath(start["workspace"]).name
+    return {
+        "kind": KIND,
+        "format": FORMAT,
+        "session": name,
+        "title": session["title"],
+        "project": PurePath(session["workspace"]).name,
+        "turns": turns,
+    }
+
+
+def read_export(path: Path) -> Export:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise SessionError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise SessionError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes for an exported session.")
+    try:
+        data = msgspec.json.decode(decode(content) or "")
+        check_format(msgspec.convert(data, _Heading)["format"], str(path))
+        export = msgspec.convert(data, Export)
+        for number, turn in enumerate(export["turns"], 1):
+            _check_turn(turn, number)
+    except (ValueError, msgspec.MsgspecError, RecursionError) as error:
+        raise SessionError(
+            f"{path} is not an exported session, or is damaged ({error}). "
+            "Export it again with `handrail sessions export ID --json`."
+        ) from None
+    return export
+
+
+def _check_turn(turn: TurnRecord, number: int) -> None:
+    """Whatever replay will read must be there, and of the right type."""
+    entries = turn["entries"]
+
+    def check(key: str, expected: Any) -> None:
+        if key not in entries:
+            raise ValueError(f"turn {number} lacks the entry {key}")
+        msgspec.convert(entries[key], expected)
+
+    for key in ("start", *entries):
+        check(key, _ENTRY_TYPES.get(entry_kind(key), Any))
+    if turn_number(turn) != number:
+        raise ValueError(f"turn {number} is numbered {turn_number(turn)}")
+    for visit in turn["visits"]:
+        state = msgspec.convert({**first_state(entries["start"]), **visit["changed"]}, State)
+        for call in state["calls"]:
+            check(call["result"], ToolResult)
+        if state["outcome"]:
+            check(state["outcome"], Outcome)

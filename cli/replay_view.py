@@ -120,7 +120,7 @@ def _step_lines(step: NodeStep, label: str, prompts: bool) -> Iterator[Line]:
     for finished in step["calls"]:
         title = f"{'✓' if finished['result']['ok'] else '✗'} {describe_call(finished['call'])}"
         yield from _block(title, finished["result"]["output"], whole=prompts)
-    if step["draft"] is not None and not prompts:
+    if step["draft"] is not None:
         yield from _block("Draft", step["draft"])
     for review in step["reviews"]:
         yield from _block(f"Verdict {review['verdict']}, by {review['by']}", review["feedback"])
@@ -139,7 +139,7 @@ def _model_lines(call: ModelCall) -> Iterator[Line]:
     if request["schema"]:
         yield from _block("Schema", _json(request["schema"]))
     if reply is None:
-        yield Line("   No reply came.", "yellow")
+        yield Line(f"   No reply came ({call['failure']}).", "yellow")
     else:
         yield from _block("Returned" if reply["complete"] else "Returned (cut short)", reply["text"])
 

@@ -16,6 +16,7 @@ class KeyedPorts(Ports, ABC):
         self.entries = entries
         self.position = 0
         self._uses: Counter[str] = Counter()
+        self._answers: dict[str, Any] = {}
 
     @abstractmethod
     def look_up(self, port: str, argument: Any) -> Any: ...
@@ -35,6 +36,7 @@ class KeyedPorts(Ports, ABC):
     def enter(self, node: str, position: int) -> None:
         self.position = position
         self._uses.clear()
+        self._answers.clear()
 
     def result(self, key: str) -> ToolResult:
         return self.kept(key)
@@ -43,25 +45,32 @@ class KeyedPorts(Ports, ABC):
         return self.entries[key]
 
     def match_skills(self, text: str) -> SkillMatch:
-        return self.look_up("match_skills", text)
+        return self._once("match_skills", text)
 
     def named_paths(self, text: str) -> NamedPaths:
-        return self.look_up("named_paths", text)
+        return self._once("named_paths", text)
 
     def candidate_paths(self, text: str) -> list[str]:
-        return self.look_up("candidate_paths", text)
+        return self._once("candidate_paths", text)
 
     def fitting_tools(self, text: str) -> list[ToolSpec]:
-        return self.look_up("fitting_tools", text)
+        return self._once("fitting_tools", text)
 
     def project_guidance(self, text: str) -> str:
-        return self.look_up("project_guidance", text)
+        return self._once("project_guidance", text)
 
     def check_call(self, call: Call) -> str | None:
-        return self.look_up("check_call", call)
+        return self._once("check_call", call)
 
     def permission(self, call: Call) -> Permission:
-        return self.look_up("permission", call)
+        return self._once("permission", call)
 
     def recall(self, text: str) -> list[Exchange]:
-        return self.look_up("recall", text)
+        return self._once("recall", text)
+
+    def _once(self, port: str, argument: Any) -> Any:
+        """A node may repeat a look-up. It is made and recorded once."""
+        asked = repr((port, argument))
+        if asked not in self._answers:
+            self._answers[asked] = self.look_up(port, argument)
+        return self._answers[asked]

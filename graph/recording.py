@@ -34,16 +34,19 @@ class RecordingPorts(KeyedPorts):
         self._approve = approve
         self._hide = hide
         self._look_ups = LiveLookUps(toolbox)
+        in_memory = [exchange["turn"] for exchange in self.entries["start"]["memory"]]
         self._own_look_ups = {
             "check_call": toolbox.check,
-            "permission": toolbox.permission,
-            "recall": partial(recall, turn.database, turn.session),
+            "permission": self._decide,
+            "recall": partial(
+                recall, turn.database, turn.session, before=min(in_memory, default=turn.number)
+            ),
         }
         actual = {"model": model.name, "window": model.window}
         self._settings = toolbox.context.settings.for_turn().model_copy(update=actual)
-        self._continued = entry_key(0, "run") in self.entries
         self._entered: int | None = None
-        self._approved_at: int | None = None
+        # False while a pending call rests on a decision that was made before the turn was cut off.
+        self._decided_now = False
 
     @property
     def settings(self) -> TurnSettings:
@@ -75,10 +78,10 @@ class RecordingPorts(KeyedPorts):
         key = self.next_key("model")
         try:
             reply = self._model.complete(request, on_text)
-        except BaseException:
-            self._store(key, ModelCall(request=request, reply=None))
+        except BaseException as error:
+            self._store(key, ModelCall(request=request, reply=None, failure=type(error).__name__))
             raise
-        return self._store(key, ModelCall(request=request, reply=reply))["reply"]
+        return self._store(key, ModelCall(request=request, reply=reply, failure=None))["reply"]
 
     def approve(self, request: ApprovalRequest) -> ApprovalAnswer:
         asked = time.monotonic()
@@ -91,7 +94,7 @@ class RecordingPorts(KeyedPorts):
         if answer not in ("once", "session", "sandbox"):
             answer = "no"
         self._store(entry_key(self.position, "approval"), Approval(request=request, answer=answer))
-        self._approved_at = self.position
+        self._decided_now = True
         return answer
 
     def run_tool(
@@ -108,11 +111,11 @@ class RecordingPorts(KeyedPorts):
             with self._turn.database.durably():
                 self._store(call_key, call)
             # The policy, or what a script does, may have changed since the turn was cut off.
-            now = self._toolbox.permission(call) if self._continued else permission
+            now = permission if self._decided_now else self._toolbox.permission(call)
             if now["decision"] == "deny":
                 self._store(result_key, not_run(call, POLICY_DENIAL))
                 return result_key
-            if now != permission and self._approved_at != self.position - 1:
+            if now != permission:
                 return None
         earlier = [FinishedCall(call=_plain(one), result=self.result(one["result"])) for one in made]
         self._store(result_key, self._toolbox.run(call, sandboxed=sandboxed, earlier=earlier))
@@ -137,6 +140,10 @@ class RecordingPorts(KeyedPorts):
             key = entry_key(self.position, "model", index)
             self._turn.drop(key)
             del self.entries[key]
+
+    def _decide(self, call: Call) -> Permission:
+        self._decided_now = True
+        return self._toolbox.permission(call)
 
     def _check_stop(self) -> None:
         if self._toolbox.context.stop.is_set():

@@ -17,6 +17,7 @@ from ..core.evidence import Call
 from ..core.model import ModelReply, ModelRequest
 from ..core.settings import TurnSettings
 from ..core.state import MadeCall
+from ..models.errors import PromptTooLong
 from ..sessions.entries import entry_key, entry_kind, first_state, series
 from ..sessions.record import TurnRecord, build_record, last_state, record_report, turn_number
 from ..sessions.serializer import Serializer
@@ -84,6 +85,8 @@ class ReplayedPorts(KeyedPorts):
     def complete(self, request: ModelRequest) -> ModelReply:
         wanted = f"a model call ({request['purpose']})"
         call = self._recorded(self.next_key("model"), wanted)
+        if call["failure"] == PromptTooLong.__name__:
+            raise PromptTooLong("The recorded prompt was too long.")
         if call["request"]["purpose"] != request["purpose"] or call["reply"] is None:
             raise _Strayed(f"{self.node} needs {wanted} that the record lacks")
         return call["reply"]
@@ -113,7 +116,7 @@ class ReplayedPorts(KeyedPorts):
 
 
 def verify_turn(record: TurnRecord, graph: Graph | None = None) -> Difference | None:
-    """None when the path, the answer and its status match. A turn that was cut off is run as far as it got."""
+    """None when path, answer and status match. A turn that was cut off is run as far as it got."""
     if not record["visits"]:
         return None
     ports = ReplayedPorts(record)

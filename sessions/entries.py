@@ -52,7 +52,14 @@ class Run(TypedDict):
 class ModelCall(TypedDict):
     request: ModelRequest
     reply: ModelReply | None
-    """None when the request failed or was cancelled."""
+    failure: str | None
+    """With no reply, the name of the error."""
+
+
+class KeptDraft(TypedDict):
+    """What replay reads of a draft."""
+
+    text: str
 
 
 class Approval(TypedDict):

@@ -11,7 +11,7 @@ from ..core.evidence import Call, ToolResult
 from ..core.report import Outcome
 from ..core.state import FORMAT, State
 from .database import Database, check_format
-from .entries import Approval, End, ModelCall, Run, Start, entry_kind, first_state
+from .entries import Approval, End, KeptDraft, ModelCall, Run, Start, entry_kind, first_state
 from .listing import get_session
 from .record import TurnRecord, read_records, turn_number
 
@@ -95,5 +95,7 @@ def _check_turn(turn: TurnRecord, number: int) -> None:
         state = msgspec.convert({**first_state(entries["start"]), **visit["changed"]}, State)
         for call in state["calls"]:
             check(call["result"], ToolResult)
+        for draft in state["drafts"]:
+            check(draft["key"], KeptDraft)
         if state["outcome"]:
             check(state["outcome"], Outcome)

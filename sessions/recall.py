@@ -3,7 +3,7 @@
 import math
 import re
 import zlib
-from collections import Counter
+from collections import defaultdict
 from typing import NamedTuple
 
 from ..core.report import Outcome
@@ -47,12 +47,15 @@ def index_changes(turn: StoredTurn, question: str) -> list[Change]:
     return [((WORDS, turn.session["key"]), word, _with(known.get(word, []), new)) for word in words]
 
 
-def recall(database: Database, session: Session, text: str) -> list[Exchange]:
-    """Best first: the turns that share the most and rarest words, statements before questions."""
+def recall(database: Database, session: Session, text: str, *, before: int) -> list[Exchange]:
+    """The turns below `before` that share the most and rarest words. Statements come first."""
     words = _words(text)
-    scores: Counter[Mention] = Counter()
+    scores: defaultdict[Mention, float] = defaultdict(float)
     for mentions in _mentions(database, session, words).values():
-        scores.update(dict.fromkeys(mentions, math.log(1 + MAX_MENTIONS / len(mentions))))
+        rarity = math.log(1 + MAX_MENTIONS / len(mentions))
+        for mention in mentions:
+            if mention.turn < before:
+                scores[mention] += rarity
     ranked = sorted(scores, key=lambda one: (round(scores[one], 6), one.states, one.turn), reverse=True)
     # Rewordings of a question share more words with it than the statement that answers it does.
     statements = [mention for mention in ranked if mention.states][: MAX_RECALLED - 1]

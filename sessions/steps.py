@@ -4,7 +4,7 @@ from typing import Any, TypedDict
 
 from ..core.evidence import Call, FinishedCall
 from ..core.report import Review, Usage
-from .entries import Approval, Entries, ModelCall, entry_key, series
+from .entries import Approval, Entries, KeptDraft, ModelCall, entry_key, series
 from .record import TurnRecord, model_usage
 
 END = "__end__"
@@ -76,7 +76,7 @@ def _fill_in(step: NodeStep, added: dict[str, list[Any]], entries: Entries) -> N
     for made in added["calls"]:
         call = Call(tool=made["tool"], args=made["args"], reason=made["reason"])
         step["calls"].append({"call": call, "result": entries[made["result"]]})
-    if added["drafts"]:
-        replies = [call["reply"] for call in step["model_calls"] if call["reply"]]
-        step["draft"] = replies[-1]["text"] if replies else None
+    for draft in added["drafts"]:
+        kept: KeptDraft = entries[draft["key"]]
+        step["draft"] = kept["text"]
     step["reviews"] = added["reviews"]

@@ -12,7 +12,7 @@ _BACKTICKS = re.compile(r"`+")
 
 
 def transcript(export: Export) -> str:
-    """What users, models and tools wrote stands in code blocks, so a viewer loads no image and runs no HTML."""
+    """Recorded text stands in code blocks, so that a viewer loads no image and runs no HTML from it."""
     parts = [f"# Session {_code(export['session'])}", f"Project: {_code(export['project'])}"]
     for record in export["turns"]:
         parts += _turn(record_report(record), record["entries"]["start"]["message"]["piped"])

@@ -8,7 +8,7 @@ result is used only if it reproduces other conversations exactly.
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, NoReturn, cast
 
 from jinja2 import TemplateError
@@ -26,6 +26,16 @@ _TRIALS = (
     ("Be brief.\nBe kind.", ["One?", "Two.", "Three\n\n{four}?", 'Five "six".', "Seven?"]),
     ("", ["One?", "Two.", "Three?", "Four.", "Five?"]),
 )
+_GO_TEMPLATE = """
+{{- if .System }}{{ %(before_system)s }}{{ .System }}{{ %(after_system)s }}
+{{- else }}{{ %(without_system)s }}{{ end }}
+{{- range $i, $_ := .Messages }}
+  {{- if eq .Role "assistant" }}{{ .Content }}{{ %(after_answer)s }}
+  {{- else if eq .Role "user" }}{{ .Content }}
+    {{- if eq (len (slice $.Messages $i)) 1 }}{{ %(after_last_question)s }}
+    {{- else }}{{ %(after_question)s }}{{ end }}
+  {{- end }}
+{{- end }}""".strip()
 
 
 class UnusableTemplate(Exception):
@@ -51,17 +61,9 @@ class ChatLayout:
         return start + earlier + turns[-1] + self.after_last_question
 
     def for_ollama(self) -> str:
-        """The same as `prompt`, in Go's template language."""
-        return (
-            f"{{{{ if .System }}}}{_literal(self.before_system)}{{{{ .System }}}}{_literal(self.after_system)}"
-            f"{{{{ else }}}}{_literal(self.without_system)}{{{{ end }}}}"
-            "{{ range $i, $_ := .Messages }}"
-            f'{{{{ if eq .Role "assistant" }}}}{{{{ .Content }}}}{_literal(self.after_answer)}'
-            '{{ else if eq .Role "user" }}{{ .Content }}'
-            f"{{{{ if eq (len (slice $.Messages $i)) 1 }}}}{_literal(self.after_last_question)}"
-            f"{{{{ else }}}}{_literal(self.after_question)}{{{{ end }}}}"
-            "{{ end }}{{ end }}"
-        )
+        """The same as `prompt`. Each text is quoted, so that none of it is read as template code."""
+        quoted = {name: json.dumps(text, ensure_ascii=False) for name, text in asdict(self).items()}
+        return _GO_TEMPLATE % quoted
 
 
 def learn_layout(tokenizer: Json) -> ChatLayout:
@@ -145,7 +147,3 @@ def _token(tokenizer: Json, name: str) -> str:
 
 def _refuse(message: str) -> NoReturn:
     raise TemplateError(message)
-
-
-def _literal(text: str) -> str:
-    return f"{{{{ {json.dumps(text, ensure_ascii=False)} }}}}"

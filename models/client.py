@@ -19,7 +19,7 @@ from .server import SLOW_WORK_SECONDS, Server
 from .thinking import ReplyText
 
 NOTICE_SECONDS = 10
-# A reply may take one `--timeout` for every so many tokens that it is allowed: two seconds a token by default.
+# A reply may take one `--timeout` for every so many tokens allowed: two seconds a token by default.
 TOKENS_PER_TIMEOUT = 15
 # Far more than any tokenizer averages. A longer reply comes from a server that ignores the limit.
 MAX_TOKEN_CHARS = 32
@@ -48,7 +48,7 @@ class StreamingModel(ABC):
         self._seed = seed
         self._emit = emit
         self._thinking_tokens = 0
-        self._has_replied = False
+        self._wait_explained = False
 
     @abstractmethod
     def warm(self) -> None: ...
@@ -93,7 +93,7 @@ class StreamingModel(ABC):
                     break
         if finish is None:
             raise self.server.cut_off()
-        self._has_replied = True
+        self._wait_explained = True
         final = text.final().replace(_BROKEN_UP, "<")
         reply = ModelReply(
             text=final,
@@ -105,8 +105,8 @@ class StreamingModel(ABC):
         return reply, finish == "length"
 
     def _explain_wait(self, deadlines: "_Deadlines") -> None:
-        if not self._has_replied and deadlines.waited() > NOTICE_SECONDS:
-            self._has_replied = True
+        if not self._wait_explained and deadlines.waited() > NOTICE_SECONDS:
+            self._wait_explained = True
             self._emit(Notice(f"Waiting for {self.name} to load and read the prompt. This can take minutes."))
 
     async def _guarded(self, request: ModelRequest) -> AsyncIterator[Piece]:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from ..core.errors import ModelError
+from ..core.errors import ModelError, UsageError
 from ..core.events import Emit, Notice, ignore
+from ..core.extras import require_extra
 from ..core.model import Model
 from ..core.settings import Settings
 from . import address, catalog, inventory, managed
@@ -17,14 +18,12 @@ from .server import Server, identify
 
 Choose = Callable[[Sequence[Offer]], str | None]
 
-OPENAI_INSTALL = "In Handrail's folder, run: uv sync --extra openai (or: pip install '.[openai]')"
-
 
 def connect(settings: Settings, emit: Emit = ignore, choose: Choose | None = None) -> Model:
     """Find or start a server, and download the model if it was named or chosen."""
     name = (settings.model or "").strip()
     server = existing_server(settings, emit)
-    if not name and server and (model := best_model(server)):
+    if not name and server and (model := default_model(server, inventory.installed(server), settings)):
         return open_model(server, model, settings, emit)
     if not name:
         name = _ask_for_model(server, choose)
@@ -56,12 +55,20 @@ def start_server(name: str, settings: Settings, emit: Emit) -> Server:
     return _managed_server(settings, emit)
 
 
-def best_model(server: Server) -> Installed | None:
-    return inventory.best(server, inventory.installed(server), _memory_gb(server))
+def default_model(server: Server, models: Sequence[Installed], settings: Settings) -> Installed | None:
+    """The installed model that a turn would use: the one named, else the best."""
+    if name := (settings.model or "").strip():
+        return _find(server, models, name)
+    return inventory.best(server, models, _memory_gb(server))
 
 
-def find_model(server: Server, models: Sequence[Installed], name: str) -> Installed | None:
-    return inventory.find(models, catalog.ollama_tag(name) if server.kind == "ollama" else name)
+def not_installed(server: Server, models: Sequence[Installed], name: str) -> str:
+    missing = f"The server at {server.url} has no model {name}."
+    if close := inventory.close_names(models, name):
+        return f"{missing} Did you mean {' or '.join(close[:3])}?"
+    if server.kind == "openai" and models:
+        return f"{missing} It has {', '.join(model.name for model in models[:5])}."
+    return missing
 
 
 def open_model(server: Server, model: Installed, settings: Settings, emit: Emit = ignore) -> Model:
@@ -77,12 +84,16 @@ def open_model(server: Server, model: Installed, settings: Settings, emit: Emit 
         revive = (lambda: managed.start(emit)) if server.managed else None
         return OllamaModel(server, model.tag, window, settings.seed, emit, revive)
     try:
-        from .openai_client import OpenAIModel
-    except ModuleNotFoundError:
-        raise ModelError(
-            f"{server.url} is an OpenAI-compatible server, which needs the openai extra. {OPENAI_INSTALL}"
-        ) from None
+        require_extra("openai", "langchain_openai")
+    except UsageError as missing:
+        raise ModelError(f"{server.url} is an OpenAI-compatible server. {missing}") from None
+    from .openai_client import OpenAIModel
+
     return OpenAIModel(server, model.tag, window, settings.seed, emit)
+
+
+def _find(server: Server, models: Sequence[Installed], name: str) -> Installed | None:
+    return inventory.find(models, catalog.ollama_tag(name) if server.kind == "ollama" else name)
 
 
 def _managed_server(settings: Settings, emit: Emit) -> Server:
@@ -103,24 +114,23 @@ def _ask_for_model(server: Server | None, choose: Choose | None) -> str:
         return name
     options = " or ".join(f"--model {offer.name} ({offer.download}, {offer.note})" for offer in offers)
     where = f" at {server.url}" if server and not server.managed else ""
-    raise ModelError(f"No model is installed{where}. Name one to download it: {options}.")
+    raise ModelError(f"No suitable model is installed{where}. Name one to download it: {options}.")
 
 
 def _obtain(server: Server, name: str, emit: Emit) -> Installed:
     models = inventory.installed(server)
-    if model := find_model(server, models, name):
+    if model := _find(server, models, name):
         if model.unsuitable == "cloud":
             emit(Notice(f"{name} is a cloud model: Ollama sends your questions and code to its host."))
         return model
-    missing = f"The server at {server.url} has no model {name}."
-    if close := inventory.close_names(models, name):
-        missing += f" Did you mean {' or '.join(close[:3])}?"
+    missing = not_installed(server, models, name)
     if server.kind == "openai":
-        served = ", ".join(model.name for model in models[:5]) or "none"
-        raise ModelError(f"{missing} It serves: {served}. Name one with --model.")
+        raise ModelError(f"{missing} Name one of its models with --model.")
     if inventory.other_tags(models, name) and not catalog.repository(name):
         raise ModelError(f"{missing} To download {name}:latest, run: handrail models pull {name}")
     try:
         return pull(server, name, emit)
     except ModelError as error:
-        raise ModelError(f"{missing} {error}" if close else str(error)) from None
+        raise ModelError(
+            f"{missing} {error}" if inventory.close_names(models, name) else str(error)
+        ) from None

@@ -11,7 +11,7 @@ class ServerDown(ModelError):
     """Nothing accepts a connection at the server's address."""
 
 
-class Refused(ModelError):
+class ServerRefused(ModelError):
     """The server answered with an error of its own."""
 
     def __init__(self, message: str, status: int, reason: str) -> None:

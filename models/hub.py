@@ -64,7 +64,7 @@ def list_files(repository: str) -> list[HubFile]:
 
 
 def download(file: HubFile, folder: Path, on_bytes: Callable[[int], None]) -> None:
-    """`hf_hub_download` is not used, because it throws a partial file away. `on_bytes` gets the size so far."""
+    """`on_bytes` gets the size so far. The library's own download would throw a partial file away."""
     target, partial = folder / file.name, folder / f"{file.name}.part"
     if target.exists():
         return

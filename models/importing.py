@@ -14,7 +14,7 @@ from ..core.folders import cache_folder
 from . import hub, inventory, managed
 from .catalog import short_name
 from .chat_template import ChatLayout, UnusableTemplate, learn_layout
-from .errors import Refused
+from .errors import ServerRefused
 from .hub import HubFile
 from .server import SLOW_WORK_SECONDS, Server
 
@@ -46,7 +46,7 @@ def import_model(server: Server, repository: str, tag: str, emit: Emit) -> None:
         _download(weights, folder, f"Downloading {short_name(tag)}", emit)
         try:
             _create(server, tag, files, folder, layout, emit)
-        except Refused as refusal:
+        except ServerRefused as refusal:
             raise _refusal(repository, f"Ollama cannot convert it ({refusal.reason})") from None
         shutil.rmtree(downloads, ignore_errors=True)
 
@@ -73,7 +73,7 @@ def _check_room(folder: Path, size: int) -> None:
     needed = size * COPIES_ON_DISK - sum(path.stat().st_size for path in folder.iterdir())
     if (free := shutil.disk_usage(folder).free) < needed:
         raise ModelError(
-            f"The import needs {needed / 1e9:.1f} GB for a while, and {cache_folder()} has {free / 1e9:.1f} GB. "
+            f"The import needs {needed / 1e9:.1f} GB, and {cache_folder()} has {free / 1e9:.1f} GB. "
             "Free some space, or move the cache with HANDRAIL_CACHE."
         )
 

@@ -113,7 +113,7 @@ def _chat_model(server: Server, tag: str) -> "ChatOllama":
 
 
 def _import_ollama() -> None:
-    """Importing it builds an unused client from the environment, which fails on a SOCKS proxy or a bad host."""
+    """The import builds a client from the environment, which fails on a SOCKS proxy or a bad host."""
     try:
         importlib.import_module("ollama")
     except (ImportError, ValueError, OSError, httpx.InvalidURL):

@@ -12,7 +12,7 @@ from ..core.errors import ModelError
 from ..core.events import Emit
 from ..core.model import ModelRequest
 from .client import Piece, StreamingModel, stream_pieces
-from .errors import Refused
+from .errors import ServerRefused
 from .schemas import decodable
 from .server import CONNECT_SECONDS, Json, Server, tls_context
 
@@ -43,7 +43,7 @@ class OpenAIModel(StreamingModel):
                     self._forms = self._forms[self._forms.index(form) :]
                     yield piece
                 return
-            except Refused as refusal:
+            except ServerRefused as refusal:
                 if refusal.status not in (400, 422) or form == "plain":
                     raise
 

@@ -3,7 +3,7 @@
 from ..core.errors import ModelError
 from ..core.events import Emit, Notice, Progress
 from . import catalog, inventory
-from .errors import Refused
+from .errors import ServerRefused
 from .inventory import Installed
 from .server import Server
 
@@ -35,7 +35,7 @@ def _pull_tag(server: Server, name: str, emit: Emit) -> None:
                 emit(Progress(f"Downloading {name}", done, total, "bytes"))
                 if done >= total:
                     finished.add(layer)
-    except Refused as refusal:
+    except ServerRefused as refusal:
         raise ModelError(
             f"The server at {server.url} could not pull {name}: {refusal.reason}. "
             "Check the name and the network. `handrail models` suggests some names."

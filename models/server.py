@@ -13,7 +13,7 @@ import httpx
 
 from ..core.errors import ModelError
 from ..core.text import clip, printable
-from .errors import PromptTooLong, Refused, ServerDown
+from .errors import PromptTooLong, ServerDown, ServerRefused
 
 CONNECT_SECONDS = 10
 # Loading a model, reading a long prompt and converting weights can each be silent for minutes.
@@ -38,6 +38,11 @@ class Server:
     authorization: str | None = field(default=None, repr=False)
     timeout: float = 30
 
+    @property
+    def description(self) -> str:
+        program = f"Ollama {self.version}".strip() if self.kind == "ollama" else "OpenAI-compatible server"
+        return f"{program} at {self.url}" + (", managed by Handrail" if self.managed else "")
+
     def client(self, timeout: float | None = None) -> httpx.Client:
         """It follows no redirect and uses no proxy, so that only this server sees a request."""
         return httpx.Client(
@@ -58,7 +63,7 @@ class Server:
         """Empty where the server lacks the endpoint."""
         try:
             return self.ask(path, body)
-        except Refused:
+        except ServerRefused:
             return {}
 
     def follow(self, path: str, body: Json) -> Iterator[Json]:
@@ -107,8 +112,8 @@ class Server:
             "Try again. If it happens again, see the server's log: it may be short of memory."
         )
 
-    def nonsense(self) -> Refused:
-        return Refused(
+    def nonsense(self) -> ServerRefused:
+        return ServerRefused(
             f"The reply from {self.url} is not that of an Ollama or OpenAI-compatible server. "
             "Check the address, or run `handrail doctor`.",
             status=200,
@@ -130,7 +135,7 @@ class Server:
         }.get(status, "See the server's log, or run `handrail doctor`.")
         if 300 <= status < 400:
             reason, advice = "a redirect", "Give the final address with --base-url."
-        return Refused(f"The server at {self.url} answered: {reason}. {advice}", status, reason)
+        return ServerRefused(f"The server at {self.url} answered: {reason}. {advice}", status, reason)
 
     def quoted(self, text: str) -> str:
         """The server's words on one short line. Some servers repeat the key that they were sent."""
@@ -153,7 +158,7 @@ def identify(given: Server) -> Server:
     root = replace(given, url=given.url.removesuffix("/v1"))
     if version := root.ask_if_supported("/api/version").get("version"):
         return replace(root, version=root.quoted(str(version)))
-    refusals: list[Refused] = []
+    refusals: list[ServerRefused] = []
     # llama.cpp answers /api/tags too, so that alone proves Ollama only when all else fails.
     for server, path, key in (
         (replace(root, url=f"{root.url}/v1", kind="openai"), "/models", "data"),
@@ -163,7 +168,7 @@ def identify(given: Server) -> Server:
         try:
             if isinstance(server.ask(path).get(key), list):
                 return server
-        except Refused as refusal:
+        except ServerRefused as refusal:
             refusals.append(refusal)
     raise next((refusal for refusal in refusals if refusal.status not in (200, 404)), given.nonsense())
 

@@ -76,7 +76,7 @@ class Exchange(BaseHTTPRequestHandler):
 
 
 class MockServer:
-    """`routes` maps a path, or `/folder/*`, to a function of the `Exchange`. `received` lists the requests."""
+    """`routes` maps a path, or `/folder/*`, to a function of the `Exchange`."""
 
     def __init__(self, routes=None, port=0):
         self.routes = routes or {}
@@ -131,9 +131,9 @@ class _MockModelServer(MockServer):
 
 
 class MockOllama(_MockModelServer):
-    """`with MockOllama(ScriptedModel(draft="Hi")) as server:` serves a model named `scripted` at `server.url`.
+    """`with MockOllama(ScriptedModel(draft="Hi")) as server:` serves `scripted` at `server.url`.
 
-    `models` maps each installed tag to its fields in `/api/tags`. `registry` holds the tags that can be pulled.
+    `models` maps each installed tag to its fields in `/api/tags`. `registry` holds the tags to pull.
     """
 
     chat_path = "/api/chat"

@@ -23,11 +23,11 @@ def install_command(extra: str) -> str:
     """It names the place that this copy came from, since the package's name on an index is not ours."""
     from importlib import metadata  # Slow to import, and only needed once something is missing.
 
-    try:
-        package = metadata.distribution("handrail")
-        origin, installer = package.read_text("direct_url.json"), package.read_text("INSTALLER") or ""
-    except metadata.PackageNotFoundError:
-        origin, installer = None, ""
+    origin, installer = None, ""
+    # A clone's build metadata is found as well, and knows neither.
+    for package in metadata.distributions(name="handrail"):
+        origin = origin or package.read_text("direct_url.json")
+        installer = installer or package.read_text("INSTALLER") or ""
     if (Path(sys.prefix) / "uv-receipt.toml").exists():
         extras = sorted({extra, *(name for name, module in _MARKERS.items() if _installed(module))})
         return shlex.join(["uv", "tool", "install", "--force", *_requirement(origin, ",".join(extras))])

@@ -7,33 +7,35 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..core.errors import UsageError
-from ..tools.outside.skill_folders import SKILL_FILE, SkillFolder, folders_in, skill_folders, skill_name
+from ..tools.outside.skill_folders import SKILL_FILE, SkillFolder, built_in_folders, skill_folders, skill_name
 from ..tools.workspace import Workspace
 from .front_matter import read_skill_file
 from .skill import BrokenSkill, Problem, Skill
 from .workflow import WORKFLOW_FILE, Workflow, read_workflow
 
-# A project's triggers are tried last, so that they cannot take a request away from another skill.
-_ORDER = {"user": 0, "built-in": 1, "project": 2}
-
 
 @dataclass(frozen=True)
 class Catalog:
     skills: dict[str, Skill]
-    """In the order in which their triggers are tried."""
+    """The project's, then the user's, then the built-in ones."""
     problems: list[Problem]
     """Why a skill that was found is not among them, or takes another's place."""
 
     def find(self, typed: str) -> Skill | None:
         name = skill_name(typed)
         declared = (skill for skill in self.skills.values() if skill_name(skill.declared_name) == name)
-        return self.skills.get(name) or next(declared, None)
+        return self.skills.get(name) or (next(declared, None) if name else None)
 
     def broken(self, typed: str) -> Problem | None:
         """Why the skill of that name cannot be used."""
         name = skill_name(typed)
         return next(
-            (one for one in self.problems if one.fatal and skill_name(one.path.parent.name) == name), None
+            (
+                one
+                for one in self.problems
+                if one.level == "error" and skill_name(one.path.parent.name) == name
+            ),
+            None,
         )
 
     def require(self, typed: str) -> Skill:
@@ -47,7 +49,7 @@ class Catalog:
 
 
 def load_skills(workspace: Workspace) -> Catalog:
-    built_in = [SkillFolder(folder, "built-in") for folder in folders_in(Path(__file__).parent)]
+    built_in = built_in_folders()
     reserved = {folder.name for folder in built_in}
     skills: dict[str, Skill] = {}
     problems: list[Problem] = []
@@ -64,9 +66,10 @@ def load_skills(workspace: Workspace) -> Catalog:
         # Installers copy one skill into the places of several agents, which is no conflict.
         if (used.body, used.description, used.steps) != (skill.body, skill.description, skill.steps):
             fault = f"It is used in place of the {folder.origin} skill at {folder.path}."
-            problems.append(Problem(used.folder.path / SKILL_FILE, 1, fault, "Rename it to have both."))
-    ordered = sorted(skills.values(), key=lambda skill: (_ORDER[skill.folder.origin], skill.name))
-    return Catalog({skill.name: skill for skill in ordered}, problems)
+            problems.append(
+                Problem(used.folder.path / SKILL_FILE, 1, fault, "Rename it to have both.", "note")
+            )
+    return Catalog(skills, problems)
 
 
 def load_skill(folder: SkillFolder) -> Skill:
@@ -89,7 +92,7 @@ def _load(folder: SkillFolder, *_versions: tuple[int, ...] | None) -> Skill:
     workflow = read_workflow(workflow_path) if os.path.lexists(workflow_path) else Workflow([], [], [])
     return Skill(
         folder=folder,
-        declared_name=text.fields.get("name") or folder.name,
+        declared_name=text.fields.get("name", ""),
         description=text.fields["description"],
         body=text.body,
         automatic=text.fields.get("disable-model-invocation", "").lower() != "true",

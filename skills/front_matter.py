@@ -1,4 +1,4 @@
-"""Reading `SKILL.md`. What the Agent Skills specification forbids is a warning wherever the meaning is plain."""
+"""Reading `SKILL.md`. A departure from the specification is only a warning where the meaning is plain."""
 
 import re
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from .skill import BrokenSkill, Problem, read_skill_text
 
 MAX_FRONT_MATTER_CHARS = 20_000
 FIELD_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}
+NAME_RULE = "Use up to 64 lower-case letters and digits, with single hyphens between them."
 
 _PARTS = re.compile(r"(\s*---[ \t]*\n.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 _UNQUOTED_COLON = re.compile(r"""^([\w-]+): +(?![ "'|>{])(.*:(?: .*)?)$""", re.MULTILINE)
@@ -53,7 +54,7 @@ def read_skill_file(path: Path) -> SkillText:
 
 
 def _entries(source: str) -> dict[str, tuple[str, int]]:
-    """Each plain value with its line. Nodes are read as text and never built, so tags and aliases do nothing."""
+    """Each plain value with its line. No objects are built, so tags and aliases do nothing."""
     root = cast(yaml.Node | None, yaml.compose(source, Loader=yaml.BaseLoader))  # pyright: ignore[reportUnknownMemberType]
     pairs: list[tuple[yaml.Node, yaml.Node]] = root.value if isinstance(root, yaml.MappingNode) else []
     return {
@@ -91,8 +92,7 @@ def _departures(fields: dict[str, str], folder: str) -> list[tuple[str, str, str
     if not name:
         found.append(("name", "There is no name.", f"Add `name: {folder}`."))
     elif not is_valid_name(name):
-        fix = "Use up to 64 lower-case letters and digits, with single hyphens between them."
-        found.append(("name", f"`{name}` is not a valid name.", fix))
+        found.append(("name", f"`{name}` is not a valid name.", NAME_RULE))
     elif name != folder:
         found.append(("name", f"The name is `{name}`, but the folder is `{folder}`.", "Rename one of them."))
     return found

@@ -33,15 +33,14 @@ def project_guidance(workspace: Workspace, text: str) -> str:
     written: list[str] = []
     for path in _agents_files(question):
         try:
-            if workspace.is_file(path):
-                written.append(workspace.read_text(path).strip())
-        except (ToolError, OSError):
+            written.append(workspace.read_text(path).strip())
+        except ToolError:
             continue
     return excerpt("\n\n".join(written), question, PROJECT_TOKENS, fill=False)
 
 
 def excerpt(markdown: str, text: str, tokens: int, *, fill: bool = True) -> str:
-    """The passages that bear most on the text, in their order. With `fill`, the opening takes the room left."""
+    """The passages that bear most on the text, in order. With `fill`, the opening takes what is left."""
     markdown = markdown[:MAX_GUIDANCE_CHARS]
     if estimate_tokens(markdown) <= tokens:
         return markdown

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import regex
 
@@ -19,16 +20,16 @@ class Problem:
     line: int
     fault: str
     fix: str
-    fatal: bool = False
-    """Whether it keeps the skill from being used."""
+    level: Literal["error", "warning", "note"] = "warning"
+    """An error keeps the skill from being used. A note is no fault."""
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.fault} {self.fix}"
+        return f"{self.path}:{self.line}: {self.level}: {self.fault} {self.fix}"
 
 
 class BrokenSkill(HandrailError):
     def __init__(self, path: Path, line: int, fault: str, fix: str) -> None:
-        self.problem = Problem(path, line, fault, fix, fatal=True)
+        self.problem = Problem(path, line, fault, fix, "error")
         super().__init__(str(self.problem))
 
 
@@ -36,7 +37,7 @@ class BrokenSkill(HandrailError):
 class Skill:
     folder: SkillFolder
     declared_name: str
-    """The front matter's name. The specification wants it to be the folder's, but not every skill complies."""
+    """The front matter's name, which should be the folder's but is not always."""
     description: str
     body: str
     automatic: bool
@@ -55,9 +56,9 @@ def read_skill_text(path: Path) -> str:
     """A file at the top of a skill's folder, under the same guard as a project's files."""
     try:
         text = Workspace(path.parent).read_text(path.name)
-    except (ToolError, OSError) as error:
+    except ToolError as error:
         fix = "Make it an ordinary text file inside the skill's folder."
-        raise BrokenSkill(path, 1, f"It cannot be read: {error}", fix) from None
+        raise BrokenSkill(path, 1, str(error).replace("workspace", "skill's folder"), fix) from None
     if len(text) > MAX_FILE_CHARS:
         fault = f"It has {len(text):,} characters, over the limit of {MAX_FILE_CHARS:,}."
         raise BrokenSkill(path, 1, fault, "Move the details to other files.")

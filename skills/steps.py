@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import JsonValue
 
 from ..core.evidence import Call
+from ..core.ports import SkillStep
 from ..tools.outside.skill_folders import skill_name
 
 INPUT = "{input}"
@@ -19,6 +21,10 @@ def input_in_command(call: Call) -> bool:
     return any(
         name in COMMAND_ARGUMENTS and INPUT in json.dumps(value) for name, value in call["args"].items()
     )
+
+
+def takes_input(steps: Sequence[SkillStep]) -> bool:
+    return any(INPUT in json.dumps(step["call"]["args"]) for step in steps)
 
 
 def skill_input(name: str, text: str) -> str:

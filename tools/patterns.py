@@ -26,7 +26,7 @@ def compile_pattern(source: str, flags: int = 0) -> regex.Pattern[str]:
 
 
 def _copies(source: str) -> int:
-    """A bound on the copies made when compiling, which writes each required repeat out and has no time-out."""
+    """Compiling writes each required repeat out, with no time-out. This bounds the copies made."""
     repeats = [(bool(group), int(count or 1) + 1) for group, count in _REPEAT.findall(source)]
     innermost = max((copies for of_group, copies in repeats if not of_group), default=1)
     return innermost * math.prod(copies for of_group, copies in repeats if of_group)

@@ -13,6 +13,7 @@ from ..core.evidence import Call, FinishedCall, ToolResult, not_run, tool_result
 from ..core.ports import ToolSpec
 from ..core.text import printable
 from .closeness import rank
+from .outside.skill_files import skill_file_tool
 from .policy import permission_for
 from .registry import built_in_tools
 from .tool import Tool, ToolContext
@@ -21,9 +22,11 @@ POLICY_DENIAL = "commands are switched off (--commands never)"
 USER_DENIAL = "it was not approved (--commands sandbox or always runs it without asking)"
 
 GENERAL_TOOLS = ("search_project", "search_in_file", "read_file", "list_dir", "run_command")
-MAX_FITTING = 2
+MAX_SPECIAL = 3
 FITTING_CHARS = 1000
-RIVAL_SHARE = 0.6
+RIVAL_SHARE = 0.7
+# A word of its name that few other tools have, or two words of its description.
+GOOD_FIT = 1.1
 
 
 class Toolbox:
@@ -50,14 +53,25 @@ class Toolbox:
         """What to offer the model: the few special tools that fit the text, then the general ones."""
         allowed = self.context.settings.commands != "never"
         offered = {
-            name: tool.spec
+            name: tool
             for name, tool in self.tools.items()
             if tool.offered and (allowed or not tool.spec["side_effect"])
         }
-        special = {name: spec["description"] for name, spec in offered.items() if name not in GENERAL_TOOLS}
-        ranked = rank(text[:FITTING_CHARS], special)
-        close = [offered[one.name] for one in ranked if one.score >= RIVAL_SHARE * ranked[0].score]
-        return close[:MAX_FITTING] + [offered[name] for name in GENERAL_TOOLS if name in offered]
+        special = [spec for tool in offered.values() if tool.fit and (spec := tool.fit(text))]
+        descriptions = {
+            name: tool.spec["description"]
+            for name, tool in offered.items()
+            if name not in GENERAL_TOOLS and not tool.fit
+        }
+        ranked = rank(text[:FITTING_CHARS], descriptions)
+        for one in ranked[: MAX_SPECIAL - len(special)]:
+            spec = offered[one.name].spec
+            if one.name not in self._own and one.score >= GOOD_FIT:
+                spec = spec.copy()
+                spec["outside"] = True
+            if one.score >= RIVAL_SHARE * ranked[0].score:
+                special.append(spec)
+        return special + [offered[name].spec for name in GENERAL_TOOLS if name in offered]
 
     def check(self, call: Call) -> str | None:
         """Why the call cannot be made, or None."""
@@ -123,5 +137,14 @@ class Toolbox:
 @contextmanager
 def open_toolbox(context: ToolContext) -> Generator[Toolbox]:
     """A toolbox with the built-in and the outside tools. Leaving it ends the servers that it started."""
-    with ExitStack():
-        yield Toolbox(context)
+    with ExitStack() as servers:
+        own = [*built_in_tools(), skill_file_tool(context.workspace)]
+        yield Toolbox(context, own, lambda: _outside_tools(context, servers))
+
+
+def _outside_tools(context: ToolContext, servers: ExitStack) -> list[Tool]:
+    # Imported on first need, so that a turn that only makes bound calls does not wait for them.
+    from .outside.mcp_tools import server_tools
+    from .outside.python_tools import python_tools
+
+    return [*python_tools(context), *server_tools(context, servers)]

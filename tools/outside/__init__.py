@@ -1,1 +1,1 @@
-"""Tools from the user's folder, packages and MCP servers."""
+"""Tools that come from elsewhere: the user's Python functions, MCP servers and the files of skills."""

@@ -38,17 +38,20 @@ def user_skills_folder() -> Path:
     return config_folder() / "skills"
 
 
+def built_in_folders() -> list[SkillFolder]:
+    return [SkillFolder(folder, "built-in") for folder in folders_in(Path(__file__).parents[2] / "skills")]
+
+
 def skill_folders(root: Path) -> list[SkillFolder]:
     """The project's skills and then the user's. Of two with one name, the earlier is used."""
     places = [user_skills_folder(), *(Path.home() / place / "skills" for place in HOME_PLACES)]
     own = [SkillFolder(folder, "user") for place in places for folder in folders_in(place)]
-    levels = _up_to_repository(root)
     projects = [
         SkillFolder(folder, "project")
-        for level in levels
+        for level in _up_to_repository(root)
         for place in PROJECT_PLACES
         if level / place / "skills" not in places
-        for folder in folders_in(level / place / "skills", inside=levels[-1])
+        for folder in folders_in(level / place / "skills", inside=level)
     ]
     # Installers link one folder into the places of several agents.
     distinct: dict[str, SkillFolder] = {}

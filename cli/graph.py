@@ -21,21 +21,15 @@ def graph(session: str | None, turn: int | None, as_json: bool, **flags: Any) ->
 
     paths = [] if session is None else _paths_taken(session, turn, flags)
     if as_json:
-        listed = [{"source": edge.source, "target": edge.target, "label": edge.label} for edge in edges()]
-        print_json({"mermaid": mermaid(paths), "edges": listed, "paths": paths})
+        print_json({"mermaid": mermaid(paths), "edges": [edge._asdict() for edge in edges()], "paths": paths})
     else:
         print_text(mermaid(paths).rstrip("\n"))
 
 
 def _paths_taken(session: str, turn: int | None, flags: dict[str, Any]) -> list[list[str]]:
-    from ..core.errors import SessionError
     from ..core.settings import load_settings
     from ..sessions.database import open_database
     from ..sessions.record import read_turns
 
     with open_database(load_settings(**flags)) as database:
-        reports = read_turns(database, session)
-    paths = [report["nodes"] for report in reports if turn in (None, report["turn"])]
-    if turn and not paths:
-        raise SessionError(f"Session {session} has no turn {turn}. It has {len(reports)}.")
-    return paths
+        return [report["nodes"] for report in read_turns(database, session, turn)]

@@ -1,6 +1,7 @@
 """The `handrail` command. Subcommands load on demand, and no failure ends in a traceback."""
 
 import io
+import logging
 import os
 import signal
 import sys
@@ -97,6 +98,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    if os.environ.get("HANDRAIL_DEBUG"):
+        logging.basicConfig()
+        logging.getLogger("handrail").setLevel(logging.DEBUG)
+    else:
+        # With no handler, what a library logs goes to stderr, tracebacks included.
+        logging.getLogger().addHandler(logging.NullHandler())
     # Being ended by `kill` or a closed terminal cleans up as Ctrl-C does, so that no command is left running.
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:

@@ -40,6 +40,7 @@ def describe_call(call: Call) -> str:
 class Display:
     def __init__(self) -> None:
         self._spinner = Spinner("dots", style="cyan")
+        self._is_showing = False
         self._clear()
 
     def _clear(self) -> None:
@@ -50,11 +51,17 @@ class Display:
     @contextmanager
     def showing(self, doing: str = "Working") -> Generator[None]:
         self._clear()
-        self._doing = doing
-        with transient(self._draw):
-            yield
+        self._doing, self._is_showing = doing, True
+        try:
+            with transient(self._draw):
+                yield
+        finally:
+            self._is_showing = False
 
     def emit(self, event: events.Event) -> None:
+        """Events from work in the background are dropped while the user is typing."""
+        if not self._is_showing:
+            return
         match event:
             case events.NodeStarted(node):
                 self._doing = NODE_LABELS.get(node, node)

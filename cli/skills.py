@@ -7,7 +7,7 @@ import click
 
 from .options import json_option, setting_options, workspace_option
 from .skills_install import add, remove, update
-from .tools import _open_toolbox
+from .tools import open_tools
 
 if TYPE_CHECKING:
     from ..skills.skill import Problem
@@ -86,7 +86,7 @@ def run(name: str, text: tuple[str, ...], workspace: Path | None, as_json: bool,
     skill = load_skills(Workspace(workspace or ".")).require(name)
     piped = text == ("-",) or (not text and is_piped() and takes_input(skill.steps))
     given = read_standard_input() if piped else " ".join(text)
-    with _open_toolbox(workspace, flags) as toolbox:
+    with open_tools(workspace, flags) as toolbox:
         finished = run_skill(skill, given, toolbox, ask_approval)
     if as_json:
         print_json(skill_report(skill, finished))
@@ -134,7 +134,7 @@ def check(targets: tuple[str, ...], workspace: Path | None, as_json: bool) -> No
     from ..skills.checking import check_skills
     from .output import print_json, print_text
 
-    with _open_toolbox(workspace, {}) as toolbox:
+    with open_tools(workspace, {}) as toolbox:
         count, problems = check_skills(targets, toolbox)
     faults = sum(problem.level != "note" for problem in problems)
     if as_json:

@@ -30,7 +30,7 @@ def list_tools(workspace: Path | None, as_json: bool) -> None:
     """List the tools and their arguments. A ? marks an optional one."""
     from .output import print_json, print_table
 
-    with _open_toolbox(workspace, {}) as toolbox:
+    with open_tools(workspace, {}) as toolbox:
         specs = [tool.spec for tool in toolbox.tools.values()]
     if as_json:
         print_json(specs)
@@ -55,7 +55,7 @@ def run(name: str, arguments: str, workspace: Path | None, as_json: bool, **flag
     from .questions import ask_approval
 
     args = _parse_arguments(arguments)
-    with _open_toolbox(workspace, flags) as toolbox:
+    with open_tools(workspace, flags) as toolbox:
         result = toolbox.run_permitted(
             {"tool": name, "args": args, "reason": "Run by the user."}, ask_approval
         )
@@ -69,7 +69,7 @@ def run(name: str, arguments: str, workspace: Path | None, as_json: bool, **flag
 
 
 @contextmanager
-def _open_toolbox(workspace: Path | None, flags: dict[str, Any]) -> Generator["Toolbox"]:
+def open_tools(workspace: Path | None, flags: dict[str, Any]) -> Generator["Toolbox"]:
     from ..core.settings import load_settings
     from ..tools.tool import ToolContext
     from ..tools.toolbox import open_toolbox

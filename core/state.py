@@ -67,7 +67,8 @@ class State(TypedDict):
     nodes: list[str]
     skill: str | None
     skill_key: str | None
-    topic: Literal["project", "general", "conversation", "unsure"]
+    topic: Literal["project", "general", "conversation", "tool_output", "unsure"]
+    """`tool_output` is a message that asks for exactly what a tool prints."""
     query: str
     """What is searched for: the question, with the subject that a follow-up inherits."""
     plan: Plan | None

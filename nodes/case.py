@@ -5,8 +5,11 @@ from functools import cached_property
 
 from ..core.evidence import Evidence, Finding, FinishedCall, SearchNote, text_evidence
 from ..core.ports import Ports
-from ..core.state import State
+from ..core.state import Exchange, State
+from ..core.words import key_words
+from .conversation import earlier_turns
 from .question import MAX_QUESTION_CHARS, Question
+from .steps import NO_SUCH_FILE
 
 # Below this share of the question in the best hit, the hits are taken for chance.
 CHANCE_COVERAGE = 0.25
@@ -19,6 +22,7 @@ class Case:
     calls: list[FinishedCall]
     given: list[Evidence]
     """Text that the user supplied."""
+    earlier: list[Exchange]
 
     @classmethod
     def of(cls, state: State, ports: Ports) -> "Case":
@@ -29,7 +33,29 @@ class Case:
         given = [text_evidence("input", "Piped input", message["piped"])] if message["piped"].strip() else []
         if len(message["question"]) > MAX_QUESTION_CHARS:
             given.append(text_evidence("input", "The whole message", message["question"]))
-        return cls(state, Question.of(message["question"]), calls, given)
+        return cls(state, Question.of(message["question"]), calls, given, earlier_turns(state, ports))
+
+    @cached_property
+    def parts(self) -> list[Question]:
+        """The separate questions. A follow-up comes with the subject that it inherits."""
+        parts = self.question.parts
+        return [Question(part) for part in (parts if len(parts) > 1 else [self.state["query"]])]
+
+    @cached_property
+    def absent_subjects(self) -> list[str]:
+        """What the question speaks of that a complete search found nowhere, as typed."""
+        subject = set(self.question.subject_words)
+        absent = (word for search in self.searches if search["complete"] for word in search["absent"])
+        return [word for word in dict.fromkeys(absent) if subject.intersection(key_words(word))]
+
+    @cached_property
+    def missing_files(self) -> dict[str, str]:
+        """The files that the question names and the project lacks, each with what the reader said of it."""
+        return {
+            done["call"]["args"]["path"]: done["result"]["output"]
+            for done in self.calls
+            if done["call"]["reason"] == NO_SUCH_FILE and not done["result"]["ok"]
+        }
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -57,7 +83,7 @@ class Case:
         """Where the wording left this open, what the search found settles it."""
         topic = self.state["topic"]
         if topic != "unsure":
-            return topic == "project"
+            return topic in ("project", "tool_output")
         if len(self.searches) < len(self.calls):
             return True
         absent = {word for search in self.searches for word in search["absent"]}

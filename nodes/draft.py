@@ -5,13 +5,14 @@ from typing import TypedDict
 from ..core.findings import describe_findings
 from ..core.model import ChatMessage, ModelReply
 from ..core.ports import Ports
+from ..core.report import Status
 from ..core.state import State, Update
 from ..core.text import clip, estimate_tokens, printable
 from ..models.errors import PromptTooLong
-from .absence import absence
 from .case import Case
-from .conversation import as_messages, earlier_turns
+from .conversation import as_messages
 from .excerpts import Excerpt, choose_excerpts
+from .known import known_answer
 from .prompting import prompt, skill_guidance
 
 # On a CPU time is tokens, so a look-up starts with little evidence. Each retry doubles it.
@@ -39,14 +40,15 @@ class Written(TypedDict):
     complete: bool
     budget: int
     """The evidence budget, from which Ralph rebuilds what the drafter was shown."""
-    by_code: bool
+    known: Status | None
+    """The status of an answer that code wrote without the model."""
 
 
 def draft(state: State, ports: Ports) -> Update:
     case = Case.of(state, ports)
     written: Written
-    if settled := absence(case):
-        written = {"text": settled, "complete": True, "budget": 0, "by_code": True}
+    if known := known_answer(case):
+        written = {"text": known.text, "complete": True, "budget": 0, "known": known.status}
     else:
         budget = _budget(case, ports)
         try:
@@ -56,7 +58,7 @@ def draft(state: State, ports: Ports) -> Update:
             budget //= 3
             reply = _write(case, ports, budget)
         text = printable(reply["text"]).strip()
-        written = {"text": text, "complete": reply["complete"], "budget": budget, "by_code": False}
+        written = {"text": text, "complete": reply["complete"], "budget": budget, "known": None}
     return {"drafts": [*state["drafts"], {"key": ports.keep(written), "faults": None}]}
 
 
@@ -107,7 +109,7 @@ def _write(case: Case, ports: Ports, budget: int) -> ModelReply:
 
 def _messages(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[ChatMessage]:
     state, question = case.state, case.question.text
-    history = as_messages(earlier_turns(state, ports))
+    history = as_messages(case.earlier)
     feedback = f"Take care: {state['reviews'][-1]['feedback']}" if state["reviews"] else ""
     guidance = skill_guidance(state, ports)
     if not (case.is_about_project or case.given):

@@ -15,7 +15,7 @@ CUT_OFF = "This was started before and cut off, so it may have had some effect a
 def execute(state: State, ports: Ports) -> Update:
     pending = state["pending"]
     assert pending is not None
-    call, permission = filled(pending["call"], ports), pending["permission"]
+    call, permission = filled(pending["call"], state, ports), pending["permission"]
     # An explicit answer wins over the policy's own choice.
     sandboxed = (pending["answer"] or permission["decision"]) == "sandbox"
     ports.emit(ToolStarted(call))
@@ -29,7 +29,7 @@ def execute(state: State, ports: Ports) -> Update:
     update: Update = {
         "pending": None,
         "steps": steps,
-        "calls": [*state["calls"], made_call(pending["call"], pending["step"], key, ports)],
+        "calls": [*state["calls"], made_call(pending["call"], pending["step"], key, state, ports)],
     }
     if pending["answer"] == "session" and permission["request"]:
         update["allowed"] = [*state["allowed"], approval_key(permission["request"])][-MAX_ALLOWED:]

@@ -5,34 +5,97 @@ from ..core.findings import describe_findings
 from ..core.ports import Ports
 from ..core.report import Outcome, Status
 from ..core.state import State, Update
+from ..core.text import estimate_tokens
 from .case import Case
-from .checks.assess import assess
+from .checks.pointers import pointers
+from .checks.reading import Reading
 from .conversation import remember
 from .draft import Written, shown_excerpts
+from .known import absence
+
+CLOSEST_LINES = 3
 
 
 def finish(state: State, ports: Ports) -> Update:
     case = Case.of(state, ports)
     best = min(state["drafts"], key=lambda draft: draft["faults"] or 0)
     written: Written = ports.kept(best["key"])
-    excerpts = shown_excerpts(case, written["budget"])
-    text = written["text"]
-    sources: list[Source] = [] if written["by_code"] else assess(text, True, case, excerpts).sources
-    status: Status
-    if written["by_code"]:
-        status = "not_found"
-    elif best["faults"] is None:
-        status = "unchecked"
-    elif best["faults"]:
-        status, text = (
-            ("grounded", "") if case.findings else ("unconfirmed", "I could not confirm an answer.")
-        )
+    reading = Reading(written["text"], case, shown_excerpts(case, written["budget"]))
+    if written["known"]:
+        text, status, sources, notes = written["text"], written["known"], [], []
     else:
-        status = "grounded" if case.is_about_project else "general"
-    notes = [f"Not done: {step['text']} ({step['note']})." for step in state["steps"] if step["note"]]
-    answer = "\n\n".join(filter(None, [describe_findings(case.findings), text, *notes, *state["notes"]]))
+        text, status, sources = _settle(reading, best["faults"])
+        notes = [*_cuts(reading, ports), *state["notes"]]
+        if status != "not_found":
+            text = "\n".join([*case.missing_files.values(), text])
+    undone = [
+        f"Not done: {step['text']} ({step['note'].rstrip('.')})."
+        for step in state["steps"]
+        if step["note"] and step["note"][:80] not in text
+    ]
+    answer = "\n\n".join(filter(None, [describe_findings(case.findings), text, *undone, *notes]))
     outcome: Outcome = {"answer": answer, "status": status, "findings": case.findings, "sources": sources}
+    paths = [source["path"] for source in sources]
     return {
         "outcome": ports.keep(outcome),
-        "memory": remember(state, ports.message["question"], answer, [source["path"] for source in sources]),
+        "memory": remember(state, ports.message["question"], text or answer, paths),
     }
+
+
+def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Source]]:
+    case = reading.case
+    if not faults:
+        has_evidence = bool(reading.lines) and (case.is_about_project or bool(case.given))
+        status = "unchecked" if faults is None else "grounded" if has_evidence else "general"
+        return reading.draft, status, _unique([*_sources_of_findings(case), *reading.sources])
+    # A draft that still fails is not given. The user gets what code found.
+    if case.findings:
+        return "", "grounded", _sources_of_findings(case)
+    if found := pointers(case, reading.lines):
+        text = " ".join([*(pointer.text for pointer in found), "I could confirm nothing more."])
+        return text, "unconfirmed", _unique([pointer.line.source() for pointer in found])
+    if case.is_about_project and (absent := absence(case)):
+        return absent.text, absent.status, []
+    words = set(case.question.subject_words)
+    closest = sorted(reading.lines, key=lambda line: -line.closeness(words))[:CLOSEST_LINES]
+    sources = _unique([line.source() for line in closest if line.words & words])
+    advice = (
+        "The sources are the closest lines that I found." if sources else "Try naming a file or a function."
+    )
+    return f"I could not confirm an answer. {advice}", "unconfirmed", sources
+
+
+def _sources_of_findings(case: Case) -> list[Source]:
+    """The places of findings, where the evidence holds that line."""
+    lines = {
+        (evidence["path"], number): text
+        for group in case.evidence_by_call
+        for evidence in group
+        if evidence["kind"] == "file"
+        for number, text in enumerate(evidence["text"].split("\n"), evidence["line"] or 1)
+    }
+    return [
+        {"path": path, "line": line, "text": lines[path, line].strip()[:200]}
+        for path, line in ((found["path"], found["line"]) for found in case.findings)
+        if path and line and (path, line) in lines
+    ]
+
+
+def _unique(sources: list[Source | None]) -> list[Source]:
+    return list({(source["path"], source["line"]): source for source in sources if source}.values())
+
+
+def _cuts(reading: Reading, ports: Ports) -> list[str]:
+    """Say so where a file that was read, or the user's own text, was too long to show the model."""
+    case = reading.case
+    room = min(ports.settings.context_tokens, ports.settings.window // 2)
+    whole = [excerpt.evidence for excerpt in reading.excerpts if excerpt.whole]
+    reads = [done["result"]["evidence"] for done in case.calls if done["call"]["tool"] == "read_file"]
+    names = [
+        evidence["path"] or evidence["label"].lower()
+        for evidence, *cut_notes in [*filter(None, reads), *([given] for given in case.given)]
+        if cut_notes or (evidence not in whole and estimate_tokens(evidence["text"]) > room)
+    ]
+    if not names:
+        return []
+    return [f"Cut to fit: the model saw only the most relevant lines of {', '.join(dict.fromkeys(names))}."]

@@ -14,7 +14,7 @@ from ..models.structured import Decision, Refused, decide
 from .conversation import as_text, earlier_turns
 from .prompting import chosen_skill, prompt, skill_guidance
 from .question import Question, code_names
-from .steps import direct_steps, file_steps, read_step, search_step, step
+from .steps import command_steps, file_steps, missing_step, output_steps, read_step, search_step, step
 
 MAX_STEPS = 4
 MAX_QUERY_CHARS = 400
@@ -53,28 +53,37 @@ def _choose_steps(state: State, ports: Ports, question: Question, query: str) ->
         return goal, steps, "unsure" if steps else "general"
 
     paths = ports.named_paths(question.text)
-    names_file = bool(paths["found"] or paths["missing"])
+    names_file = bool(paths["found"] or (paths["missing"] and not question.sounds_general))
     if not (skill or names_file or ports.message["piped"]) and _is_conversation(state, ports, question):
         return "Reply from the conversation", [], "conversation"
     about_project = names_file or question.mentions_project or query != clip(question.text, MAX_QUERY_CHARS)
     topic = "project" if about_project or ports.message["piped"] else "unsure"
-    direct = direct_steps(question, paths)
-    pinned = [read_step(path) for path in state["pins"] if all(path != f["path"] for f in paths["found"])]
-    if direct and not question.has_several_steps:
-        return question.text, [*direct, *pinned], "project"
+    if not (skill or ports.message["piped"]) and (steps := output_steps(question, paths)):
+        return question.text, steps, "tool_output"
 
-    steps = [*(direct or _look_up_steps(question, query, paths, ports)), *pinned]
-    is_look_up = question.asks or question.wants_explanation or names_file or question.names
-    if is_look_up and not (skill or question.has_several_steps):
+    pinned = [read_step(path) for path in state["pins"] if all(path != f["path"] for f in paths["found"])]
+    if commands := command_steps(question):
+        steps, topic = [*commands, *pinned], "project"
+    else:
+        steps = [*_look_up_steps(question, query, paths, ports), *pinned]
+    is_spelled_out = commands or names_file or question.names or question.asks or question.wants_explanation
+    if _fits_outside_tool(question, ports):
+        return question.text, [step(question.text, open_ended=True), *steps], topic
+    if is_spelled_out and not (skill or question.has_several_steps or (question.wants_run and not commands)):
         return question.text, steps, topic
     # The bound steps stay, so that a plan which wrongly says "no tools" cannot block the search.
     goal, planned = _ask_model(state, ports, question)
     return goal, [*steps, *planned], topic
 
 
+def _fits_outside_tool(question: Question, ports: Ports) -> bool:
+    return any(tool.get("outside") for tool in ports.fitting_tools(question.text))
+
+
 def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Ports) -> list[Step]:
-    steps = [read_step(path) for path in paths["missing"]]
-    steps += file_steps(paths["found"], query, ports.settings.max_file_chars)
+    # "How do I write a setup.py?" is not about a file that is here.
+    missing = [] if question.sounds_general or question.wants_code else paths["missing"]
+    steps = [*map(missing_step, missing), *file_steps(paths["found"], query, ports.settings.max_file_chars)]
     if len(question.parts) > 1:
         first, *others = question.parts
         # A later part often leans on the first for its subject.

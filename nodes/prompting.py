@@ -28,4 +28,4 @@ def skill_guidance(state: State, ports: Ports) -> str:
 
 def user_text(ports: Ports) -> str:
     """The message and whatever was piped in with it."""
-    return f"{ports.message['question']}\n{ports.message['piped']}".strip()
+    return f"{ports.message['question']}\n\n{ports.message['piped']}".strip()

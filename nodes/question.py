@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..core.paths import looks_like_file
 from ..core.text import clip_middle
-from ..core.words import key_words
+from ..core.words import FILLER_WORDS, key_words, split_words
 
 MAX_QUESTION_CHARS = 1200
 MAX_PARTS = 3
@@ -31,40 +31,61 @@ _CODE_NAME = re.compile(
 )
 _PROPER_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z0-9]+(?![\w.]\w)")
 _BACKTICKED = re.compile(r"`([^`\n]{1,80})`")
+
 _PART_BREAK = _cue(
-    rf"(?<=\?)\s+(?=\w)|(?:,? and|,? and also|;) (?=(?:(?:in|on|to|for|at) )?{_ASKING_WORD}\b)"
+    rf"(?<=\?)\s+(?=\w)|(?:,? and(?: also)?|;) (?=(?:(?:in|on|to|for|at) )?{_ASKING_WORD}\b)|, and (?=the )"
 )
+
+# Words that belong to asking about code, and not to the thing asked about.
+_ASKING = """
+according answer app application base call called code codebase come config configuration configured correct
+current currently declared default defined definition depend dependency end file find get give go handle happen
+implemented imported include kind know library line listed located look make mean module name need number package
+pinned point program project question repo repository require right say see set someone something source
+specified support take thing tool two up use used using value version want way work
+"""
+ASKING_WORDS = frozenset(key_words(_ASKING))
 
 _PROJECT = _cue(
     r"\b(?:this|the|our|my) (?:project|repo|repository|code ?base|code|app|application|library|package|tool"
-    r"|source|server|service|framework|cli|tests?)\b|\b(?:our|we|here)\b|\b(?:which|what) (?:file|module|function"
-    r"|class|method|test)s?\b|\bwhere\b|\b(?:defined|declared|implemented|configured)\b"
+    r"|source|server|service|framework|cli|tests?)\b|\b(?:our|we|here|where|anywhere|built-in)\b"
+    r"|\b(?:which|what) (?:file|module|class|test)s?\b|\b(?:defined|declared|implemented|configured)\b"
 )
 _GENERAL = _cue(
-    r"\bwhat(?: is|'s| are) (?:an? |the difference\b)|\bdifference between\b|\bstands? for\b|\bmeans?\b"
-    r"|\b(?:in general|generally)\b|\bin (?:python|javascript|typescript|node|git|sql|bash|linux|css|rust|java)\b"
-    r"|^write (?:me )?an? |\d ?(?:[-+*/x]|times|plus|minus) ?\d"
+    r"\bwhat(?: is|'s| are) (?:an? |the difference\b)|\bdifference between\b|\bstands? for\b"
+    r"|(?<!you )\bmeans?\b|\b(?:in general|generally)\b|^write (?:me )?an? "
+    r"|\bin (?:python|javascript|typescript|git|sql|bash|linux|css|rust|java)\b"
+    r"|\d (?:[-+*/x]|times|plus|minus|divided by) \d"
 )
 _CONVERSATION = _cue(
-    r"\b(?:did|have) (?:i|you) (?:\w+ )?(?:say|said|tell|told|ask|asked|mention|mentioned)\b|\bi (?:said|told)\b"
-    r"|\bwho (?:am i|are you)\b|\bhow are you\b|\bwhat can you do\b|\bremember\b|\bremind me\b"
+    r"\b(?:did|have) (?:i|you) (?:\w+ )?(?:say|said|tell|told|ask|asked|mention|mentioned)\b"
+    r"|\bi (?:said|told)\b|\bwho (?:am i|are you)\b|\bhow are you\b|\bwhat can you do\b"
+    r"|^(?:please |do you )?(?:remember|note that|keep in mind)\b"
 )
 _ABOUT_USER = _cue(r"\b(?:my|i|i'm|me)\b")
 _GREETING = _cue(r"(?:hi|hello|hey|thanks|thank you|ok|okay|good \w+|bye|great|cool)\b[\w ]{0,12}[\s.!]*")
 _REQUEST = _cue(
-    r"(?:^|[.,;:!] |\bplease |\band |\bthen |\byou |\bto )(?:list|show|find|search|read|open|run|execute|check"
-    r"|explain|describe|summari[sz]e|compare|count|tell|give|look|print|trace|review|write|make|create|fix|help)\b"
+    r"(?:^|[.,;:!] |\b(?:please|and|then|you|to) )(?:list|show|find|search|read|open|run|execute|check"
+    r"|explain|describe|summari[sz]e|compare|count|tell|give|look|print|trace|review|write|make|create"
+    r"|fix|help|point)\b"
 )
 _QUESTION = _cue(rf"[?\uff1f]|^(?:{_ASKING_WORD}|{_AUXILIARY})\b")
-_YES_OR_NO = _cue(rf"^{_AUXILIARY}\b(?! you\b)|\b(?:right|correct|true|isn't it|doesn't it)\?")
+_YES_OR_NO = _cue(rf"^{_AUXILIARY}\b(?! you\b)|\b(?:right|correct|true|\w+n't (?:it|they|we))\?")
+_PRESUMING = _cue(r"^(?:why|since|because|given|as|now that)\b")
 _EXPLANATION = _cue(
-    r"\b(?:explain|describe|summari[sz]e|summary|compare|walk|overview|review|why|write|suggest|improve|fix)\b"
-    r"|\bhow (?:does|do|is|are|can|could|would|should|to)\b|\bwhat happens\b|\ball\b|\bwhat does \S+ do\W*$"
+    r"\b(?:explain|describe|summari[sz]e|summary|compare|walk|overview|review|why|suggest|improve|fix)\b"
+    r"|\bhow (?:does|do|is|are|can|could|would|should|to)\b|\bwhat happens\b|\b(?:all|every|each)\b"
+    r"|\bwhat does (?:\S+ ){1,3}do\W*$|\bwhat(?:'s| is) in\b|^(?:read|show|open|print)\b|^list\b"
 )
+_NEW_CODE = _cue(r"\b(?:write|suggest|improve|fix|example|refactor)\b|\bhow (?:to|\w+ (?:i|we|you))\b")
+_PLACE = _cue(r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module)s?\b|\bdefinition of\b")
+_USE = _cue(r"\b(?:use[sd]|usages?|call(?:s|ed|ers?)|referenc\w+|import(?:s|ed)|invoke[sd]|raise[sd])\b")
+_QUANTITY = _cue(r"\bhow (?:many|much|long|big|large)\b|\b(?:which|what) (?:\w+ )?(?:version|port)\b")
+_RUN = _cue(r"(?:^|[.,;:!] |\b(?:please|and|you) )(?:run|execute|build|use the \w+ tool)\b")
 _SEVERAL_STEPS = _cue(r"\b(?:then|after that|afterwards|step by step)\b")
 _BACK_REFERENCE = _cue(
-    r"^(?:and|also|so|what about|how about)\b|\b(?:it|its|that(?= \w+\W*$| (?:one|function|class|method|file"
-    r"|value|constant|option|setting|module)\b|\W*$)|those|they|them|their|the same|there\W*$)\b"
+    r"^(?:and|also|so|what about|how about)\b|\b(?:it|its|those|they|them|their|the same)\b|\bthere\W*$"
+    r"|\bthat(?: \w+)?\W*$|\bthat (?:one|function|class|method|file|value|constant|option|setting|module)\b"
 )
 
 
@@ -87,11 +108,27 @@ class Question:
         return _PROPER_NAME.findall(self.text)
 
     @property
+    def words(self) -> list[str]:
+        """Its key words, without those of any file that it names."""
+        return key_words(" ".join(w for w in self.text.split() if not looks_like_file(w.strip("`@,.?!:'\""))))
+
+    @property
+    def subject_words(self) -> list[str]:
+        in_names = set(key_words(" ".join(self.names)))
+        return [word for word in self.words if word in in_names or word not in ASKING_WORDS]
+
+    @property
     def parts(self) -> list[str]:
         """The separate questions in it."""
         parts = [part.strip() for part in _PART_BREAK.split(self.text)]
-        several = 1 < len(parts) <= MAX_PARTS and all(_QUESTION.search(part) for part in parts)
-        return parts if several and "\n" not in self.text else [self.text]
+        return parts if len(parts) <= MAX_PARTS and "\n" not in self.text else [self.text]
+
+    @property
+    def is_english(self) -> bool:
+        """Other languages' words are absent from most code, which says nothing about the subject."""
+        words = split_words(re.sub(_CODE_NAME, " ", self.text))
+        common = sum(word in FILLER_WORDS and len(word) > 2 for word in words)
+        return common > 0 or (len(words) <= 3 and self.text.isascii())
 
     @property
     def asks(self) -> bool:
@@ -108,6 +145,32 @@ class Question:
     @property
     def wants_explanation(self) -> bool:
         return bool(_EXPLANATION.search(self.text))
+
+    @property
+    def presumes(self) -> bool:
+        """Whether it states something that may be false."""
+        return self.is_yes_or_no or bool(_PRESUMING.search(self.text))
+
+    @property
+    def wants_code(self) -> bool:
+        return bool(_NEW_CODE.search(self.text))
+
+    @property
+    def wants_place(self) -> bool:
+        return bool(_PLACE.search(self.text))
+
+    @property
+    def is_about_use(self) -> bool:
+        """Whether it asks where a name is used, as opposed to defined."""
+        return bool(_USE.search(self.text))
+
+    @property
+    def wants_quantity(self) -> bool:
+        return bool(_QUANTITY.search(self.text))
+
+    @property
+    def wants_run(self) -> bool:
+        return bool(_RUN.search(self.text))
 
     @property
     def has_several_steps(self) -> bool:

@@ -14,6 +14,7 @@ from ..models.structured import Decision, Refused, decide
 from .case import Case
 from .checks.assess import Assessment, assess
 from .checks.claims import sentences
+from .checks.reading import Reading
 from .draft import Written, shown_excerpts
 from .excerpts import Excerpt
 from .prompting import prompt
@@ -39,16 +40,15 @@ def review(state: State, ports: Ports) -> Update:
         return {"after_review": "finish"}
     case = Case.of(state, ports)
     excerpts = shown_excerpts(case, written["budget"])
-    found = (
-        Assessment() if written["by_code"] else assess(written["text"], written["complete"], case, excerpts)
-    )
+    reading = Reading(written["text"], case, excerpts)
+    found = Assessment() if written["known"] else assess(reading, complete=written["complete"])
     verdict: Review = {
         "verdict": "RETRY" if found.faults else "OK",
         "by": "checks",
         "feedback": clip(" ".join(found.faults[:3]), 400),
     }
     wants_model = mode == "model" or (mode == "auto" and not found.settled)
-    if wants_model and not (found.faults or written["by_code"]):
+    if wants_model and not (found.faults or written["known"]):
         verdict = _ask_model(written["text"], case, excerpts, ports) or verdict
     ports.emit(Reviewed(verdict))
     faults = max(len(found.faults), int(verdict["verdict"] == "RETRY"))

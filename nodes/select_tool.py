@@ -68,7 +68,7 @@ class _Selection:
     def deny(self, call: Call, index: int, why: str) -> None:
         """A denial is a result, and its finding tells the user. It closes the step."""
         result = not_run(call, why)
-        self.calls.append(made_call(call, index, self._ports.keep(result), self._ports))
+        self.calls.append(made_call(call, index, self._ports.keep(result), self._state, self._ports))
         self._ports.emit(ToolFinished(call, False, result["output"]))
         self.steps[index]["status"] = "not_done"
         self.denied = True
@@ -113,7 +113,7 @@ class _Selection:
         return any((made["tool"], made["args"]) == (call["tool"], call["args"]) for made in self.calls)
 
     def _permission(self, call: Call, is_bound: bool) -> Permission:
-        permission = self._ports.permission(filled(call, self._ports))
+        permission = self._ports.permission(filled(call, self._state, self._ports))
         request = permission["request"]
         if request is None or permission["decision"] == "deny":
             return permission

@@ -7,18 +7,22 @@ from ..core.evidence import Call
 from ..core.ports import NamedFile, NamedPaths
 from ..core.state import Step
 from ..core.text import clip
+from ..core.words import key_words
 from .question import Question
 
 MAX_NAMED_FILES = 4
+NO_SUCH_FILE = "You named the file, though none has that name."
 
-_TIME = re.compile(
-    r"\bwhat (?:time|day|date|year) is it\b|\b(?:current|today's) (?:time|date|day)\W*(?:now|in utc)?\W*$"
-    r"|\bwhat(?:'s| is) the (?:time|date)(?: now| today)?\W*$|\bwhat day is today\b",
-    re.IGNORECASE,
-)
+_TIME = re.compile(r"\b(?:what(?:'s| is)?(?: the)?|current|today's) (?:time|date|day)\b", re.IGNORECASE)
 _COMMAND = re.compile(r"^(?:please |can you |could you )?(?:run|execute)(?: the command)?:? `([^`]+)`", re.I)
-_PATTERN = re.compile(r"\b(?:search|grep|look)\b.*?\bfor (?:the \w+ )?([`'\"])(.+?)\1", re.IGNORECASE)
-_LISTING = re.compile(r"\b(?:list|show|what)(?: \w+){0,2} (?:files|folders|directories)\b(?! \w+s\b)", re.I)
+_PATTERN = re.compile(r"\b(?:search|grep)\b[^`'\"]*?([`'\"])(.+?)\1", re.IGNORECASE)
+_LISTING = re.compile(
+    r"\b(?:list|show|what|which)(?: me| all| the)* (?:files|folders|directories)\b|^list\b", re.I
+)
+_REQUEST_WORDS = frozenset(
+    key_words("code contents current date directory file folder inside level now project repo right root")
+    + key_words("time today top under utc")
+)
 
 
 def step(text: str, *calls: Call, open_ended: bool = False) -> Step:
@@ -42,22 +46,37 @@ def search_step(query: str, path: str = ".", *, open_ended: bool = False) -> Ste
     return step(f"Search {scope.get('path', 'the project')}: {query}", call, open_ended=open_ended)
 
 
-def direct_steps(question: Question, paths: NamedPaths) -> list[Step]:
-    """Steps for a message that asks for exactly what one tool does."""
-    named = [file["path"] for file in paths["found"]]
-    if command := _COMMAND.search(question.text):
-        return [step(f"Run {command[1]}", bound("run_command", "You asked for it.", command=command[1]))]
-    if _TIME.search(question.text):
-        return [step("Read the clock", bound("get_current_time", "The question is about the time."))]
-    if paths["missing"]:
+def command_steps(question: Question) -> list[Step]:
+    command = _COMMAND.search(question.text)
+    if not command:
         return []
-    if pattern := _PATTERN.search(question.text):
-        path = named[-1] if named else "."
+    return [step(f"Run {command[1]}", bound("run_command", "You asked for it.", command=command[1]))]
+
+
+def output_steps(question: Question, paths: NamedPaths) -> list[Step]:
+    """Steps for a message that asks for exactly what one tool prints, and for nothing more."""
+    named = [file["path"] for file in paths["found"]]
+    rest = question.text
+    for file in paths["found"]:
+        rest = rest.replace(file["typed"], " ")
+
+    def says_no_more(cue: re.Pattern[str]) -> bool:
+        return bool(cue.search(rest)) and _REQUEST_WORDS.issuperset(key_words(cue.sub(" ", rest)))
+
+    if says_no_more(_TIME):
+        return [step("Read the clock", bound("get_current_time", "The question is about the time."))]
+    if says_no_more(_PATTERN) and (pattern := _PATTERN.search(question.text)) and len(named) <= 1:
+        path = named[0] if named else "."
         call = bound("search_in_file", "You gave the pattern.", path=path, pattern=pattern[2])
         return [step(f"Search {path} for {pattern[2]}", call)]
-    if _LISTING.search(question.text) and not question.names and all(f["folder"] for f in paths["found"]):
+    if says_no_more(_LISTING) and all(file["folder"] for file in paths["found"]):
         return [_list_step(path) for path in named or ["."]]
     return []
+
+
+def missing_step(path: str) -> Step:
+    """The reader says that the file is not there, and names the closest one that is."""
+    return step(f"Read {path}", bound("read_file", NO_SUCH_FILE, path=path))
 
 
 def file_steps(files: list[NamedFile], query: str, max_file_chars: int) -> list[Step]:

@@ -3,51 +3,59 @@
 import re
 from dataclasses import dataclass, field
 
-from ...core.evidence import Source
-from ...core.findings import describe_findings
-from ...core.words import key_words
-from ..case import Case
-from ..excerpts import Excerpt
-from .claims import Fact, claims, facts
-from .support import Line, is_arithmetic, lines_of, plain_number, supporting
+from .answering import empty_answers, unanswered_parts
+from .conduct import contradicted_findings, unrun_commands
+from .grounding import accepted_premises, invented_facts, neighbours_values, wrong_places
+from .reading import Reading
 
-MAX_SOURCES = 5
-_NEED = re.compile(r"^\W*NEED\b\W*(.*)", re.DOTALL)
+PROJECT_CHECKS = (
+    accepted_premises,
+    neighbours_values,
+    wrong_places,
+    invented_facts,
+    unrun_commands,
+    contradicted_findings,
+    unanswered_parts,
+    empty_answers,
+)
+
+_NEED = re.compile(r"\W*NEED\b\W*(.*)", re.DOTALL)
+_DOES_NOT_KNOW = re.compile(
+    r"[^.]*?(?:\bI(?: do not|'m not| am not| don't| cannot| can't| could not| couldn't|'m unable| am unable)\b"
+    r"|\b(?:files?|text|snippets?|excerpts?) (?:\w+ )?(?:do|does)(?: not|n't) (?:show|say|contain|mention|"
+    r"provide|specify)\b|\bnot (?:\w+ )?(?:specified|provided|mentioned|shown|stated)\b)",
+    re.IGNORECASE,
+)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Assessment:
     faults: list[str] = field(default_factory=list[str])
     """Feedback for the drafter, one fault each."""
     need: str | None = None
     """What to look for, when the trouble is missing evidence."""
-    sources: list[Source] = field(default_factory=list[Source])
     settled: bool = True
     """False when the draft makes claims that these checks cannot judge."""
 
 
-def assess(draft: str, complete: bool, case: Case, excerpts: list[Excerpt]) -> Assessment:
+def assess(reading: Reading, *, complete: bool) -> Assessment:
+    draft, case = reading.draft, reading.case
     if need := _NEED.match(draft):
         return Assessment(["Answer from the files shown."], need[1].strip() or case.question.text)
     if not draft or not complete:
-        return Assessment(["Give a shorter answer, and finish it."])
-    if not case.is_about_project:
-        return Assessment()
-    lines = lines_of(excerpts, describe_findings(case.findings))
-    asked = lines_of([], case.question.text)
-    stated = facts(draft, code_is_new=False)
-    support = {fact: supporting(fact, lines) for fact in stated}
-    known = {plain_number(fact.text) for fact in stated if support[fact]}
-    faults = [
-        f"{fact.text} is not in the files."
-        for fact in stated
-        if not (support[fact] or supporting(fact, asked) or is_arithmetic(fact, known, lines))
-    ]
-    return Assessment(faults, None, _sources(draft, support, lines), bool(stated) or not claims(draft))
+        return Assessment(["Give a short answer, and finish it."])
+    if not (case.is_about_project or case.given):
+        return _assess_general(reading)
+    if _DOES_NOT_KNOW.match(draft) and not (reading.new_facts or case.findings):
+        return Assessment(["Look again: answer from the files shown."], case.question.text)
+    faults = list(dict.fromkeys(fault for check in PROJECT_CHECKS for fault in check(reading)))
+    is_settled = not reading.claims or bool(reading.correction or reading.new_facts)
+    return Assessment(faults, None if reading.lines else case.question.text, is_settled)
 
 
-def _sources(draft: str, support: dict[Fact, list[Line]], lines: list[Line]) -> list[Source]:
-    words = set(key_words(draft))
-    groups = [group for group in support.values() if group] or [lines]
-    best = [max(group, key=lambda line: len(line.words & words)) for group in groups if group]
-    return [source for line in dict.fromkeys(best) if (source := line.source())][:MAX_SOURCES]
+def _assess_general(reading: Reading) -> Assessment:
+    """With no evidence at hand, a draft must not speak of this project."""
+    case = reading.case
+    if not case.calls and case.question.mentions_project and case.state["topic"] == "general":
+        return Assessment(["Answer from the project's files."], case.question.text)
+    return Assessment(list(unrun_commands(reading)))

@@ -35,6 +35,11 @@ class Line:
     def numbers(self) -> set[str]:
         return {plain_number(number) for number in NUMBER.findall(self.text)}
 
+    def closeness(self, words: set[str]) -> float:
+        """Shared words count most on the line itself, and a short line that has them is the more telling."""
+        shared = len(words & self.words) + len(words & self.context_words - self.words) / 2
+        return shared - len(self.words - words) / 20
+
     def source(self) -> Source | None:
         if self.path is None:
             return None

@@ -1,0 +1,27 @@
+"""Where the evidence defines or uses a name."""
+
+import re
+
+from ..question import Question
+from .support import Line
+
+_DEFINING = (
+    r"\b(?:def|class|function\*?|func(?: \([^)]*\))?|fn|struct|enum|trait|interface|type|record) +NAME\b"
+    r"|\b(?:const|let|var|static(?: final)? \S+) +NAME\b(?!.*\brequire\()"
+    r"|^\s*(?:[\w$]+\.)*NAME\s*(?::[^=]+)?=(?![=>])(?!.*\brequire\()"
+    r"|^\s*(?:(?:public|private|protected|static|async|final) +)*(?:[\w<>\[\]]+ +)?NAME\([^)]*\)[^;=]*\{\s*$"
+)
+
+
+def defines(line: Line, name: str) -> bool:
+    return bool(re.search(_DEFINING.replace("NAME", re.escape(name.rpartition(".")[2])), line.text))
+
+
+def asked_places(question: Question, lines: list[Line]) -> list[Line]:
+    """For a question about one name, the lines that define it, or that use it where that is asked."""
+    if len(question.names) != 1:
+        return []
+    name = question.names[0]
+    mention = re.compile(rf"(?<![\w$]){re.escape(name.rpartition('.')[2])}(?![\w$])")
+    holding = [line for line in lines if line.path and mention.search(line.text)]
+    return [line for line in holding if defines(line, name) != question.is_about_use]

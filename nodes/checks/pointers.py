@@ -1,0 +1,34 @@
+"""What code can read off the evidence by itself: the asked setting, the asked place, a mistaken premise."""
+
+from typing import NamedTuple
+
+from ..case import Case
+from .places import asked_places
+from .premises import correction
+from .support import Line
+from .values import asked_settings, settings_in
+
+MAX_PLACES = 3
+
+
+class Pointer(NamedTuple):
+    text: str
+    line: Line
+
+
+def pointers(case: Case, lines: list[Line]) -> list[Pointer]:
+    """At most one for each part of the question, and none where the evidence leaves a choice."""
+    if case.findings:
+        return []
+    if mistake := correction(case.question, lines):
+        return [Pointer(f"No, {mistake.text}.", mistake.line)]
+    found: list[Pointer] = []
+    for part in case.parts:
+        places, asked = asked_places(part, lines), asked_settings(part, settings_in(lines))
+        if part.wants_place and places:
+            paths = list(dict.fromkeys(line.path or "" for line in places))[:MAX_PLACES]
+            verb = "used" if part.is_about_use else "defined"
+            found.append(Pointer(f"{part.names[0]} is {verb} in {' and '.join(paths)}.", places[0]))
+        elif len({setting.value for setting in asked}) == 1 and not part.wants_explanation:
+            found.append(Pointer(f"{asked[0]}.", asked[0].line))
+    return found

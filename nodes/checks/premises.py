@@ -1,0 +1,45 @@
+"""What a question presumes, where the evidence shows something else."""
+
+import re
+from dataclasses import dataclass
+
+from ...core.words import key_words
+from ..question import Question
+from .claims import facts_in
+from .places import asked_places
+from .support import Line, supporting
+from .values import asked_settings, settings_in
+
+
+@dataclass(frozen=True)
+class Correction:
+    text: str
+    value: str
+    """What a right answer has to mention."""
+    line: Line
+
+    def is_stated_in(self, draft: str) -> bool:
+        return bool(re.search(rf"(?<!\w){re.escape(self.value)}(?!\w)", draft, re.IGNORECASE))
+
+
+def correction(question: Question, lines: list[Line]) -> Correction | None:
+    if not question.presumes:
+        return None
+    presumed = facts_in(question.text)
+    paths = [fact for fact in presumed if fact.kind == "path"]
+    places = asked_places(question, lines)
+    is_about_place = question.is_yes_or_no and paths and places and not question.is_about_use
+    if is_about_place and not any(supporting(path, places) for path in paths):
+        path = places[0].path or ""
+        return Correction(f"{question.names[0]} is defined in {path}", path.rpartition("/")[2], places[0])
+    asked = asked_settings(question, settings_in(lines))
+    if not asked or any(setting.is_stated_in(question.text) for setting in asked):
+        return None
+    # Something must be presumed in the value's place: a literal, or the word that a yes-or-no question ends on.
+    explained = {word for setting in asked for word in setting.line.words | setting.line.context_words}
+    literals = [fact.text for fact in presumed if fact.kind != "path" and fact.text not in question.names]
+    others = key_words(" ".join(literals)) or (question.subject_words[-1:] if question.is_yes_or_no else [])
+    is_switch = asked[0].value.lower() in ("true", "false")
+    if others and not explained.issuperset(others) and not is_switch:
+        return Correction(str(asked[0]), asked[0].value, asked[0].line)
+    return None

@@ -1,0 +1,71 @@
+"""The settings that the evidence gives, and which of them a question is about.
+
+Asked for one package's version, a small model will give its neighbour's. Pairing each value with its key
+lets code see that.
+"""
+
+import re
+from dataclasses import dataclass
+
+from ...core.words import key_words
+from ..question import Question
+from .claims import NUMBER, Fact
+from .support import Line, plain_number
+
+_PAIR = re.compile(
+    r"""(?: \(\s*["'](?P<argument>[\w .-]+)["'],                # set("key", value)
+          | (?:["'](?P<quoted>[\w @./$:-]+)["']\]?|(?P<bare>[\w$@-]+))
+            (?:\s*:\s*[A-Za-z][\w.\[\]| ]*?(?=\s*=[^=>]))?      # a type annotation
+            \s*(?:[=<>~]=|=(?![=>])|:(?![:/=]))
+        )\s*
+        (?P<value>"[^"]*"|'[^']*'|[-+^~<>=]*\d[\w.*+ -]*?(?=\s*(?:[,;)}\]"'\#]|//|$))
+          |(?:true|false|none|null)\b)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    value: str
+    line: Line
+
+    def holds(self, fact: Fact) -> bool:
+        if fact.kind == "number":
+            return plain_number(fact.text) in map(plain_number, NUMBER.findall(self.value))
+        return fact.kind != "line" and fact.text.lower().strip("^~<>=") == self.value.lower().strip("^~<>=")
+
+    def is_stated_in(self, text: str) -> bool:
+        if re.fullmatch(r"[\W]*[\d._]+", self.value):
+            stated = set(map(plain_number, NUMBER.findall(text)))
+            return stated.issuperset(map(plain_number, NUMBER.findall(self.value)))
+        return bool(re.search(rf"(?<!\w){re.escape(self.value)}(?!\w)", text, re.IGNORECASE))
+
+    def __str__(self) -> str:
+        return f"{self.key} is {self.value}"
+
+
+def settings_in(lines: list[Line]) -> list[Setting]:
+    return [
+        Setting(pair["argument"] or pair["quoted"] or pair["bare"], pair["value"].strip("\"' "), line)
+        for line in lines
+        for pair in _PAIR.finditer(line.text)
+        if pair["value"].strip("\"' ")
+    ]
+
+
+def asked_settings(question: Question, settings: list[Setting]) -> list[Setting]:
+    """The settings whose whole key the question names, and among those the ones with the closest owner."""
+    words, subject = set(question.words), set(question.subject_words)
+
+    def fit(setting: Setting) -> tuple[int, int]:
+        key = set(key_words(setting.key))
+        if not key or not key <= words or (subject and not key & subject):
+            return (0, 0)
+        return (len(subject & (setting.line.words | setting.line.context_words)), len(key))
+
+    best = max(map(fit, settings), default=(0, 0))
+    # A key that accounts for only a little of the question is a chance match.
+    if not best[1] or 2 * best[0] < len(subject):
+        return []
+    return [setting for setting in settings if fit(setting) == best]

@@ -72,7 +72,7 @@ def _texts(context: ToolContext, path: str, skipped: Skipped) -> Iterable[tuple[
     for name, _ in workspace.scan(path, skipped.unreadable.append):
         if context.stop.is_set():
             raise Cancelled
-        yield name, skipped.text_or_nothing(workspace, name)
+        yield name, skipped.text_of(workspace, name) or ""
 
 
 def _matches(

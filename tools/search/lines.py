@@ -23,3 +23,7 @@ def numbered(first: int, lines: list[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

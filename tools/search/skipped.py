@@ -13,17 +13,17 @@ class Skipped:
     large: list[str] = field(default_factory=list[str])
     unreadable: list[str] = field(default_factory=list[str])
 
-    def text_or_nothing(self, workspace: Workspace, path: str) -> str:
-        """A binary file has no text to miss, so it does not count as skipped."""
+    def text_of(self, workspace: Workspace, path: str) -> str | None:
+        """None for a file that is skipped. A binary file has no text to miss, so it counts as empty."""
         try:
             return workspace.read_text(path)
         except BinaryFileError:
-            pass
+            return ""
         except LargeFileError:
             self.large.append(path)
         except ToolError:
             self.unreadable.append(path)
-        return ""
+        return None
 
     def notes(self) -> list[str]:
         reasons = {

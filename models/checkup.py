@@ -13,7 +13,7 @@ from ..core.settings import Settings
 from . import connect, inventory
 from .catalog import RECOMMENDED, STARTER
 from .errors import PromptTooLong
-from .server import Json, Server
+from .server import Json
 
 # The prompt does not mention it, so only a server that decodes under the schema can give it.
 _WORD = "handrail"
@@ -50,8 +50,9 @@ def check_server(settings: Settings, emit: Emit) -> Iterator[Check]:
         found = connect.default_model(server, models, settings)
         if found is None:
             if not name:
-                raise ModelError(f"None that can chat is installed. {_how_to_get(server, RECOMMENDED)}")
-            raise ModelError(f"{connect.not_installed(server, models, name)} {_how_to_get(server, name)}")
+                raise ModelError("None that can chat is installed. See `handrail models`.")
+            advice = f"Run: handrail models pull {name}" if server.kind == "ollama" else "Load it there."
+            raise ModelError(f"{connect.not_installed(server, models, name)} {advice}")
         model = connect.open_model(server, found, settings, emit)
         remark = f": for trying things out. {RECOMMENDED} is recommended." if model.name == STARTER else ""
         yield Check(stage, "ok", model.name + remark)
@@ -67,10 +68,6 @@ def check_server(settings: Settings, emit: Emit) -> Iterator[Check]:
             yield _check_long_prompts(model, served)
     except ModelError as error:
         yield Check(stage, "problem", str(error))
-
-
-def _how_to_get(server: Server, name: str) -> str:
-    return f"Run: handrail models pull {name}" if server.kind == "ollama" else "Load it on the server."
 
 
 def _check_window(model: Model, limit: int | None, wanted: int) -> Check:

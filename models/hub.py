@@ -44,6 +44,7 @@ class HubFile:
     repository: str
     revision: str
     name: str
+    url: str
     size: int
     sha256: str | None
 
@@ -55,12 +56,10 @@ class HubFile:
 def list_files(repository: str) -> list[HubFile]:
     """The files that an import needs, all of one revision."""
     with _explaining(repository):
-        info = huggingface_hub.model_info(repository, files_metadata=True, timeout=SILENCE_SECONDS)
-    return [
-        HubFile(repository, info.sha or "main", file.rfilename, file.size or 0, file.lfs and file.lfs.sha256)
-        for file in info.siblings or []
-        if file.rfilename in _SMALL_FILES or _WEIGHTS.fullmatch(file.rfilename)
-    ]
+        info = huggingface_hub.model_info(repository, timeout=SILENCE_SECONDS)
+        names = [file.rfilename for file in info.siblings or []]
+        wanted = [name for name in names if name in _SMALL_FILES or _WEIGHTS.fullmatch(name)]
+        return [_describe(repository, info.sha or "main", name) for name in wanted]
 
 
 def download(file: HubFile, folder: Path, on_bytes: Callable[[int], None]) -> None:
@@ -88,15 +87,24 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
+def _describe(repository: str, revision: str, name: str) -> HubFile:
+    """Mirrors leave sizes and checksums out of the listing, so each file is asked for its own."""
+    url = huggingface_hub.hf_hub_url(repository, name, revision=revision)
+    facts = huggingface_hub.get_hf_file_metadata(url, timeout=SILENCE_SECONDS)
+    if facts.size is None:
+        raise ModelError(f"Hugging Face gives no size for {name} of {repository}. Check HF_ENDPOINT.")
+    checksum = facts.etag if re.fullmatch(r"[0-9a-f]{64}", facts.etag or "") else None
+    return HubFile(repository, revision, name, url, facts.size, checksum)
+
+
 def _fetch_rest(file: HubFile, partial: Path, on_bytes: Callable[[int], None]) -> None:
     if (have := partial.stat().st_size) >= file.size:
         return
-    url = huggingface_hub.hf_hub_url(file.repository, file.name, revision=file.revision)
     headers = {**build_hf_headers(), "Accept-Encoding": "identity"} | (
         {"Range": f"bytes={have}-"} if have else {}
     )
     with huggingface_hub.get_session().stream(
-        "GET", url, headers=headers, timeout=SILENCE_SECONDS
+        "GET", file.url, headers=headers, timeout=SILENCE_SECONDS
     ) as response:
         hf_raise_for_status(response)
         with partial.open("ab" if response.status_code == 206 else "wb") as output:

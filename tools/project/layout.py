@@ -32,15 +32,19 @@ class Project:
             if package.member_of or not self._is_example(package)
         ]
         """Outermost first. An example with a manifest of its own is not one of them."""
+        self._folders = {package.folder for package in self.packages}
 
     def packages_over(self, ecosystem: Ecosystem, folder: str) -> list[Package]:
         """The packages that hold the folder, nearest first."""
         return [one for above in upwards(folder) if (one := self._by_folder.get((ecosystem, above)))]
 
     def role(self, path: str) -> Role:
-        folders = {package.folder for package in self.packages}
-        home = next((above for above in upwards(folder_of(path)) if above in folders), "")
-        return role_of(within(home, path))
+        home = next((above for above in upwards(folder_of(path)) if above in self._folders), "")
+        inner = within(home, path)
+        top, _, rest = inner.partition("/")
+        if top in ("tools", "tasks", "demo") and join(home, top, "__init__.py") in self.files:
+            return role_of(rest)  # A Python package of that name, not a folder of scripts.
+        return role_of(inner)
 
     def _is_example(self, package: Package) -> bool:
         held = any(folder == "" for _, folder in self._by_folder)

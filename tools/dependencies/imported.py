@@ -1,0 +1,110 @@
+"""Matching each import to the package that declares it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ..project.documents import leaves, table
+from ..project.package import Package
+from ..project.python_modules import PythonModules
+from ..project.roles import Role
+from ..project.script_modules import ScriptModules
+from ..project.source import Import
+from .import_names import (
+    TYPES_ONLY,
+    guessed_modules,
+    is_standard_python,
+    known_modules,
+    needs_no_npm_package,
+    npm_package,
+    prefixes,
+    python_package,
+    types_package,
+)
+from .releases import Releases
+
+
+@dataclass(frozen=True)
+class Use:
+    path: str
+    role: Role
+    imported: Import
+
+
+@dataclass
+class Imported:
+    """The outside packages that one package's files import."""
+
+    declared: dict[str, list[Use]] = field(default_factory=lambda: defaultdict(list))
+    undeclared: dict[str, list[Use]] = field(default_factory=lambda: defaultdict(list))
+
+
+def match_npm_imports(uses: Sequence[Use], holders: Sequence[Package], modules: ScriptModules) -> Imported:
+    """`holders` are the package itself and those around it, whose node_modules it can reach."""
+    declared = {one.name for holder in holders for one in holder.declarations}
+    found = Imported()
+    for use in uses:
+        for module in _npm_modules(use.imported.module, holders[0]):
+            name = npm_package(module)
+            if name is None:
+                continue
+            typed = types_package(name) in declared and (use.imported.need == "types" or name in TYPES_ONLY)
+            if name in declared or typed:
+                found.declared[name].append(use)
+            elif not (
+                needs_no_npm_package(module)
+                or any(holder.name == name for holder in holders)
+                or modules.resolve(use.path, module)
+            ):
+                found.undeclared[types_package(name) if name in TYPES_ONLY else name].append(use)
+    return found
+
+
+def _npm_modules(written: str, package: Package) -> Iterator[str]:
+    """Webpack chains loaders with `!`, and `#name` stands for whatever package.json maps it to."""
+    if not written.startswith("#"):
+        yield from written.split("!")
+    for pattern, targets in table(package.data, "imports").items():
+        if written == pattern or ("*" in pattern and written.startswith(pattern.partition("*")[0])):
+            yield from leaves(targets)
+
+
+def match_python_imports(
+    uses: Sequence[Use], holders: Sequence[Package], modules: PythonModules, installed: Releases | None
+) -> Imported:
+    declared = {holder.key(one.name) for holder in holders for one in holder.declarations}
+    own = {holder.key(holder.name) for holder in holders}
+
+    def modules_of(name: str) -> set[str]:
+        release = installed and installed.find(name)
+        return known_modules(name) | (release.modules if release else set())
+
+    known = _providers(declared, modules_of)
+    everything = {prefix for use in uses for prefix in prefixes(use.imported.module)}
+    guessed = _providers({name for name in declared if not modules_of(name) & everything}, guessed_modules)
+    found = Imported()
+    for use in uses:
+        module = use.imported.module
+        if module.startswith("."):
+            continue
+        names = [name for prefix in prefixes(module) for name in known.get(prefix, [])]
+        if not names and (is_standard_python(module) or modules.resolve(use.path, module)):
+            continue
+        provider = installed.provider(module) if installed and not names else None
+        if not names and not provider:
+            names = [name for prefix in prefixes(module) for name in guessed.get(prefix, [])]
+        for name in names:
+            found.declared[name].append(use)
+        name = provider or python_package(module)
+        if not names and name not in own and re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
+            found.undeclared[name].append(use)
+    return found
+
+
+def _providers(names: set[str], modules_of: Callable[[str], set[str]]) -> dict[str, list[str]]:
+    providers: dict[str, list[str]] = defaultdict(list)
+    for name in sorted(names):
+        for module in modules_of(name):
+            providers[module].append(name)
+    return providers

@@ -1,0 +1,158 @@
+"""Whether a package that nothing imports is in use all the same."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from ..project.documents import Table, read_facts
+from ..project.files import name_of
+from ..project.package import Declaration, Package
+from ..project.source import Source
+from .configuration import Configuration
+from .import_names import guessed_modules, known_modules, npm_package, prefixes, types_package
+from .releases import Release
+
+_FACTS = read_facts(__file__, "uses.toml")
+_CHOICES = re.compile(r"\{([^{}]+)\}")
+_STUBS = re.compile(r"types-(.+)|(.+)-stubs")
+
+
+def _rules(ecosystem: str) -> Iterator[tuple[str, Table]]:
+    """`{a,b}` in a key makes a rule for each choice, and `{}` in a sign stands for that choice."""
+    for key, signs in _FACTS[ecosystem].items():
+        choices = _CHOICES.search(key)
+        for choice in choices[1].split(",") if choices else [""]:
+            yield (
+                _CHOICES.sub(choice, key),
+                {kind: sign.replace("{}", choice) for kind, sign in signs.items()},
+            )
+
+
+_RULES = {ecosystem: list(_rules(ecosystem)) for ecosystem in ("npm", "python")}
+
+
+def _may_begin(name: str, beginnings: tuple[str, ...]) -> bool:
+    """`plugin-` may load plugin-a, and `dayjs/locale/` loads from dayjs."""
+    return name.startswith(beginnings) or any(one.startswith(f"{name}/") for one in beginnings)
+
+
+@dataclass
+class IndirectUse:
+    package: Package
+    paths: Sequence[str]
+    """Relative to the package."""
+    sources: Sequence[Source]
+    configuration: Sequence[Configuration]
+    release: Callable[[str], Release | None]
+
+    def grow(self, used: set[str]) -> set[str]:
+        """The packages in use, given those that are imported."""
+        waiting = {self.package.key(one.name): one for one in self.package.declarations}
+        used = used | {
+            name for name, one in waiting.items() if name not in used and self._is_named(name, one)
+        }
+        while more := {
+            name for name, one in waiting.items() if name not in used and self._serves(name, one, used)
+        }:
+            used |= more
+        return used
+
+    @cached_property
+    def _words(self) -> set[str]:
+        words = {word for one in self.configuration for word in one.words}
+        return words | {self.package.key(word) for word in words}
+
+    @cached_property
+    def _loaded_by_name(self) -> set[str]:
+        """A plain word in a string, such as "debug", proves nothing. A dotted or dashed name does."""
+        names = {name for source in self.sources for name in source.names}
+        if self.package.ecosystem == "npm":
+            return {found for name in names if re.search("[-/]", name) and (found := npm_package(name))}
+        dotted = (name for name in names if re.search(r"_|\.\w+[.:]\w|[.:][A-Z]", name))
+        return {prefix for name in dotted for prefix in prefixes(name.replace(":", "."))}
+
+    def _is_named(self, name: str, declared: Declaration) -> bool:
+        release = self.release(name) or Release()
+        names = {name, *release.commands}
+        if self.package.ecosystem == "python":
+            names |= release.modules or known_modules(name) | (
+                guessed_modules(name) if "django" in name else set()
+            )
+        if names & self._words or names & self._loaded_by_name or self._has_own_settings(name):
+            return True
+        beginnings = tuple(self.package.key(one) for source in self.sources for one in source.beginnings)
+        if self._named_by_shorthand(name) or _may_begin(name, beginnings):
+            return True
+        rules = self._rules_for(name)
+        by_hand = (
+            _FACTS["development"].get(self.package.ecosystem, "")
+            if not rules or "pytest-" not in name
+            else ""
+        )
+        # A flat requirements.txt mixes tools with what the program needs.
+        for_development = declared.scope == "dev" or declared.path.endswith((".txt", ".in"))
+        if for_development and any(fnmatchcase(name, pattern) for pattern in by_hand.split()):
+            return True
+        return any(map(self._shows_sign, rules))
+
+    def _rules_for(self, name: str) -> list[Table]:
+        return [signs for pattern, signs in _RULES[self.package.ecosystem] if fnmatchcase(name, pattern)]
+
+    def _has_own_settings(self, name: str) -> bool:
+        tool = re.escape(name).replace(r"\-", "-?")
+        named = re.compile(
+            rf"\.{tool}(rc|ignore)?(\..+)?|{tool}(file\..+|\.(config|conf)\..+|\.(json|ya?ml|ini|toml))"
+        )
+        return any(
+            named.fullmatch(path.partition("/")[0].lower()) for path in self.paths if name[:3] in path.lower()
+        )
+
+    def _named_by_shorthand(self, name: str) -> bool:
+        scope, _, bare = name.rpartition("/")
+        if scope == "@babel":
+            scope, bare = "", f"babel-{bare}"
+        for prefix, tool in _FACTS["shorthands"].items():
+            if bare == prefix or bare.startswith(f"{prefix}-"):
+                short = bare[len(prefix) + 1 :].removesuffix("-plugin")
+                spellings = {f"{scope}/{short}".strip("/"), f"@babel/{short}"}
+                if any(spellings & one.words for one in self.configuration if tool in one.name):
+                    return True
+        return False
+
+    def _shows_sign(self, signs: Table) -> bool:
+        if not self._words.isdisjoint(signs.get("words", "").split()):
+            return True
+        for pattern in signs.get("files", "").split():
+            if any(fnmatchcase(path if "/" in pattern else name_of(path), pattern) for path in self.paths):
+                return True
+        texts = (one.text for one in (*self.configuration, *self.sources))
+        return "code" in signs and any(map(re.compile(signs["code"]).search, texts))
+
+    def _serves(self, name: str, declared: Declaration, used: set[str]) -> bool:
+        """Whether a package that is in use needs this one."""
+        if name.startswith("@types/"):
+            return any(types_package(one) == name for one in used | self._words | self._loaded_by_name)
+        if self.package.ecosystem == "python" and (stubs := _STUBS.fullmatch(name)):
+            described = stubs[1] or stubs[2]
+            return described in used or self.package.declares(described)
+        partners = [pattern for signs in self._rules_for(name) for pattern in signs.get("with", "").split()]
+        if any(fnmatchcase(one, pattern) for one in used for pattern in partners):
+            return True
+        # In Python, the only reason to declare what another package requires is to hold its version.
+        return (self.package.ecosystem == "npm" or bool(declared.versions)) and name in self._required_by(
+            used
+        )
+
+    def _required_by(self, used: set[str]) -> set[str]:
+        required: set[str] = set()
+        waiting = list(used)
+        while waiting:
+            name = waiting.pop()
+            release = self.release(name)
+            known: str = _FACTS["requires"].get(name, "") if self.package.ecosystem == "python" else ""
+            needs = {*release.needs, *release.can_use} if release else set(known.split())
+            waiting += needs - required
+            required |= needs
+        return required

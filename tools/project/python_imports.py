@@ -1,0 +1,105 @@
+"""The imports of Python files and notebooks."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from tree_sitter import Node, Query, QueryCursor
+
+from ..search.languages import grammar, parse
+from .documents import items, strings
+from .setuptools_manifest import parse_python
+from .source import Import, Need, Source, line_of, text_of
+
+_DOTTED_NAME = re.compile(r"[A-Za-z_][\w.:-]{1,120}")
+_COMPUTED_NAME = re.compile(r"""["'](\w[\w.]*[._])\{""")
+_LOADERS: dict[str, Need] = {
+    "import_module": "required",
+    "__import__": "required",
+    "importorskip": "optional",
+    "find_spec": "optional",
+}
+_CATCHES_IMPORT_ERROR = re.compile(r"\b(ImportError|ModuleNotFoundError|(Base)?Exception)\b|except\s*:")
+
+
+@cache
+def _query() -> Query:
+    return Query(grammar("python"), "[(import_statement) (import_from_statement)] @import (string) @string")
+
+
+def read_python(path: str, text: str) -> Source:
+    source = Source(path, text)
+    tree = parse("a.py", text)
+    if tree is None:
+        return source
+    captured = QueryCursor(_query()).captures(tree.root_node)
+    for node in captured.get("import", []):
+        need = _need(node)
+        source.imports += [Import(module, line_of(node), need) for module in _modules(node)]
+    for node in captured.get("string", []):
+        name = text_of(node)[1:-1]
+        if _DOTTED_NAME.fullmatch(name):
+            source.names.add(name)
+            if need := _need_of_loader(node):
+                source.imports.append(Import(name, line_of(node), need))
+        elif (computed := _COMPUTED_NAME.match(name)) and _need_of_loader(node):
+            source.beginnings.add(computed[1])
+    source.imports.sort(key=lambda one: one.line)
+    if tree.root_node.has_error:
+        # The grammar has gaps, and this interpreter may be older than the code. Both must object.
+        try:
+            parse_python(text)
+        except SyntaxError as error:
+            source.error_line = error.lineno or 1
+    return source
+
+
+def read_notebook(path: str, text: str) -> Source:
+    """Its imports are all optional, since a notebook often runs in an environment of its own."""
+    try:
+        cells = [cell for cell in items(json.loads(text), "cells") if strings(cell, "cell_type") == ["code"]]
+    except (ValueError, RecursionError):
+        return Source(path, "")
+    code = "\n".join("".join(strings(cell, "source")) for cell in cells)
+    found = read_python(path, re.sub(r"(?m)^\s*[%!].*", "", code))
+    return Source(path, code, [Import(one.module, 1, "optional") for one in found.imports])
+
+
+def _modules(statement: Node) -> Iterator[str]:
+    def dotted(node: Node | None) -> str:
+        return re.sub(r"[\s\\]", "", text_of(node))
+
+    origin = dotted(statement.child_by_field_name("module_name"))
+    names = statement.children_by_field_name("name")
+    for name in names:
+        joiner = "." if origin.strip(".") else ""
+        yield origin + joiner + dotted(name.child_by_field_name("name") or name)
+    if origin and not names:
+        yield origin
+
+
+def _need_of_loader(string: Node) -> Need | None:
+    arguments = string.parent
+    if not arguments or arguments.type != "argument_list" or arguments.named_child(0) != string:
+        return None
+    need = _LOADERS.get(text_of(arguments.prev_sibling).rpartition(".")[2])
+    return _need(string) if need == "required" else need
+
+
+def _need(node: Node) -> Need:
+    while parent := node.parent:
+        if parent.type == "try_statement" and node.type in ("block", "else_clause", "except_clause"):
+            handlers = [child for child in parent.children if child.type == "except_clause"]
+            if any(_CATCHES_IMPORT_ERROR.search(text_of(one).partition("\n")[0]) for one in handlers):
+                return "optional"
+        elif parent.type == "with_statement" and node.type == "block":
+            opening = text_of(parent.named_child(0))
+            if "suppress" in opening and _CATCHES_IMPORT_ERROR.search(opening):
+                return "optional"
+        elif parent.type == "if_statement" and node.type == "block":
+            condition = text_of(parent.child_by_field_name("condition"))
+            if re.fullmatch(r"(\w+\.)?TYPE_CHECKING|False|MYPY", condition):
+                return "types"
+        node = parent
+    return "required"

@@ -1,0 +1,58 @@
+"""Reading every source file of a project."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from ..search.languages import MAX_PARSED_CHARS
+from .files import ending_of, folder_of, name_of
+from .layout import Project
+from .python_imports import read_notebook, read_python
+from .script_imports import read_component, read_script, read_styles
+from .source import Source
+
+Checked = Literal["npm", "python"]
+Reader = Callable[[str, str], Source]
+_READERS: dict[Checked, dict[str, Reader]] = {
+    "python": {".py": read_python, ".pyw": read_python, ".pyi": read_python, ".ipynb": read_notebook},
+    "npm": {
+        **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"), read_script),
+        **dict.fromkeys((".vue", ".svelte", ".astro", ".html"), read_component),
+        **dict.fromkeys((".css", ".scss", ".sass", ".less", ".mdx"), read_styles),
+    },
+}
+_INTERPRETERS: dict[Checked, tuple[str, Reader]] = {
+    "python": ("python", read_python),
+    "npm": ("node", read_script),
+}
+
+
+def read_sources(project: Project, ecosystem: Checked) -> list[Source]:
+    """Broken ones are reported, and give the imports that can still be made out."""
+    readers = _READERS[ecosystem]
+    paths = [path for path in project.files.paths if ending_of(path) in readers or _may_be_script(path)]
+    # Build output repeats the sources, perhaps old ones. It is read only where it is all there is.
+    has_sources = any(
+        project.role(path) == "product" and name_of(folder_of(path)) not in ("", "bin") for path in paths
+    )
+    sources: list[Source] = []
+    for path in paths:
+        role = project.role(path)
+        if role == "generated" and has_sources:
+            continue
+        matters = role not in ("sample", "generated") and ending_of(path) not in ("", ".ipynb", ".html")
+        text = project.files.read(path, required=matters)
+        interpreter, read = _INTERPRETERS[ecosystem]
+        if not ending_of(path) and not (text.startswith("#!") and interpreter in text.partition("\n")[0]):
+            continue
+        source = readers.get(ending_of(path), read)(path, text)
+        if matters and len(text) > MAX_PARSED_CHARS:
+            project.files.report_broken(path, None, f"not read: it has over {MAX_PARSED_CHARS:,} characters")
+        if matters and source.error_line:
+            why = "cannot be parsed here, so some of its imports may be missed"
+            project.files.report_broken(path, source.error_line, why)
+        sources.append(source)
+    return sources
+
+
+def _may_be_script(path: str) -> bool:
+    return not ending_of(path) and name_of(folder_of(path)) in ("bin", "scripts")

@@ -30,7 +30,7 @@ class Step(TypedDict):
     chosen: int
     status: Literal["open", "done", "not_done"]
     note: str
-    """Why the step was not done."""
+    """Why the step was not done, or was stopped early."""
 
 
 class MadeCall(Call):

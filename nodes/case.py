@@ -44,9 +44,10 @@ class Case:
     @cached_property
     def absent_subjects(self) -> list[str]:
         """What the question speaks of that a complete search found nowhere, as typed."""
-        subject = set(self.question.subject_words)
+        subject = set(self.question.telling_words if self.question.is_english else ())
         absent = (word for search in self.searches if search["complete"] for word in search["absent"])
-        return [word for word in dict.fromkeys(absent) if subject.intersection(key_words(word))]
+        names = self.question.names
+        return [word for word in dict.fromkeys(absent) if word in names or subject & set(key_words(word))]
 
     @cached_property
     def missing_files(self) -> dict[str, str]:

@@ -21,15 +21,17 @@ def finish(state: State, ports: Ports) -> Update:
     best = min(state["drafts"], key=lambda draft: draft["faults"] or 0)
     written: Written = ports.kept(best["key"])
     reading = Reading(written["text"], case, shown_excerpts(case, written["budget"]))
+    # Even with review off, neither a blank nor half an answer is given.
+    is_whole = written["complete"] and written["text"]
     if written["known"]:
         text, status, sources, notes = written["text"], written["known"], [], []
     else:
-        text, status, sources = _settle(reading, best["faults"])
+        text, status, sources = _settle(reading, best["faults"] if is_whole else 1)
         notes = [*_cuts(reading, ports), *state["notes"]]
         if status != "not_found":
             text = "\n".join([*case.missing_files.values(), text])
     undone = [
-        f"Not done: {step['text']} ({step['note'].rstrip('.')})."
+        f"{'Stopped early' if step['status'] == 'done' else 'Not done'}: {step['text']} ({step['note'].rstrip('.')})."
         for step in state["steps"]
         if step["note"] and step["note"][:80] not in text
     ]

@@ -6,8 +6,10 @@ Above all that something is absent: a model that is shown other lines will make 
 from typing import NamedTuple
 
 from ..core.report import Status
-from ..core.words import key_words
 from .case import Case
+
+# A question hangs on its absent words when they are this share of its telling ones.
+HANGS_ON_SHARE = 0.5
 
 
 class Known(NamedTuple):
@@ -44,12 +46,14 @@ def absence(case: Case) -> Known | None:
 def _subject_is_absent(case: Case) -> bool:
     """An absent name settles it. An absent plain word may be a synonym, unless the question hangs on it."""
     question, absent = case.question, case.absent_subjects
-    if question.wants_code or not question.is_english:
-        return any(name in absent for name in question.names) and not question.wants_code
-    if any(name in absent for name in [*question.names, *question.proper_names]):
+    if question.wants_code or not absent:
+        return False
+    if any(name in absent for name in question.names):
         return True
-    missing = set(key_words(" ".join(absent)))
-    return bool(absent) and not question.names and 2 * len(missing) >= len(question.subject_words)
+    if question.names or len(case.searches) < len(case.calls):
+        return False
+    weight = sum(2 if word in question.proper_names else 1 for word in absent)
+    return weight >= HANGS_ON_SHARE * len(question.telling_words)
 
 
 def _is_mentioned(case: Case) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ..core.paths import looks_like_file
 from ..core.text import clip_middle
 from ..core.words import FILLER_WORDS, key_words, split_words
+from .vocabulary import ASKING_WORDS, HOUSEHOLD_NAMES, UNTELLING_WORDS
 
 MAX_QUESTION_CHARS = 1200
 MAX_PARTS = 3
@@ -35,16 +36,6 @@ _BACKTICKED = re.compile(r"`([^`\n]{1,80})`")
 _PART_BREAK = _cue(
     rf"(?<=\?)\s+(?=\w)|(?:,? and(?: also)?|;) (?=(?:(?:in|on|to|for|at) )?{_ASKING_WORD}\b)|, and (?=the )"
 )
-
-# Words that belong to asking about code, and not to the thing asked about.
-_ASKING = """
-according answer app application base call called code codebase come config configuration configured correct
-current currently declared default defined definition depend dependency end file find get give go handle happen
-implemented imported include kind know library line listed located look make mean module name need number package
-pinned point program project question repo repository require right say see set someone something source
-specified support take thing tool two up use used using value version want way work
-"""
-ASKING_WORDS = frozenset(key_words(_ASKING))
 
 _PROJECT = _cue(
     r"\b(?:this|the|our|my) (?:project|repo|repository|code ?base|code|app|application|library|package|tool"
@@ -116,6 +107,15 @@ class Question:
     def subject_words(self) -> list[str]:
         in_names = set(key_words(" ".join(self.names)))
         return [word for word in self.words if word in in_names or word not in ASKING_WORDS]
+
+    @property
+    def telling_words(self) -> list[str]:
+        """The words whose absence from a project would mean something. An aside has none."""
+        sentences = [Question(text) for text in re.split(r"(?<=[.!?])\s+", self.text)]
+        asking = [one for one in sentences if one.asks or one.requests or one.names] or sentences
+        in_names = set(key_words(" ".join(self.names)))
+        words = (word for sentence in asking for word in sentence.words)
+        return [word for word in dict.fromkeys(words) if word in in_names or word not in UNTELLING_WORDS]
 
     @property
     def parts(self) -> list[str]:
@@ -203,4 +203,4 @@ class Question:
 def code_names(text: str) -> list[str]:
     quoted = [name.removesuffix("()") for name in _BACKTICKED.findall(text) if " " not in name]
     names = [*quoted, *_CODE_NAME.findall(re.sub(r"\S*[/\\]\S*", " ", text))]
-    return [name for name in dict.fromkeys(names) if not looks_like_file(name)]
+    return [name for name in dict.fromkeys(names) if not (looks_like_file(name) or name in HOUSEHOLD_NAMES)]

@@ -84,7 +84,7 @@ class _Selection:
         if step["calls"]:
             return step["calls"].pop(0)
         if step["chosen"] >= settings.max_tool_calls:
-            return self._close(step, f"it reached its cap of {settings.max_tool_calls} calls")
+            return self._stop(step, index, f"it reached its cap of {settings.max_tool_calls} calls")
         try:
             call = self._ask_model(step)
         except Refused as refused:
@@ -92,8 +92,7 @@ class _Selection:
         if call is None:
             return self._close(step, self._failure(index) if self.calls else "the model chose no call")
         if self._was_made(call):
-            # The result is there already, so the step has gone as far as this model can take it.
-            return self._close(step, "the model repeated a call, so the step was stopped")
+            return self._stop(step, index, "the model repeated a call")
         step["chosen"] += 1
         return call
 
@@ -101,6 +100,12 @@ class _Selection:
     def _close(step: Step, why_not_done: str) -> None:
         step["status"], step["note"] = "not_done" if why_not_done else "done", clip(why_not_done, 300)
         step["calls"] = []
+
+    def _stop(self, step: Step, index: int, why: str) -> None:
+        """End a step that the model did not end itself. If its calls gave something, it counts as done."""
+        self._close(step, why)
+        if any(made["ok"] for made in self.calls if made["step"] == index):
+            step["status"] = "done"
 
     def _failure(self, index: int) -> str:
         """Why the step's calls gave nothing, if they did not."""

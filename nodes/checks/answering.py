@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ...core.words import key_words
-from ..question import ASKING_WORDS, Question
+from ..question import Question
+from ..vocabulary import ASKING_WORDS
 from .claims import NUMBER, sentences
 from .places import asked_places
 from .reading import Reading

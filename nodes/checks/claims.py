@@ -21,7 +21,6 @@ _NOT_A_CLAIM = re.compile(
     r"|\b(?:in general|generally|typically|usually|commonly|by convention|as a rule)\b",
     re.IGNORECASE,
 )
-_ABBREVIATIONS = frozenset({"e.g", "i.e", "JavaScript", "TypeScript", "GitHub", "PyPI", "Node.js", "macOS"})
 
 FactKind = Literal["path", "name", "number", "quotation", "line"]
 
@@ -66,5 +65,5 @@ def facts_in(sentence: str) -> list[Fact]:
         if text and not NUMBER.fullmatch(text):
             found.append(("name" if re.fullmatch(r"[A-Za-z_$][\w$.]*", text) else "quotation", text))
     found += [("number", number) for number in NUMBER.findall(rest)]
-    found += [("name", name) for name in code_names(_QUOTED.sub(" ", rest)) if name not in _ABBREVIATIONS]
+    found += [("name", name) for name in code_names(_QUOTED.sub(" ", rest))]
     return [Fact(kind, text, sentence) for kind, text in found]

@@ -9,7 +9,7 @@ from ...core.findings import describe_findings
 from ...core.words import key_words
 from ..case import Case
 from ..excerpts import Excerpt
-from ..question import ASKING_WORDS
+from ..vocabulary import ASKING_WORDS
 from .claims import Fact, claims, facts
 from .premises import Correction, correction
 from .support import Line, lines_of, supporting

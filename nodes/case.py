@@ -1,5 +1,6 @@
 """Everything that the turn has gathered, as the drafter and Ralph see it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,9 +11,6 @@ from ..core.words import key_words
 from .conversation import earlier_turns
 from .question import MAX_QUESTION_CHARS, Question
 from .steps import NO_SUCH_FILE
-
-# Below this share of the question in the best hit, the hits are taken for chance.
-CHANCE_COVERAGE = 0.25
 
 
 @dataclass(frozen=True)
@@ -81,14 +79,25 @@ class Case:
 
     @cached_property
     def is_about_project(self) -> bool:
-        """Where the wording left this open, what the search found settles it."""
-        topic = self.state["topic"]
+        """Where the wording left this open, it is, unless the search says otherwise."""
+        topic, question = self.state["topic"], self.question
         if topic != "unsure":
             return topic in ("project", "tool_output")
         if len(self.searches) < len(self.calls):
             return True
-        absent = {word for search in self.searches for word in search["absent"]}
-        if any(name not in absent for name in self.question.names) and not self.question.sounds_general:
+        if any(name not in self.absent_subjects for name in question.names):
             return True
-        coverage = max((search["coverage"] for search in self.searches), default=0)
-        return coverage >= CHANCE_COVERAGE and not self.question.sounds_general
+        if question.sounds_general:
+            return False
+        if question.asks_what_it_is and self.absent_subjects:
+            # It may be a term of the trade. A name in lower snake case is somebody's own.
+            return any(re.fullmatch(r"[a-z]+(?:_[a-z0-9]+)+", name) for name in question.names)
+        return bool(question.names) or any(done["result"]["evidence"] for done in self.calls)
+
+    @property
+    def is_look_up(self) -> bool:
+        """Whether a short answer from a few lines will do."""
+        is_model_led = any(step["open_ended"] for step in self.state["steps"])
+        if self.findings or self.given or self.state["skill"] or is_model_led:
+            return False
+        return self.is_about_project and not (self.question.wants_explanation or self.question.is_pasted)

@@ -10,15 +10,14 @@ from ..core.state import State, Update
 from ..core.text import clip, estimate_tokens, printable
 from ..models.errors import PromptTooLong
 from .case import Case
+from .checks.pointers import pointers
+from .checks.support import lines_of
 from .conversation import as_messages
-from .excerpts import Excerpt, choose_excerpts
+from .excerpts import SMALLEST_EXCERPT, Excerpt, render
 from .known import known_answer
 from .prompting import prompt, skill_guidance
+from .showing import shown_excerpts, wanted_budget
 
-# On a CPU time is tokens, so a look-up starts with little evidence. Each retry doubles it.
-NAMED_LOOK_UP_TOKENS = 300
-WORDED_LOOK_UP_TOKENS = 600
-SKILL_TOKENS = 500
 SHORT_REPLY_TOKENS = 160
 LONG_REPLY_TOKENS = 900
 
@@ -62,37 +61,15 @@ def draft(state: State, ports: Ports) -> Update:
     return {"drafts": [*state["drafts"], {"key": ports.keep(written), "faults": None}]}
 
 
-def shown_excerpts(case: Case, budget: int) -> list[Excerpt]:
-    return choose_excerpts(case.evidence_by_call, case.state["query"], budget)
-
-
-def _is_look_up(case: Case) -> bool:
-    question = case.question
-    if (
-        case.findings
-        or case.given
-        or case.state["skill"]
-        or any(s["open_ended"] for s in case.state["steps"])
-    ):
-        return False
-    return case.is_about_project and question.asks and not question.wants_explanation
-
-
 def _reply_tokens(case: Case, ports: Ports) -> int:
-    wanted = SHORT_REPLY_TOKENS * len(case.question.parts) if _is_look_up(case) else LONG_REPLY_TOKENS
+    wanted = SHORT_REPLY_TOKENS * len(case.question.parts) if case.is_look_up else LONG_REPLY_TOKENS
     return min(wanted, ports.settings.window // 4)
 
 
 def _budget(case: Case, ports: Ports) -> int:
-    budget = ports.settings.context_tokens
-    if case.findings:
-        budget = SKILL_TOKENS
-    elif _is_look_up(case):
-        named = case.question.names or not case.searches
-        budget = (NAMED_LOOK_UP_TOKENS if named else WORDED_LOOK_UP_TOKENS) * len(case.question.parts)
     frame = sum(estimate_tokens(message["content"]) + 5 for message in _messages(case, ports, []))
     room = ports.settings.window - _reply_tokens(case, ports) - frame
-    return min(budget * 2 ** len(case.state["drafts"]), ports.settings.context_tokens, room * 9 // 10)
+    return wanted_budget(case, max(min(ports.settings.context_tokens, room * 9 // 10), SMALLEST_EXCERPT))
 
 
 def _write(case: Case, ports: Ports, budget: int) -> ModelReply:
@@ -116,13 +93,15 @@ def _messages(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[ChatMes
         return prompt(CHAT, guidance, feedback, question, history=history)
     notes = ports.project_guidance(question)
     findings = clip(describe_findings(case.findings), ports.settings.context_tokens)
+    pointed = " ".join(pointer.text for pointer in pointers(case, lines_of(excerpts)))
     planned = [step["text"] for step in state["steps"] if step["open_ended"]]
     return prompt(
-        FINDINGS if case.findings else LOOK_UP if _is_look_up(case) else EXPLAIN,
+        FINDINGS if case.findings else LOOK_UP if case.is_look_up else EXPLAIN,
         notes and f"From AGENTS.md:\n{notes}",
-        *(excerpt.render() for excerpt in excerpts),
+        render(excerpts),
         findings and f"Findings:\n{findings}",
         f"Plan: {'; '.join(planned)}" if planned else "",
+        pointed and f"Note: {pointed}",
         guidance,
         feedback,
         f"Question: {question}",

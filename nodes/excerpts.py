@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
+from textwrap import dedent
 
 from ..core.evidence import Evidence
 from ..core.text import estimate_tokens
@@ -27,15 +28,31 @@ class Excerpt:
     def number(self, index: int) -> int:
         return (self.evidence["line"] or 1) + index
 
-    def render(self) -> str:
-        evidence = self.evidence
-        heading = evidence["label"]
-        if evidence["kind"] == "file":
-            place = f"File {evidence['path']}, line {self.number(min(self.lines))}"
-            heading = f"{place} ({heading})" if heading else place
+    @property
+    def text(self) -> str:
+        """Without blank lines or shared indentation, which cost tokens and say nothing."""
         runs = groupby(enumerate(self.lines), key=lambda pair: pair[1] - pair[0])
-        text = "\n...\n".join("\n".join(self.lines[index] for _, index in run) for _, run in runs)
-        return f"{heading}:\n{text}"
+        blocks = ("\n".join(filter(str.strip, (self.lines[at] for _, at in run))) for _, run in runs)
+        return "\n...\n".join(dedent(block) for block in blocks if block)
+
+    @property
+    def heading(self) -> str:
+        label, path = self.evidence["label"], self.evidence["path"]
+        if self.evidence["kind"] != "file":
+            return label
+        return f"In {path} ({label})" if label and not label.startswith("lines ") else f"In {path}"
+
+
+def render(excerpts: list[Excerpt]) -> str:
+    """Line numbers are left out, since a small model takes them for values."""
+    by_heading: dict[str, list[Excerpt]] = {}
+    for excerpt in excerpts:
+        by_heading.setdefault(excerpt.heading, []).append(excerpt)
+    blocks: list[str] = []
+    for heading, group in by_heading.items():
+        text = "\n...\n".join(one.text for one in sorted(group, key=lambda one: one.number(min(one.lines))))
+        blocks.append(f"{heading}:\n```\n{text}\n```")
+    return "\n\n".join(blocks)
 
 
 def choose_excerpts(groups: list[list[Evidence]], query: str, budget: int) -> list[Excerpt]:
@@ -58,7 +75,7 @@ def choose_excerpts(groups: list[list[Evidence]], query: str, budget: int) -> li
             shown |= places
         if excerpt.lines:
             excerpts.append(excerpt)
-            budget -= estimate_tokens(excerpt.render())
+            budget -= estimate_tokens(render([excerpt]))
     return excerpts
 
 

@@ -10,8 +10,9 @@ from .case import Case
 from .checks.pointers import pointers
 from .checks.reading import Reading
 from .conversation import remember
-from .draft import Written, shown_excerpts
+from .draft import Written
 from .known import absence
+from .showing import shown_excerpts
 
 CLOSEST_LINES = 3
 
@@ -49,13 +50,16 @@ def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Sou
     if not faults:
         has_evidence = bool(reading.lines) and (case.is_about_project or bool(case.given))
         status = "unchecked" if faults is None else "grounded" if has_evidence else "general"
-        return reading.draft, status, _unique([*_sources_of_findings(case), *reading.sources])
+        text = reading.draft
+        if status == "general" and case.question.asks_what_it_is and (absent := absence(case)):
+            text = f"{absent.text.partition(' I searched')[0]} From general knowledge:\n\n{text}"
+        return text, status, _unique([*_sources_of_findings(case), *reading.sources])
     # A draft that still fails is not given. The user gets what code found.
     if case.findings:
         return "", "grounded", _sources_of_findings(case)
     if found := pointers(case, reading.lines):
         text = " ".join([*(pointer.text for pointer in found), "I could confirm nothing more."])
-        return text, "unconfirmed", _unique([pointer.line.source() for pointer in found])
+        return text, "unconfirmed", _unique([line.source() for pointer in found for line in pointer.lines])
     if case.is_about_project and (absent := absence(case)):
         return absent.text, absent.status, []
     words = set(case.question.subject_words)
@@ -100,4 +104,4 @@ def _cuts(reading: Reading, ports: Ports) -> list[str]:
     ]
     if not names:
         return []
-    return [f"Cut to fit: the model saw only the most relevant lines of {', '.join(dict.fromkeys(names))}."]
+    return [f"Cut to fit: I used only the most relevant lines of {', '.join(dict.fromkeys(names))}."]

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from ..core.report import Status
 from .case import Case
+from .checks.premises import correction
+from .checks.support import lines_of
+from .showing import POINTED, shown_excerpts
 
 # A question hangs on its absent words when they are this share of its telling ones.
 HANGS_ON_SHARE = 0.5
@@ -46,7 +49,7 @@ def absence(case: Case) -> Known | None:
 def _subject_is_absent(case: Case) -> bool:
     """An absent name settles it. An absent plain word may be a synonym, unless the question hangs on it."""
     question, absent = case.question, case.absent_subjects
-    if question.wants_code or not absent:
+    if question.wants_code or question.is_pasted or not absent or _can_be_corrected(case):
         return False
     if any(name in absent for name in question.names):
         return True
@@ -54,6 +57,11 @@ def _subject_is_absent(case: Case) -> bool:
         return False
     weight = sum(2 if word in question.proper_names else 1 for word in absent)
     return weight >= HANGS_ON_SHARE * len(question.telling_words)
+
+
+def _can_be_corrected(case: Case) -> bool:
+    """Saying what is there instead is the better answer to a mistaken question."""
+    return case.question.presumes and bool(correction(case.question, lines_of(shown_excerpts(case, POINTED))))
 
 
 def _is_mentioned(case: Case) -> bool:

@@ -9,12 +9,13 @@ from ..core.ports import NamedPaths, Ports
 from ..core.report import Plan
 from ..core.state import Exchange, State, Step, Update
 from ..core.text import clip
-from ..core.words import key_words
+from ..core.words import key_words, split_words, stem
 from ..models.structured import Decision, Refused, decide
 from .conversation import as_text, earlier_turns
 from .prompting import chosen_skill, prompt, skill_guidance
 from .question import Question, code_names
 from .steps import command_steps, file_steps, missing_step, output_steps, read_step, search_step, step
+from .vocabulary import ASKING_WORDS
 
 MAX_STEPS = 4
 MAX_QUERY_CHARS = 400
@@ -82,7 +83,7 @@ def _fits_outside_tool(question: Question, ports: Ports) -> bool:
 
 def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Ports) -> list[Step]:
     # "How do I write a setup.py?" is not about a file that is here.
-    missing = [] if question.sounds_general or question.wants_code else paths["missing"]
+    missing = [] if question.sounds_general or question.wants_code or question.is_pasted else paths["missing"]
     steps = [*map(missing_step, missing), *file_steps(paths["found"], query, ports.settings.max_file_chars)]
     if len(question.parts) > 1:
         first, *others = question.parts
@@ -108,13 +109,17 @@ def _is_conversation(state: State, ports: Ports, question: Question) -> bool:
 def _with_subject(question: Question, memory: list[Exchange]) -> str:
     """A follow-up inherits the subject of the turn before it."""
     text = clip(question.text, MAX_QUERY_CHARS)
-    if not (memory and question.refers_back):
+    if not memory or question.is_pasted or (before := Question(memory[-1]["question"])).is_small_talk:
         return text
-    before = Question(memory[-1]["question"])
-    if before.is_small_talk:
-        return text
-    subject = before.names or code_names(memory[-1]["answer"])[:2] or [clip(before.text, 150)]
-    return " ".join([text, *([] if question.names else subject), *memory[-1]["paths"][:1]])
+    place = memory[-1]["paths"][:1]
+    if question.refers_back and not (question.names and question.wants_place):
+        names = before.names or code_names(memory[-1]["answer"])[:2]
+        plain = [word for word in split_words(before.text) if stem(word) in before.subject_words]
+        return " ".join([text, *(names or plain[:6]), *place])
+    if question.continues:
+        asking = [word for word in split_words(before.text) if stem(word) in ASKING_WORDS & {*before.words}]
+        return " ".join([text, *asking, *(["where"] if before.wants_place else place)])
+    return text
 
 
 def _ask_model(state: State, ports: Ports, question: Question) -> tuple[str, list[Step]]:

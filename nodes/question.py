@@ -48,6 +48,9 @@ _GENERAL = _cue(
     r"|\bin (?:python|javascript|typescript|git|sql|bash|linux|css|rust|java)\b"
     r"|\d (?:[-+*/x]|times|plus|minus|divided by) \d"
 )
+_WHAT_IT_IS = _cue(
+    r"(?:what(?:'s| is| are| does| do)|who (?:is|was)|explain|define) (?!the |my )\S+(?: \S+)?(?: do| for)?\W*"
+)
 _CONVERSATION = _cue(
     r"\b(?:did|have) (?:i|you) (?:\w+ )?(?:say|said|tell|told|ask|asked|mention|mentioned)\b"
     r"|\bi (?:said|told)\b|\bwho (?:am i|are you)\b|\bhow are you\b|\bwhat can you do\b"
@@ -69,14 +72,17 @@ _EXPLANATION = _cue(
     r"|\bwhat does (?:\S+ ){1,3}do\W*$|\bwhat(?:'s| is) in\b|^(?:read|show|open|print)\b|^list\b"
 )
 _NEW_CODE = _cue(r"\b(?:write|suggest|improve|fix|example|refactor)\b|\bhow (?:to|\w+ (?:i|we|you))\b")
-_PLACE = _cue(r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module)s?\b|\bdefinition of\b")
+_PLACE = _cue(
+    r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module)s?\b|\bdefinition of\b|\bwh(?:o|at) (?:calls|uses)\b"
+)
 _USE = _cue(r"\b(?:use[sd]|usages?|call(?:s|ed|ers?)|referenc\w+|import(?:s|ed)|invoke[sd]|raise[sd])\b")
 _QUANTITY = _cue(r"\bhow (?:many|much|long|big|large)\b|\b(?:which|what) (?:\w+ )?(?:version|port)\b")
 _RUN = _cue(r"(?:^|[.,;:!] |\b(?:please|and|you) )(?:run|execute|build|use the \w+ tool)\b")
 _SEVERAL_STEPS = _cue(r"\b(?:then|after that|afterwards|step by step)\b")
-_BACK_REFERENCE = _cue(
-    r"^(?:and|also|so|what about|how about)\b|\b(?:it|its|those|they|them|their|the same)\b|\bthere\W*$"
-    r"|\bthat(?: \w+)?\W*$|\bthat (?:one|function|class|method|file|value|constant|option|setting|module)\b"
+_CONTINUATION = _cue(r"^(?:and|also|so|what about|how about|same for)\b")
+_PRONOUN = _cue(
+    r"\b(?:it|its|those|they|them|their|the same)\b|\bthere\W*$|\bthat(?: \w+)?\W*$"
+    r"|\bthat (?:one|function|class|method|file|value|constant|option|setting|module)\b"
 )
 
 
@@ -185,6 +191,15 @@ class Question:
         return bool(_GENERAL.search(self.text)) and not self.mentions_project
 
     @property
+    def asks_what_it_is(self) -> bool:
+        return bool(_WHAT_IT_IS.fullmatch(self.text))
+
+    @property
+    def is_pasted(self) -> bool:
+        """Several lines, such as output or code, whose names need not be the project's."""
+        return self.text.count("\n") > 1
+
+    @property
     def is_about_user(self) -> bool:
         return bool(_ABOUT_USER.search(self.text))
 
@@ -197,7 +212,12 @@ class Question:
 
     @property
     def refers_back(self) -> bool:
-        return bool(_BACK_REFERENCE.search(self.parts[0])) or not key_words(self.text)
+        return bool(_PRONOUN.search(self.parts[0])) or not key_words(self.text)
+
+    @property
+    def continues(self) -> bool:
+        """Such as "And the mail port?", which asks the last question again of something else."""
+        return bool(_CONTINUATION.search(self.text))
 
 
 def code_names(text: str) -> list[str]:

@@ -15,9 +15,10 @@ from .case import Case
 from .checks.assess import Assessment, assess
 from .checks.claims import sentences
 from .checks.reading import Reading
-from .draft import Written, shown_excerpts
-from .excerpts import Excerpt
+from .draft import Written
+from .excerpts import Excerpt, render
 from .prompting import prompt
+from .showing import shown_excerpts
 from .steps import search_step, step
 
 # The loop ends early after this many retries in a row that are no better than the best draft.
@@ -81,7 +82,7 @@ def _ask_model(draft: str, case: Case, excerpts: list[Excerpt], ports: Ports) ->
     numbered = dict(enumerate(sentences(draft), 1))
     messages = prompt(
         INSTRUCTIONS,
-        *(excerpt.render() for excerpt in excerpts),
+        render(excerpts),
         clip(describe_findings(case.findings), ports.settings.context_tokens),
         f"Question: {case.question.text}",
         "Answer:\n" + "\n".join(f"{number}. {sentence}" for number, sentence in numbered.items()),

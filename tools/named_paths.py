@@ -73,6 +73,9 @@ class _Finder:
             return sorted(namesakes, key=lambda path: path.count("/"))[:1]
         namesakes = self._by_name.get(name.rpartition("/")[2], [])
         paths = [path for path in namesakes if f"/{path.lower()}".endswith(f"/{name}")]
+        if not paths and re.match(r"/|[a-z]:/", name):
+            # A path from another machine ends with the project's own.
+            paths = [path for path in namesakes if "/" in path and name.endswith(f"/{path.lower()}")]
         return sorted(paths, key=lambda path: path.count("/"))[:MAX_NAMESAKES]
 
     @cached_property

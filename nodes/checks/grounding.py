@@ -29,7 +29,8 @@ def neighbours_values(reading: Reading) -> Iterator[str]:
     """A value that is in the evidence, but belongs to another key than the one that it is given for."""
     for fact in reading.facts:
         if fact in reading.new_facts and any(setting.holds(fact) for setting in reading.settings):
-            meant = asked_settings(Question(_clause(fact).replace(fact.text, " ")), reading.settings)
+            said = Question(_clause(fact).replace(fact.text, " "))
+            meant = asked_settings(said, reading.settings) if said.subject_words else []
             if meant and not _is_denied(fact) and not any(s.is_stated_in(fact.sentence) for s in meant):
                 yield f"{meant[0]}, not {fact.text}."
     if reading.case.question.wants_explanation:

@@ -8,7 +8,7 @@ from .support import Line
 _DEFINING = (
     r"\b(?:def|class|function\*?|func(?: \([^)]*\))?|fn|struct|enum|trait|interface|type|record) +NAME\b"
     r"|\b(?:const|let|var|static(?: final)? \S+) +NAME\b(?!.*\brequire\()"
-    r"|^\s*(?:[\w$]+\.)*NAME\s*(?::[^=]+)?=(?![=>])(?!.*\brequire\()"
+    r"|^\s*(?:[\w$]+\.)*NAME\s*(?::[^=]+)?=(?![=>])(?!.*\brequire\(|.*,\s*$|\s*NAME\b)"
     r"|^\s*(?:(?:public|private|protected|static|async|final) +)*(?:[\w<>\[\]]+ +)?NAME\([^)]*\)[^;=]*\{\s*$"
 )
 

@@ -13,7 +13,7 @@ MAX_PLACES = 3
 
 class Pointer(NamedTuple):
     text: str
-    line: Line
+    lines: list[Line]
 
 
 def pointers(case: Case, lines: list[Line]) -> list[Pointer]:
@@ -21,14 +21,16 @@ def pointers(case: Case, lines: list[Line]) -> list[Pointer]:
     if case.findings:
         return []
     if mistake := correction(case.question, lines):
-        return [Pointer(f"No, {mistake.text}.", mistake.line)]
+        return [Pointer(f"No, {mistake.text}.", [mistake.line])]
     found: list[Pointer] = []
     for part in case.parts:
         places, asked = asked_places(part, lines), asked_settings(part, settings_in(lines))
         if part.wants_place and places:
-            paths = list(dict.fromkeys(line.path or "" for line in places))[:MAX_PLACES]
+            first_in_file = list({line.path: line for line in reversed(places)}.values())
+            shown = sorted(first_in_file, key=places.index)[:MAX_PLACES]
             verb = "used" if part.is_about_use else "defined"
-            found.append(Pointer(f"{part.names[0]} is {verb} in {' and '.join(paths)}.", places[0]))
+            paths = " and ".join(line.path or "" for line in shown)
+            found.append(Pointer(f"{part.names[0]} is {verb} in {paths}.", shown))
         elif len({setting.value for setting in asked}) == 1 and not part.wants_explanation:
-            found.append(Pointer(f"{asked[0]}.", asked[0].line))
+            found.append(Pointer(f"{asked[0]}.", [asked[0].line]))
     return found

@@ -11,6 +11,7 @@ from ..case import Case
 from ..excerpts import Excerpt
 from ..vocabulary import ASKING_WORDS
 from .claims import Fact, claims, facts
+from .pointers import pointers
 from .premises import Correction, correction
 from .support import Line, lines_of, supporting
 from .values import Setting, settings_in
@@ -75,7 +76,8 @@ class Reading:
 
         # A path is shown by any line of its file, so values and names come first.
         facts = sorted(self.new_facts or self.facts, key=lambda fact: fact.kind == "path")
-        best: list[Line] = []
+        pointed = [line for pointer in pointers(self.case, self.lines) for line in pointer.lines]
+        best = [line for line in pointed if any(line in self.support[fact] for fact in facts)]
         for fact in facts:
             if not any(line in best for line in self.support[fact]):
                 best += filter(None, [closest(self.support[fact], fact.sentence)])

@@ -52,21 +52,21 @@ def lines_of(excerpts: list[Excerpt], *other_texts: str) -> list[Line]:
         evidence = excerpt.evidence
         path = evidence["path"] if evidence["kind"] == "file" else None
         for index, text in excerpt.lines.items():
-            context = " ".join([evidence["label"], *_lead_up(excerpt, index)])
+            context = " ".join([evidence["label"], *(excerpt.lines[at] for at in lead_up(excerpt, index))])
             lines.append(Line(text, path, excerpt.number(index), context))
     return lines + [Line(line, None, 0, "") for text in other_texts for line in text.split("\n")]
 
 
-def _lead_up(excerpt: Excerpt, index: int) -> list[str]:
+def lead_up(excerpt: Excerpt, index: int) -> list[int]:
     """The comment right above a line, and the lines that open the blocks around it."""
-    lead: list[str] = []
+    lead: list[int] = []
     depth = _depth(excerpt.lines[index])
     in_comment = True
     for above in sorted((other for other in excerpt.lines if other < index), reverse=True):
         text = excerpt.lines[above]
         in_comment = in_comment and text.lstrip().startswith(("#", "//", "/*", "*"))
         if in_comment or text.startswith("[") or (text.strip() and _depth(text) < depth):
-            lead.append(text)
+            lead.append(above)
             depth = min(depth, _depth(text))
         if text.startswith("["):
             break

@@ -66,6 +66,8 @@ def asked_settings(question: Question, settings: list[Setting]) -> list[Setting]
 
     best = max(map(fit, settings), default=(0, 0))
     # A key that accounts for only a little of the question is a chance match.
-    if not best[1] or 2 * best[0] < len(subject):
-        return []
-    return [setting for setting in settings if fit(setting) == best]
+    asked = [setting for setting in settings if fit(setting) == best] if best[1] else []
+    named = set(key_words(" ".join(question.names)))
+    if asked and named and named <= asked[0].line.words | asked[0].line.context_words:
+        return asked
+    return asked if 2 * best[0] >= len(subject) else []

@@ -125,9 +125,29 @@ def _step_lines(step: NodeStep, label: str, prompts: bool) -> Iterator[Line]:
     for review in step["reviews"]:
         yield from _block(f"Verdict {review['verdict']}, by {review['by']}", review["feedback"])
     for name, value in step["changed"].items():
-        if name not in SHOWN_OTHERWISE:
-            text = f"   {name} = {_json(value)}"
-            yield Line(text if prompts else clip(text, LINE_CHARS), "dim")
+        if prompts:
+            yield Line(f"   {name} = {_json(value)}", "dim")
+        elif name not in SHOWN_OTHERWISE:
+            yield from (Line(clip(f"   {text}", LINE_CHARS), "dim") for text in _in_brief(name, value))
+
+
+def _in_brief(name: str, value: Any) -> list[str]:
+    match name:
+        case "plan" if value:
+            return [f"goal: {value['goal']}"]
+        case "steps":
+            return [
+                f"step {n} ({one['status'].replace('_', ' ')}): {one['text']}"
+                for n, one in enumerate(value, 1)
+            ]
+        case "pending" if value:
+            return [f"pending: {describe_call(value['call'])}  ({value['call']['reason']})"]
+        case "pending":
+            return []
+        case "memory":
+            return [f"memory: turn {', '.join(str(exchange['turn']) for exchange in value)}"]
+        case _:
+            return [f"{name}: {value if isinstance(value, str) else _json(value)}"]
 
 
 def _model_lines(call: ModelCall) -> Iterator[Line]:
@@ -154,7 +174,8 @@ def _answer_lines(report: TurnReport, models: list[str]) -> Iterator[Line]:
 
 
 def _cost(usage: Usage) -> str:
-    time = f"{usage['seconds']:.2f} s"
+    seconds = usage["seconds"]
+    time = f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
     if not usage["model_calls"]:
         return time
     return f"{usage['prompt_tokens']} tokens in, {usage['output_tokens']} out, {time}"

@@ -117,7 +117,7 @@ class ReplayedPorts(KeyedPorts):
 
 def verify_turn(record: TurnRecord, graph: Graph | None = None) -> Difference | None:
     """None when path, answer and status match. A turn that was cut off is run as far as it got."""
-    if not record["visits"]:
+    if not record["visits"] and entry_key(0, "run") not in record["entries"]:
         return None
     ports = ReplayedPorts(record)
     rerun, strayed = _run_again(record, ports, graph or _graph())

@@ -111,6 +111,10 @@ class Database(ABC):
         return f"{self.name} is damaged. Restore it from a backup, or move it aside to start afresh."
 
     @abstractmethod
+    def clear(self, namespaces: Sequence[Namespace]) -> None:
+        """Empty the namespaces. The store could only do that by reading each row, which may be damaged."""
+
+    @abstractmethod
     def try_lock(self, session: str, stack: ExitStack) -> bool:
         """Take a lock that ends with the stack or the process, or give False at once."""
 

@@ -7,10 +7,9 @@ from typing import TypedDict
 from .database import Change, Database, SessionBusy
 from .listing import QUESTIONS, SESSIONS, Session, find_session, get_session
 from .recall import WORDS
-from .turns import ENTRIES, thread_name
+from .turns import entries_namespace, thread_name
 
 LOOSE = ("loose",)
-_ROWS_AT_ONCE = 500
 
 
 class Loose(TypedDict):
@@ -65,10 +64,9 @@ def _unlist(database: Database, session: Session) -> None:
 def _sweep(database: Database, key: str, loose: Loose) -> None:
     owner = find_session(database, loose["id"])
     if owner is None or owner["key"] != key:
+        turns = range(1, loose["turns"] + 1)
         with database.guard():
-            for turn in range(1, loose["turns"] + 1):
+            for turn in turns:
                 database.saver.delete_thread(thread_name(key, turn))
-        rows = [row for kind in (ENTRIES, QUESTIONS, WORDS) for row in database.under((kind, key))]
-        for first in range(0, len(rows), _ROWS_AT_ONCE):
-            database.put(*[(space, name, None) for space, name, _ in rows[first : first + _ROWS_AT_ONCE]])
+        database.clear([(QUESTIONS, key), (WORDS, key), *(entries_namespace(key, turn) for turn in turns)])
     database.put((LOOSE, key, None))

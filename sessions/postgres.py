@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any, LiteralString
 
@@ -13,7 +14,7 @@ from psycopg.rows import DictRow, dict_row
 
 from ..core.errors import UsageError
 from ..core.state import FORMAT
-from .database import Database, check_format, this_process
+from .database import Database, Namespace, check_format, this_process
 from .serializer import Serializer
 
 # The URL can override these. Keep-alives let each end notice within a minute that the other has vanished.
@@ -58,6 +59,11 @@ class PostgresDatabase(Database):
         except BaseException:
             self.close()
             raise
+
+    def clear(self, namespaces: Sequence[Namespace]) -> None:
+        with self.guard(), self._saver.lock:
+            prefixes = [".".join(namespace) for namespace in namespaces]
+            self._connection.execute("DELETE FROM store WHERE prefix = ANY(%s)", [prefixes])
 
     def try_lock(self, session: str, stack: ExitStack) -> bool:
         # The server would grant this connection the same lock twice.

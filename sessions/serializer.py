@@ -21,7 +21,8 @@ class Serializer(JsonPlusSerializer):
         super().__init__(allowed_msgpack_modules=None)
 
     def dumps_typed(self, obj: Any) -> tuple[str, bytes]:
-        kind, data = super().dumps_typed(obj)
+        # LangGraph saves a node's error too, and its text might quote a secret.
+        kind, data = super().dumps_typed(type(obj).__name__ if isinstance(obj, BaseException) else obj)
         return (kind, data) if len(data) < _WORTH_PACKING_BYTES else (kind + _PACKED, zlib.compress(data, 1))
 
     def loads_typed(self, data: tuple[str, bytes]) -> Any:

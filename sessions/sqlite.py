@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from langgraph.store.sqlite import SqliteStore
 from ..core.errors import SessionError
 from ..core.folders import private_file
 from ..core.state import FORMAT
-from .database import Database, check_format, this_process
+from .database import Database, Namespace, check_format, this_process
 from .serializer import Serializer
 
 APPLICATION_ID = int.from_bytes(b"Hrai")
@@ -40,6 +40,10 @@ class SqliteDatabase(Database):
             self.store = self._store = SqliteStore(self._open(implicit_transactions=False))
             self._saver.setup()
             self._store.setup()
+
+    def clear(self, namespaces: Sequence[Namespace]) -> None:
+        with self.guard(), self._saver.cursor() as cursor:
+            cursor.executemany("DELETE FROM store WHERE prefix = ?", [(".".join(one),) for one in namespaces])
 
     def try_lock(self, session: str, stack: ExitStack) -> bool:
         try:

@@ -11,11 +11,18 @@ from langgraph.checkpoint.base import CheckpointTuple
 
 from ..core.errors import SessionError
 from ..core.state import State
-from .database import Change, Database, check_format
+from .database import Change, Database, Namespace, check_format
 from .entries import Entries, Start, first_state
 from .listing import Session
 
-ENTRIES = "entries"
+
+class _StoredEntries(dict[str, Any]):
+    """State names entries by key, so one that is asked for and missing means damage."""
+
+    incomplete: SessionError
+
+    def __missing__(self, key: str) -> Any:
+        raise self.incomplete
 
 
 class StoredTurn:
@@ -23,13 +30,14 @@ class StoredTurn:
         self.database = database
         self.session = session
         self.number = number
-        self.thread = thread_name(session["key"], number)
-        self._namespace = (ENTRIES, session["key"], str(number))
+        self._namespace = entries_namespace(session["key"], number)
 
     @property
     def config(self) -> RunnableConfig:
         # Whatever stands in here is saved with every checkpoint.
-        return {"configurable": {"thread_id": self.thread, "checkpoint_ns": ""}}
+        return {
+            "configurable": {"thread_id": thread_name(self.session["key"], self.number), "checkpoint_ns": ""}
+        }
 
     def change(self, key: str, value: Any) -> Change:
         """The value is wrapped because None, which a port may give, means deletion to the store."""
@@ -48,9 +56,10 @@ class StoredTurn:
         return wrapped[0]
 
     def entries(self) -> Entries:
-        entries = {key: wrapped[0] for _, key, wrapped in self.database.under(self._namespace)}
-        if "start" not in entries:
-            raise self._incomplete()
+        entries = _StoredEntries(
+            {key: wrapped[0] for _, key, wrapped in self.database.under(self._namespace)}
+        )
+        entries.incomplete = self._incomplete()
         return entries
 
     def start(self) -> Start:
@@ -79,6 +88,10 @@ class StoredTurn:
 
 def thread_name(key: str, turn: int) -> str:
     return f"{key}/{turn}"
+
+
+def entries_namespace(key: str, turn: int) -> Namespace:
+    return "entries", key, str(turn)
 
 
 def state_in(saved: CheckpointTuple) -> State | None:

@@ -1,0 +1,1 @@
+"""Speed, size and endurance, measured with no real model."""

@@ -1,0 +1,29 @@
+"""A model that takes no time, so that a benchmark measures only Handrail."""
+
+import json
+from collections.abc import Callable
+
+from handrail.core.model import ModelReply, ModelRequest
+
+DECISIONS = {
+    "skill": {"skill": "none"},
+    "plan": {"goal": "Answer", "steps": [], "requires_tools": False},
+    "select": {"reason": "Enough is known.", "use_tool": False, "tool": None, "args": {}},
+    "review": {"verdict": "OK", "sentence": 0, "feedback": ""},
+}
+
+
+class InstantModel:
+    name = "instant"
+    window = 4096
+
+    def __init__(self, draft: str) -> None:
+        self._draft = draft
+
+    def complete(self, request: ModelRequest, on_text: Callable[[str], None]) -> ModelReply:
+        text = self._draft if request["purpose"] == "draft" else json.dumps(DECISIONS[request["purpose"]])
+        on_text(text)
+        return {"text": text, "complete": True, "prompt_tokens": 0, "output_tokens": 0, "seconds": 0}
+
+    def warm(self) -> None:
+        pass

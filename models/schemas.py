@@ -12,11 +12,11 @@ from .server import Json
 MAX_BOUND = 1000
 
 _TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
-_LENGTHS = ("minLength", "maxLength", "minItems", "maxItems")
 
 
 def decodable(schema: Json) -> Json:
-    return _reduce(schema, schema, ())
+    title = {"title": schema["title"]} if "title" in schema else {}
+    return (_reduce(schema, schema, ()) or {"type": "object"}) | title
 
 
 def _reduce(value: object, root: Json, inside: tuple[str, ...]) -> Json:
@@ -27,7 +27,8 @@ def _reduce(value: object, root: Json, inside: tuple[str, ...]) -> Json:
     if len(parts := _sequence(schema.get("allOf"))) == 1:
         return _reduce(parts[0], root, inside)
 
-    safe = {key: schema[key] for key in ("title", "const") if key in schema}
+    # A part that allows anything must be quite empty: with only a title left, it is refused.
+    safe: Json = {"const": schema["const"]} if "const" in schema else {}
     kind = schema.get("type")
     if all(name in _TYPES for name in _sequence(kind) or [kind]):
         safe["type"] = kind
@@ -44,13 +45,18 @@ def _reduce(value: object, root: Json, inside: tuple[str, ...]) -> Json:
         safe["additionalProperties"] = extra if isinstance(extra, bool) else _reduce(extra, root, inside)
     if "items" in schema:
         safe["items"] = _reduce(schema["items"], root, inside)
-    return (
-        safe | _bounds(schema, _LENGTHS, 0, MAX_BOUND) | _bounds(schema, ("minimum", "maximum"), 0, 2**31 - 1)
-    )
+    if "type" in safe:
+        safe |= _bounds(schema, "minLength", "maxLength", MAX_BOUND)
+        safe |= _bounds(schema, "minItems", "maxItems", MAX_BOUND)
+        safe |= _bounds(schema, "minimum", "maximum", 2**31 - 1)
+    return safe
 
 
-def _bounds(schema: Json, keys: tuple[str, ...], least: int, most: int) -> Json:
-    return {key: schema[key] for key in keys if type(schema.get(key)) is int and least <= schema[key] <= most}
+def _bounds(schema: Json, low: str, high: str, most: int) -> Json:
+    kept = {
+        key: schema[key] for key in (low, high) if type(schema.get(key)) is int and 0 <= schema[key] <= most
+    }
+    return kept if kept.get(low, 0) <= kept.get(high, most) else {}
 
 
 def _target(reference: str, root: Json) -> object:

@@ -15,6 +15,11 @@ mention request task skill tool agent assistant project repo repository code cod
 app application current given specific exist e g etc i'm i've don't won't doesn't up out over through only
 """
 COMMON_WORDS = frozenset(key_words(_COMMON))
+# These verbs go with any subject, so they count for little even when only one description has them.
+WEAK_WORDS = frozenset(
+    key_words("add write create build generate fix find check run set list read return turn put")
+)
+WEAK_WEIGHT = 0.4
 NAME_WEIGHT = 1.5
 
 
@@ -23,11 +28,8 @@ class Closeness:
     name: str
     score: float
     """A shared word adds 1 when no other description has it, less when some do, and more in the name."""
-    shared: int
     coverage: float
     """The part of the request's words that are shared."""
-    named: bool
-    """Whether the request holds every word of the name."""
 
 
 @lru_cache(maxsize=2000)
@@ -45,11 +47,11 @@ def rank(text: str, descriptions: Mapping[str, str]) -> list[Closeness]:
     holders = Counter(word for words in shared.values() for word in words)
     ranked: list[Closeness] = []
     for name, words in shared.items():
-        in_name = telling_words(name)
-        score = math.fsum(
-            (NAME_WEIGHT if word in in_name else 1) / (1 + math.log10(holders[word])) for word in words
-        )
+        score = math.fsum(_weight(word, name) / (1 + math.log10(holders[word])) for word in words)
         if words:
-            named = bool(in_name) and in_name <= asked
-            ranked.append(Closeness(name, score, len(words), len(words) / len(asked), named))
+            ranked.append(Closeness(name, score, len(words) / len(asked)))
     return sorted(ranked, key=lambda one: (-one.score, one.name))
+
+
+def _weight(word: str, name: str) -> float:
+    return WEAK_WEIGHT if word in WEAK_WORDS else NAME_WEIGHT if word in telling_words(name) else 1

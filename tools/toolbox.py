@@ -12,21 +12,21 @@ from ..core.events import Notice, ToolFinished, ToolStarted
 from ..core.evidence import Call, FinishedCall, ToolResult, not_run, tool_result
 from ..core.ports import ToolSpec
 from ..core.text import printable
-from .closeness import rank
+from .closeness import Closeness, rank
 from .outside.skill_files import skill_file_tool
 from .policy import permission_for
 from .registry import built_in_tools
 from .tool import Tool, ToolContext
 
 POLICY_DENIAL = "commands are switched off (--commands never)"
-USER_DENIAL = "it was not approved (--commands sandbox or always runs it without asking)"
+USER_DENIAL = "it was not approved (--commands sets what may run without asking)"
 
 GENERAL_TOOLS = ("search_project", "search_in_file", "read_file", "list_dir", "run_command")
 MAX_SPECIAL = 3
 FITTING_CHARS = 1000
 RIVAL_SHARE = 0.7
-# A word of its name that few other tools have, or two words of its description.
-GOOD_FIT = 1.1
+GOOD_SCORE = 1.1
+GOOD_COVERAGE = 0.25
 
 
 class Toolbox:
@@ -66,7 +66,7 @@ class Toolbox:
         ranked = rank(text[:FITTING_CHARS], descriptions)
         for one in ranked[: MAX_SPECIAL - len(special)]:
             spec = offered[one.name].spec
-            if one.name not in self._own and one.score >= GOOD_FIT:
+            if one.name not in self._own and (one.name in text or _fits_well(one)):
                 spec = spec.copy()
                 spec["outside"] = True
             if one.score >= RIVAL_SHARE * ranked[0].score:
@@ -132,6 +132,11 @@ class Toolbox:
             return tool
         known = difflib.get_close_matches(name, self.tools, n=3) or list(self.tools)
         raise ToolError(f"There is no tool named {name}. Try: {', '.join(known)}.")
+
+
+def _fits_well(closeness: Closeness) -> bool:
+    """It takes a word of the name that few other tools have, or two words of the description."""
+    return closeness.score >= GOOD_SCORE and closeness.coverage >= GOOD_COVERAGE
 
 
 @contextmanager

@@ -76,11 +76,12 @@ class Connection:
 
     def _end(self, what_happened: str) -> ToolError:
         self._running.cancel()
-        advice = (
-            f"Its output is in {self._log}."
-            if self.server.entry.command
-            else "Check its `url` and `headers`."
-        )
+        if self.server.entry.url:
+            advice = "Check its `url` and `headers`."
+        elif self._log.exists() and self._log.stat().st_size:
+            advice = f"Its output is in {self._log}."
+        else:
+            advice = "Check its `command` and `args`."
         return ToolError(f"The MCP server {self.server.name} {what_happened}. {advice}")
 
     async def _keep_open(self, ready: Future[tuple[Client, list[types.Tool]]]) -> None:
@@ -125,6 +126,8 @@ class Connection:
     def _cause(self, error: BaseException) -> str:
         while isinstance(error, BaseExceptionGroup):
             error = cast("BaseExceptionGroup[BaseException]", error).exceptions[0]
+        if isinstance(error, OSError) and error.filename:
+            return f"{error.filename}: {error.strerror}"
         # An address may hold a key.
         return (
             clip(re.sub(r"\w+://\S+", "its address", str(error)), CAUSE_CHARS).rstrip(".")

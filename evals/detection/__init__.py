@@ -1,0 +1,1 @@
+"""How often the right skill is detected among a hundred, and what that adds to the prompt."""

@@ -5,15 +5,18 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from ..core.evidence import ToolResult, finding, text_evidence, tool_result
+from ..core.text import clip
 from .commands.environment import command_environment
 from .commands.excerpt import excerpt
 from .commands.process import SHELL, Run, run_program
 from .commands.sandbox import find_sandbox
 from .commands.visible import spell_out
 from .tool import ToolContext
+from .traces.reading import read_failures, with_failures
 
 MAX_COMMAND_CHARS = 4000
 EVIDENCE_CHARS = 2500
+SUMMARY_CHARS = 600
 
 
 def _runnable(command: str) -> str:
@@ -34,12 +37,18 @@ def run_command(context: ToolContext, command: Annotated[str, AfterValidator(_ru
         run = run_program([SHELL, "-c", command], root, environment, timeout, context.stop)
     name = spell_out(command)
     outcome = _outcome(run, timeout) + (" (sandboxed)" if context.sandboxed else "")
-    return tool_result(
+    failures = [] if run.exit_code == 0 else read_failures(run.output)
+    # A trace is long, and says little that its error's own line and the closing summary do not.
+    errors = "".join(f"{clip(failure.headline, 200)}\n" for failure in failures[:3])
+    has_trace = any(failure.frames for failure in failures)
+    shown = errors + excerpt(run, SUMMARY_CHARS) if has_trace else excerpt(run, EVIDENCE_CHARS)
+    result = tool_result(
         f"$ {name}\n{excerpt(run, context.settings.max_file_chars)}\n[{outcome}]",
         ok=run.exit_code == 0,
-        evidence=[text_evidence("command", name, f"[{outcome}]\n{excerpt(run, EVIDENCE_CHARS)}")],
+        evidence=[text_evidence("command", name, f"[{outcome}]\n{shown}")],
         findings=[finding("command", name, outcome)],
     )
+    return with_failures(result, failures)
 
 
 def _outcome(run: Run, timeout: float) -> str:

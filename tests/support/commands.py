@@ -1,13 +1,20 @@
 """Running tools as the command line does, with no model."""
 
+import os
 import shlex
+import shutil
+import subprocess
 import sys
+
+import pytest
 
 from handrail.core.events import ignore
 from handrail.core.settings import load_settings
 from handrail.tools.tool import ToolContext
 from handrail.tools.toolbox import Toolbox
 from handrail.tools.workspace import Workspace
+
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 
 PYTHON = shlex.quote(sys.executable)
 
@@ -18,6 +25,15 @@ def toolbox_for(root, emit=ignore, **settings):
 
 def command(text):
     return {"tool": "run_command", "args": {"command": text}, "reason": ""}
+
+
+def output_of(root, *arguments):
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    run = subprocess.run(
+        arguments, cwd=root, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    assert run.returncode != 0
+    return run.stdout.decode()
 
 
 def diagnose(root, text):

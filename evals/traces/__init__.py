@@ -1,0 +1,1 @@
+"""How well debug-error reads real traces, made by planting faults in published projects."""

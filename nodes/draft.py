@@ -25,6 +25,11 @@ CHAT = "You are Handrail, a helpful assistant for programmers. Answer the user b
 LOOK_UP = (
     "Answer the question from the project's files, in one short sentence. Copy names and values exactly."
 )
+# One worked example makes a small model answer in a sentence. Without it, it copies the files out.
+EXAMPLE: list[ChatMessage] = [
+    {"role": "user", "content": "In pool.py:\n```\nsize = 8\nidle = 25\n```\n\nQuestion: How big is the pool?"},
+    {"role": "assistant", "content": "The pool's `size` is 8."},
+]
 EXPLAIN = (
     "Answer the question from the project's files. State only what they show, and copy names and values "
     'exactly. If something is missing, reply only "NEED:" and what to look for.'
@@ -105,5 +110,5 @@ def _messages(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[ChatMes
         guidance,
         feedback,
         f"Question: {question}",
-        history=history,
+        history=[*EXAMPLE, *history] if case.is_look_up else history,
     )

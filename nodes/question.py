@@ -146,7 +146,7 @@ class Question:
 
     @property
     def is_yes_or_no(self) -> bool:
-        return bool(_YES_OR_NO.search(self.text))
+        return bool(_YES_OR_NO.search(self.text)) and not self.is_pasted
 
     @property
     def wants_explanation(self) -> bool:
@@ -155,7 +155,7 @@ class Question:
     @property
     def presumes(self) -> bool:
         """Whether it states something that may be false."""
-        return self.is_yes_or_no or bool(_PRESUMING.search(self.text))
+        return self.is_yes_or_no or (bool(_PRESUMING.search(self.text)) and not self.is_pasted)
 
     @property
     def wants_code(self) -> bool:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from ...tools.search.roles import role_of
 from ..question import Question
 from .claims import Fact
 from .places import asked_places
 from .reading import NEGATION, Reading
-from .support import is_arithmetic, plain_number, supporting
+from .support import Line, is_arithmetic, plain_number, supporting
 from .values import asked_settings
 
 _CLAUSE_END = re.compile(r"[,;] |\b(?:and|but|while|whereas|so|because|since)\b")
@@ -49,6 +50,8 @@ def wrong_places(reading: Reading) -> Iterator[str]:
         places = asked_places(part, reading.lines)
         stated = [fact for fact in reading.facts if fact.kind == "path" and not _is_denied(fact)]
         is_asked = part.wants_place or (part.is_yes_or_no and not part.wants_explanation)
+        if part.is_about_use:  # A test or a document that mentions it uses it too.
+            places += [line for line in reading.lines if places and _mentions(line, part.names[0])]
         if is_asked and places and stated and not any(supporting(fact, places) for fact in stated):
             yield f"{part.names[0]} is {'used' if part.is_about_use else 'defined'} in {places[0].path}."
 
@@ -62,11 +65,15 @@ def accepted_premises(reading: Reading) -> Iterator[str]:
     if correction := reading.correction:
         if agrees or not (correction.is_stated_in(reading.draft) or NEGATION.search(reading.draft)):
             yield f"The question is mistaken: {correction.text}."
-    elif agrees:
+    elif agrees and question.is_yes_or_no:
         presumed = Reading(question.text, reading.case, reading.excerpts)
         yield from invented_facts(presumed)
         yield from wrong_places(presumed)
         yield from (f"The files do not mention {word}." for word in reading.case.absent_subjects)
+
+
+def _mentions(line: Line, name: str) -> bool:
+    return line.path is not None and name in line.text and role_of(line.path) != "source"
 
 
 def _clause(fact: Fact) -> str:

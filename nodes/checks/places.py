@@ -11,6 +11,7 @@ _DEFINING = (
     r"|^\s*(?:[\w$]+\.)*NAME\s*(?::[^=]+)?=(?![=>])(?!.*\brequire\(|.*,\s*$|\s*NAME\b)"
     r"|^\s*(?:(?:public|private|protected|static|async|final) +)*(?:[\w<>\[\]]+ +)?NAME\([^)]*\)[^;=]*\{\s*$"
 )
+_IMPORT = re.compile(r"^\s*(?:import|from|use|export \{)|\brequire\(")
 
 
 def defines(line: Line, name: str) -> bool:
@@ -23,5 +24,7 @@ def asked_places(question: Question, lines: list[Line]) -> list[Line]:
         return []
     name = question.names[0]
     mention = re.compile(rf"(?<![\w$]){re.escape(name.rpartition('.')[2])}(?![\w$])")
-    holding = [line for line in lines if line.path and mention.search(line.text)]
+    holding = [line for line in lines if line.counts_for(question.text) and mention.search(line.text)]
+    if question.is_about_use:
+        holding = [line for line in holding if not _IMPORT.search(line.text)] or holding
     return [line for line in holding if defines(line, name) != question.is_about_use]

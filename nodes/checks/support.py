@@ -8,9 +8,12 @@ from itertools import permutations
 from ...core.evidence import Source
 from ...core.text import clip
 from ...core.words import key_words
+from ...tools.search.roles import role_of
 from ..excerpts import Excerpt
 from .claims import NUMBER, Fact
 
+_EXAMPLE_ROLES = frozenset({"changelog", "docs", "generated", "lock", "readme", "test", "translation"})
+_PROSE = re.compile(r"^\s*(?:#|//|/?\*|>>>|\.\. |:\w+[ :])|:\w+:`|``")
 # Changes of unit that a right answer makes without saying so: time, bytes, percent.
 _UNIT_FACTORS = (60, 100, 1000, 1024, 3600, 60_000, 86_400, 1024**2)
 
@@ -34,6 +37,13 @@ class Line:
     @cached_property
     def numbers(self) -> set[str]:
         return {plain_number(number) for number in NUMBER.findall(self.text)}
+
+    def counts_for(self, question: str) -> bool:
+        """Tests, docs and comments show examples, so they settle nothing unless the question names the file."""
+        if self.path is None:
+            return False
+        is_named = self.path.rpartition("/")[2].lower() in question.lower()
+        return (is_named or role_of(self.path) not in _EXAMPLE_ROLES) and not _PROSE.search(self.text)
 
     def closeness(self, words: set[str]) -> float:
         """Shared words count most on the line itself, and a short line that has them is the more telling."""

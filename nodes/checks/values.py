@@ -22,6 +22,9 @@ _PAIR = re.compile(
           |(?:true|false|none|null)\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
+# In these files text needs no quotes.
+_CONFIGURATION = (".cfg", ".conf", ".example", ".ini", ".properties", ".yaml", ".yml")
+_UNQUOTED_PAIR = re.compile(r"\s*(?P<key>[\w.-]+)(?:\s*=\s*|: +)(?P<value>[A-Za-z/][^#]*?)\s*")
 
 
 @dataclass(frozen=True)
@@ -39,14 +42,21 @@ class Setting:
         if re.fullmatch(r"[\W]*[\d._]+", self.value):
             stated = set(map(plain_number, NUMBER.findall(text)))
             return stated.issuperset(map(plain_number, NUMBER.findall(self.value)))
-        return bool(re.search(rf"(?<!\w){re.escape(self.value)}(?!\w)", text, re.IGNORECASE))
+        # The start of a long value identifies it: a command by its program, a module by its package.
+        start = re.split(r"(?<=\w{3})[ .]", self.value)[0]
+        return bool(re.search(rf"(?<!\w){re.escape(start)}(?!\w)", text, re.IGNORECASE))
 
     def __str__(self) -> str:
-        return f"{self.key} is {self.value}"
+        return f"{self.key} is `{self.value}`" if " " in self.value else f"{self.key} is {self.value}"
 
 
 def settings_in(lines: list[Line]) -> list[Setting]:
-    return [
+    unquoted = [
+        Setting(pair["key"], pair["value"], line)
+        for line in lines
+        if (line.path or "").endswith(_CONFIGURATION) and (pair := _UNQUOTED_PAIR.fullmatch(line.text))
+    ]
+    return unquoted + [
         Setting(pair["argument"] or pair["quoted"] or pair["bare"], pair["value"].strip("\"' "), line)
         for line in lines
         for pair in _PAIR.finditer(line.text)
@@ -56,6 +66,7 @@ def settings_in(lines: list[Line]) -> list[Setting]:
 
 def asked_settings(question: Question, settings: list[Setting]) -> list[Setting]:
     """The settings whose whole key the question names, and among those the ones with the closest owner."""
+    settings = [setting for setting in settings if setting.line.counts_for(question.text)]
     words, subject = set(question.words), set(question.subject_words)
 
     def fit(setting: Setting) -> tuple[int, int]:

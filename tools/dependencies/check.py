@@ -1,17 +1,16 @@
 """Comparing what each package declares with what it imports and what is installed."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...core.evidence import Finding, finding
-from ..project.files import folder_of, join, within
+from ..project.files import folder_of, within
 from ..project.layout import Project
 from ..project.package import Package
 from ..project.python_modules import PythonModules
 from ..project.script_modules import ScriptModules
 from ..project.source import Source
 from ..project.sources import Checked, read_sources
-from ..project.wording import code, count, listed
 from . import fixes
 from .configuration import read_configuration
 from .conflicts import conflicts, not_installed, stale_lock
@@ -19,6 +18,7 @@ from .imported import Use, match_npm_imports, match_python_imports
 from .indirect_use import IndirectUse
 from .installed import read_installed
 from .locks import Locks
+from .missing import missing
 from .state import PackageState
 
 
@@ -41,8 +41,7 @@ class EcosystemCheck:
             package = state.package
             root = package.member_of
             earlier = [one for one in self._packages[:at] if root and root in (one, one.member_of)]
-            if package.complete:
-                yield from self._missing(state)
+            yield from missing(self._project, state)
             yield from conflicts(state, earlier)
             yield from not_installed(state)
             yield from stale_lock(state)
@@ -62,9 +61,8 @@ class EcosystemCheck:
         modules = ScriptModules(project) if ecosystem == "npm" else PythonModules(project)
         for package in self._packages:
             uses = [
-                Use(source.path, role, one)
+                Use(source.path, source.role, one)
                 for source in self._sources[package]
-                if (role := project.role(source.path))
                 for one in source.imports
             ]
             installed = read_installed(project.files, package)
@@ -93,33 +91,6 @@ class EcosystemCheck:
         peers = {one.name for one in package.declarations if one.scope == "peer"}
         return indirect.grow({*state.imported.declared, *state.imported.undeclared, *peers})
 
-    def _missing(self, state: PackageState) -> Iterator[Finding]:
-        package = state.package
-        siblings = {package.key(one.name) for one in self._packages if one.member_of}
-        tolerated: list[str] = []
-        for name, uses in sorted(state.imported.undeclared.items()):
-            needed = [use for use in uses if _must_be_declared(use, package)]
-            if not needed:
-                tolerated += (
-                    [code(name)] if any(use.role not in ("sample", "generated") for use in uses) else []
-                )
-                continue
-            first = min(needed, key=lambda use: (use.role != "product", use.imported.need != "required"))
-            dev = first.role != "product" or name.startswith("@types/")
-            fix = fixes.add(package, name, dev=dev, sibling=name in siblings)
-            files = count(len({use.path for use in uses}), "file")
-            detail = f"imported in {files}, but not declared. Fix: {fix}"
-            yield finding("missing", name, detail, first.path, first.imported.line)
-        if tolerated:
-            detail = f"not declared, and imported only with a fallback or by examples: {listed(tolerated, 8)}"
-            yield finding("optional", "", detail, package.manifest or None)
-
-
-def _must_be_declared(use: Use, package: Package) -> bool:
-    # Python's type checkers bring stubs of their own. TypeScript fails to compile without the package.
-    needs = ("required", "types") if package.ecosystem == "npm" else ("required",)
-    return use.imported.need in needs and use.role in ("product", "test", "tooling")
-
 
 def _is_peer(package: Package, name: str) -> bool:
     return any(one.name == name and one.scope == "peer" for one in package.declarations)
@@ -131,31 +102,13 @@ def _unused(state: PackageState, used: set[str]) -> Iterator[Finding]:
     for name, one in state.declarations():
         # npm's optional dependencies are mostly builds for one platform, loaded by a computed name.
         exempt = one.scope == "indirect" or one.group == "optionalDependencies"
+        # A bare upper bound holds back what another package brings in.
+        exempt |= package.ecosystem == "python" and all(
+            part.startswith(("<", "!=")) for part in one.versions.split(",")
+        )
         if not (exempt or name in used or name in reported):
             reported.add(name)
             detail = (
                 f"declared, but no import, script or configuration uses it. Fix: {fixes.remove(package, one)}"
             )
             yield finding("unused", one.name, detail, one.path, one.line)
-
-
-def summary(project: Project, states: Sequence[PackageState], sources: int, faults: int) -> Iterator[Finding]:
-    """What was checked, and what could not be."""
-    declared = sum(len({name for name, _ in state.declarations()}) for state in states)
-    manifests = dict.fromkeys(one.path for state in states for one in state.package.declarations)
-    where = f" in {listed(map(code, manifests), 3)}" if manifests else ""
-    checked = f"{count(declared, 'package')} declared{where}, against {count(sources, 'source file')}"
-    for path in dict.fromkeys(one.path for state in states for one in (state.locked, state.installed) if one):
-        checked += f", {code(path)}"
-    yield finding("checked", "", f"{checked}. {count(faults, 'problem') if faults else 'No problems'} found.")
-    bare = [state.package for state in states if state.installed is None and state.package.declarations]
-    for root in dict.fromkeys(package.member_of or package for package in bare):
-        if project.files.workspace.is_file(join(root.folder, ".pnp.cjs")):
-            detail = "Yarn's Plug'n'Play is in use, so installed versions were not checked"
-        else:
-            lacking = "node_modules" if root.ecosystem == "npm" else "virtual environment"
-            detail = (
-                f"there is no {lacking} in the project, so installed versions were not checked. "
-                f"To install: {fixes.install(root)}"
-            )
-        yield finding("environment", "", detail, root.manifest)

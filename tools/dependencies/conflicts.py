@@ -1,8 +1,9 @@
 """Versions that cannot hold together, and declared packages that are not installed or locked."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import product
 
 from ...core.evidence import Finding, finding
 from ..project.package import Declaration, Package
@@ -63,23 +64,20 @@ def _is_expected(state: PackageState, name: str, declared: Declaration) -> bool:
         return declared.scope in ("runtime", "indirect")
     uses = state.imported.declared.get(name, [])
     by_default = declared.group in ("devDependencies", "dev") and state.package.manager != "pip"
-    return by_default or any(use.role == "test" and use.imported.need == "required" for use in uses)
+    return by_default or any(use.role == "test" and use.imported.need in ("required", "lazy") for use in uses)
 
 
 def _between_declarations(state: PackageState, siblings: Sequence[Package]) -> Iterator[Finding]:
     package = state.package
     # The members of a Python workspace share one environment. npm gives each what it asks for.
     others = [one for sibling in siblings if package.ecosystem == "python" for one in sibling.declarations]
-    by_name: dict[str, list[Declaration]] = {}
-    for one in (*others, *package.declarations):
-        by_name.setdefault(package.key(one.name), []).append(one)
-    for declarations in by_name.values():
-        for first, second in combinations(declarations, 2):
-            if (
-                second in package.declarations
-                and _apply_together(first, second)
-                and exclude_each_other(package.ecosystem, first.versions, second.versions)
-            ):
+    earlier: dict[str, list[Declaration]] = defaultdict(list)
+    for one in others:
+        earlier[package.key(one.name)].append(one)
+    for name, second in state.declarations():
+        for first in earlier[name]:
+            differ = first.versions != second.versions and _apply_together(first, second)
+            if differ and exclude_each_other(package.ecosystem, first.versions, second.versions):
                 place = code(f"{first.path}:{first.line}")
                 detail = (
                     f"declared as {code(second.versions)} here and as {code(first.versions)} at {place}, "
@@ -87,6 +85,7 @@ def _between_declarations(state: PackageState, siblings: Sequence[Package]) -> I
                     f"{fixes.change(package, second, first.versions)}"
                 )
                 yield finding("conflict", second.name, detail, second.path, second.line)
+        earlier[name].append(second)
 
 
 def _apply_together(first: Declaration, second: Declaration) -> bool:

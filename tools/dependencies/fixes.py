@@ -1,5 +1,6 @@
 """The command that mends each fault, for the package's own manager."""
 
+import re
 import shlex
 
 from ..project.commands import in_folder
@@ -17,8 +18,9 @@ def add(package: Package, name: str, *, dev: bool, sibling: bool = False) -> str
     command = _run(package, commands["add"], [commands.get("dev", "") if dev else "", shlex.quote(wanted)])
     if package.manager != "pip":
         return command
-    listed = (one.path for one in package.declarations if (one.scope == "dev") == dev)
-    return f"add it to {code(next(listed, package.manifest or 'requirements.txt'))} and run {command}"
+    listed = [one.path for one in package.declarations if (one.scope == "dev") == dev]
+    listed.sort(key=lambda path: dev and not re.search("dev|test", path))
+    return f"add it to {code(next(iter(listed), package.manifest or 'requirements.txt'))} and run {command}"
 
 
 def remove(package: Package, declared: Declaration) -> str:

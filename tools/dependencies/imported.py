@@ -58,6 +58,9 @@ def match_npm_imports(uses: Sequence[Use], holders: Sequence[Package], modules: 
                 or modules.resolve(use.path, module)
             ):
                 found.undeclared[types_package(name) if name in TYPES_ONLY else name].append(use)
+    # No scoped package has a capital letter, so such a scope is a path alias that is set somewhere unseen.
+    aliases = tuple(name.partition("/")[0] + "/" for name in found.undeclared if re.match(r"@.*[A-Z]", name))
+    found.undeclared = {name: uses for name, uses in found.undeclared.items() if not name.startswith(aliases)}
     return found
 
 

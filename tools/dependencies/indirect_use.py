@@ -1,41 +1,44 @@
 """Whether a package that nothing imports is in use all the same."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 
 from ..project.documents import Table, read_facts
 from ..project.files import name_of
 from ..project.package import Declaration, Package
 from ..project.source import Source
 from .configuration import Configuration
-from .import_names import guessed_modules, known_modules, npm_package, prefixes, types_package
+from .import_names import known_modules, npm_package, prefixes, types_package
 from .releases import Release
 
-_FACTS = read_facts(__file__, "uses.toml")
 _CHOICES = re.compile(r"\{([^{}]+)\}")
+_SETTINGS = re.compile(
+    r"\.([\w-]+?)(?:rc|ignore)?(?:\..+)?"  # .prettierrc.json
+    r"|([\w-]+?)(?:file\..+|\.conf(?:ig)?\..+|\.(?:json|ya?ml|ini|toml))"
+)
 _STUBS = re.compile(r"types-(.+)|(.+)-stubs")
 
 
-def _rules(ecosystem: str) -> Iterator[tuple[str, Table]]:
+def _facts() -> Table:
+    return read_facts(__file__, "uses.toml")
+
+
+@cache
+def _rules(ecosystem: str) -> list[tuple[str, Table]]:
     """`{a,b}` in a key makes a rule for each choice, and `{}` in a sign stands for that choice."""
-    for key, signs in _FACTS[ecosystem].items():
-        choices = _CHOICES.search(key)
-        for choice in choices[1].split(",") if choices else [""]:
-            yield (
-                _CHOICES.sub(choice, key),
-                {kind: sign.replace("{}", choice) for kind, sign in signs.items()},
-            )
+    return [
+        (_CHOICES.sub(choice, key), {kind: sign.replace("{}", choice) for kind, sign in signs.items()})
+        for key, signs in _facts()[ecosystem].items()
+        for choice in "".join(_CHOICES.findall(key)).split(",")
+    ]
 
 
-_RULES = {ecosystem: list(_rules(ecosystem)) for ecosystem in ("npm", "python")}
-
-
-def _may_begin(name: str, beginnings: tuple[str, ...]) -> bool:
-    """`plugin-` may load plugin-a, and `dayjs/locale/` loads from dayjs."""
-    return name.startswith(beginnings) or any(one.startswith(f"{name}/") for one in beginnings)
+def _matches(name: str, pattern: str) -> bool:
+    # Compiling every pattern would take longer than checking a small project.
+    return name.startswith(pattern.partition("*")[0]) and fnmatchcase(name, pattern)
 
 
 @dataclass
@@ -73,47 +76,52 @@ class IndirectUse:
         dotted = (name for name in names if re.search(r"_|\.\w+[.:]\w|[.:][A-Z]", name))
         return {prefix for name in dotted for prefix in prefixes(name.replace(":", "."))}
 
+    @cached_property
+    def _configured_tools(self) -> set[str]:
+        tops = {path.partition("/")[0].lower() for path in self.paths}
+        return {
+            "".join(named.groups("")).replace("-", "") for top in tops if (named := _SETTINGS.fullmatch(top))
+        }
+
+    @cached_property
+    def _beginnings(self) -> set[str]:
+        return {self.package.key(one) for source in self.sources for one in source.beginnings}
+
     def _is_named(self, name: str, declared: Declaration) -> bool:
-        release = self.release(name) or Release()
-        names = {name, *release.commands}
-        if self.package.ecosystem == "python":
-            names |= release.modules or known_modules(name) | (
-                guessed_modules(name) if "django" in name else set()
-            )
-        if names & self._words or names & self._loaded_by_name or self._has_own_settings(name):
-            return True
-        beginnings = tuple(self.package.key(one) for source in self.sources for one in source.beginnings)
-        if self._named_by_shorthand(name) or _may_begin(name, beginnings):
-            return True
-        rules = self._rules_for(name)
-        by_hand = (
-            _FACTS["development"].get(self.package.ecosystem, "")
-            if not rules or "pytest-" not in name
-            else ""
+        names = self._spellings(name)
+        return (
+            bool(names & self._words or names & self._loaded_by_name)
+            or name.replace("-", "") in self._configured_tools
+            # `plugin-` may load plugin-a, and `dayjs/locale/` loads from dayjs.
+            or any(name.startswith(one) or one.startswith(f"{name}/") for one in self._beginnings)
+            or self._named_by_shorthand(name)
+            or self._is_run_by_hand(name, declared)
+            or any(map(self._shows_sign, self._rules_for(name)))
         )
+
+    def _spellings(self, name: str) -> set[str]:
+        release = self.release(name) or Release()
+        names = {name, *release.commands, *release.modules}
+        if self.package.ecosystem == "python" and not release.modules:
+            names |= known_modules(name) | {name.removeprefix("django-").replace("-", "_")}
+        return names
+
+    def _is_run_by_hand(self, name: str, declared: Declaration) -> bool:
+        if name.startswith("pytest-") and self._rules_for(name):
+            return False  # The signs of its use are known.
         # A flat requirements.txt mixes tools with what the program needs.
         for_development = declared.scope == "dev" or declared.path.endswith((".txt", ".in"))
-        if for_development and any(fnmatchcase(name, pattern) for pattern in by_hand.split()):
-            return True
-        return any(map(self._shows_sign, rules))
+        programs = _facts()["development"].get(self.package.ecosystem, "").split()
+        return for_development and any(_matches(name, pattern) for pattern in programs)
 
     def _rules_for(self, name: str) -> list[Table]:
-        return [signs for pattern, signs in _RULES[self.package.ecosystem] if fnmatchcase(name, pattern)]
-
-    def _has_own_settings(self, name: str) -> bool:
-        tool = re.escape(name).replace(r"\-", "-?")
-        named = re.compile(
-            rf"\.{tool}(rc|ignore)?(\..+)?|{tool}(file\..+|\.(config|conf)\..+|\.(json|ya?ml|ini|toml))"
-        )
-        return any(
-            named.fullmatch(path.partition("/")[0].lower()) for path in self.paths if name[:3] in path.lower()
-        )
+        return [signs for pattern, signs in _rules(self.package.ecosystem) if _matches(name, pattern)]
 
     def _named_by_shorthand(self, name: str) -> bool:
         scope, _, bare = name.rpartition("/")
         if scope == "@babel":
             scope, bare = "", f"babel-{bare}"
-        for prefix, tool in _FACTS["shorthands"].items():
+        for prefix, tool in _facts()["shorthands"].items():
             if bare == prefix or bare.startswith(f"{prefix}-"):
                 short = bare[len(prefix) + 1 :].removesuffix("-plugin")
                 spellings = {f"{scope}/{short}".strip("/"), f"@babel/{short}"}
@@ -138,7 +146,7 @@ class IndirectUse:
             described = stubs[1] or stubs[2]
             return described in used or self.package.declares(described)
         partners = [pattern for signs in self._rules_for(name) for pattern in signs.get("with", "").split()]
-        if any(fnmatchcase(one, pattern) for one in used for pattern in partners):
+        if any(_matches(one, pattern) for one in used for pattern in partners):
             return True
         # In Python, the only reason to declare what another package requires is to hold its version.
         return (self.package.ecosystem == "npm" or bool(declared.versions)) and name in self._required_by(
@@ -151,7 +159,7 @@ class IndirectUse:
         while waiting:
             name = waiting.pop()
             release = self.release(name)
-            known: str = _FACTS["requires"].get(name, "") if self.package.ecosystem == "python" else ""
+            known: str = _facts()["requires"].get(name, "") if self.package.ecosystem == "python" else ""
             needs = {*release.needs, *release.can_use} if release else set(known.split())
             waiting += needs - required
             required |= needs

@@ -64,7 +64,7 @@ def _site_packages(files: ProjectFiles, folder: str) -> Releases | None:
     environment = find_environment(files.workspace, folder)
     if environment is None:
         return None
-    records = {
+    records: dict[str, str] = {
         canonicalize_name(name_of(path).partition("-")[0].removesuffix(".egg")): path
         for site in _SITE_FOLDERS
         for path in _names_in(files, environment, f"{site}/*-info")

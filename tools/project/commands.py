@@ -46,10 +46,8 @@ def command_of(project: Project, purpose: Purpose) -> str | None:
     if purpose in make_targets(project.files):
         return f"make {purpose}"
     for package in project.packages:
-        if package.folder and not (at_root and project.role(package.manifest) == "test"):
-            command = _package_command(project, package, purpose)
-            if command:
-                return in_folder(package.folder, command)
+        if package.folder and (command := _package_command(project, package, purpose)):
+            return in_folder(package.folder, command)
     return None if at_root else _python_command(project, Package("python", "", "", manager="pip"), purpose)
 
 

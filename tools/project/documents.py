@@ -48,7 +48,7 @@ def parse_commented_json(text: str) -> Any:
     except ValueError:
         import json5  # A hundred times slower than json, and slow to import.
 
-        return cast(Any, json5.loads(text))
+        return json5.loads(text)
 
 
 def parse_yaml(text: str) -> Any:

@@ -31,6 +31,9 @@ class ProjectFiles:
     def broken(self) -> list[Finding]:
         return list(self._broken.values())
 
+    def is_broken(self, path: str) -> bool:
+        return any(broken == path for broken, _ in self._broken)
+
     def report_broken(self, path: str, line: int | None, why: str) -> None:
         self._broken.setdefault((path, line), finding("broken", path, why, path, line))
 

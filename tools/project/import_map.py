@@ -8,7 +8,7 @@ from .files import folder_of, upwards, within
 from .layout import Project
 from .python_modules import PythonModules
 from .script_modules import ScriptModules
-from .sources import read_sources
+from .sources import Checked, read_sources
 
 ENOUGH_PARTS = 4
 READABLE_PARTS = 14
@@ -45,7 +45,11 @@ def _escape(name: str) -> str:
 def _links(project: Project) -> Iterator[tuple[str, str]]:
     files = project.files
     members = {one.name: one.manifest for one in project.packages if one.ecosystem == "npm" and one.member_of}
-    for ecosystem, modules in (("python", PythonModules(project)), ("npm", ScriptModules(project))):
+    resolvers: dict[Checked, PythonModules | ScriptModules] = {
+        "python": PythonModules(project),
+        "npm": ScriptModules(project),
+    }
+    for ecosystem, modules in resolvers.items():
         for source in read_sources(project, ecosystem):
             for one in source.imports:
                 named = (members[name] for name in upwards(one.module) if name and name in members)

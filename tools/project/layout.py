@@ -19,6 +19,8 @@ class Project:
     def __init__(self, workspace: Workspace, stop: threading.Event | None = None) -> None:
         self.files = ProjectFiles(workspace, stop)
         self._by_folder: dict[tuple[Ecosystem, str], Package] = {}
+        self._examples: set[str] = set()
+        self._roles: dict[str, Role] = {}
         for package in sorted(_read_packages(self.files), key=lambda one: len(one.folder)):
             self._by_folder.setdefault((package.ecosystem, package.folder), package)
         for package in self._by_folder.values():
@@ -26,29 +28,50 @@ class Project:
             package.member_of = next((root for root in above if _has_member(root, package.folder)), None)
             if package.member_of:
                 package.manager = package.member_of.manager
-        self.packages = [
-            package
-            for package in self._by_folder.values()
-            if package.member_of or not self._is_example(package)
-        ]
-        """Outermost first. An example with a manifest of its own is not one of them."""
+        self._by_folder = {key: one for key, one in self._by_folder.items() if not _is_only_a_marker(one)}
+        has_root = any(not folder for _, folder in self._by_folder)
+        self.packages = [one for one in self._by_folder.values() if not (has_root and _is_example(one))]
+        """Outermost first. An example or a test's input with a manifest of its own is not one of them."""
         self._folders = {package.folder for package in self.packages}
+        self._examples = {folder for _, folder in self._by_folder} - self._folders
 
     def packages_over(self, ecosystem: Ecosystem, folder: str) -> list[Package]:
         """The packages that hold the folder, nearest first."""
-        return [one for above in upwards(folder) if (one := self._by_folder.get((ecosystem, above)))]
+        return [
+            package
+            for above in upwards(folder)
+            if above not in self._examples and (package := self._by_folder.get((ecosystem, above)))
+        ]
+
+    def home(self, path: str) -> str:
+        """The folder of the nearest package of any ecosystem."""
+        return next((above for above in upwards(folder_of(path)) if above in self._folders), "")
 
     def role(self, path: str) -> Role:
-        home = next((above for above in upwards(folder_of(path)) if above in self._folders), "")
+        if path not in self._roles:
+            self._roles[path] = self._find_role(path)
+        return self._roles[path]
+
+    def _find_role(self, path: str) -> Role:
+        home = self.home(path)
+        if any(len(above) > len(home) for above in self._examples.intersection(upwards(folder_of(path)))):
+            return "sample"
         inner = within(home, path)
         top, _, rest = inner.partition("/")
         if top in ("tools", "tasks", "demo") and join(home, top, "__init__.py") in self.files:
             return role_of(rest)  # A Python package of that name, not a folder of scripts.
         return role_of(inner)
 
-    def _is_example(self, package: Package) -> bool:
-        held = any(folder == "" for _, folder in self._by_folder)
-        return held and role_of(join(package.folder, "_")) == "example"
+
+def _is_only_a_marker(package: Package) -> bool:
+    """An inner package.json may only set the module format, or point at a file."""
+    says_more = package.member_of or package.declarations or package.scripts or package.member_patterns
+    return package.ecosystem == "npm" and bool(package.folder) and package.complete and not says_more
+
+
+def _is_example(package: Package) -> bool:
+    among_tests = role_of(join(folder_of(package.folder), "_")) == "test"
+    return not package.member_of and (among_tests or role_of(join(package.folder, "_")) == "example")
 
 
 def _read_packages(files: ProjectFiles) -> Iterator[Package]:
@@ -60,12 +83,11 @@ def _read_packages(files: ProjectFiles) -> Iterator[Package]:
         if not (is_manifest or is_requirements_file(path)) or role_of(path) in ("sample", "generated"):
             continue
         if name == "package.json":
-            package = read_npm_package(files, path, folder)
-            # An inner one with only "type" in it sets the module format and is no package.
-            if not folder or package.name or package.declarations or package.scripts or not package.complete:
-                yield package
+            yield read_npm_package(files, path, folder)
         elif name in COMPILED_READERS:
-            yield COMPILED_READERS[name](files, path, folder)
+            package = COMPILED_READERS[name](files, path, folder)
+            package.complete = not files.is_broken(path)
+            yield package
         elif name not in MANIFESTS:
             requirement_files.append(path)
         elif not (name == "setup.py" and folder and join(folder, "__init__.py") in files):

@@ -40,7 +40,7 @@ def read_npm_package(files: ProjectFiles, path: str, folder: str) -> Package:
         entry_points=_entry_points(data),
         member_patterns=_member_patterns(files, folder, data),
         data=data,
-        complete=not any(broken["path"] == path for broken in files.broken),
+        complete=not files.is_broken(path),
     )
     for section, scope in SECTIONS.items():
         if data.get(section) and not isinstance(data[section], dict):

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from ...core.evidence import Finding, finding
 from .commands import command_of, make_targets
 from .documents import read_facts
-from .files import ending_of, folder_of, join, name_of, within
+from .files import ending_of, join, name_of, within
 from .layout import Project
 from .package import Package, Scope
+from .roles import holds_tests
 from .wording import code, count, listed, one_line
 
 _FACTS = read_facts(__file__, "facts.toml")
@@ -22,7 +23,7 @@ _SCOPES: dict[Scope, str] = {
     "dev": "for development",
 }
 _FIRST_SCRIPTS = ("dev", "start", "build", "test", "lint")
-_NOT_TESTS = ("__init__.py", "conftest.py")
+_TEST_PLACE = re.compile(r"([^/]+/)?(tests?|__tests__)/|[^/]+/?")
 
 
 def overview(project: Project) -> list[Finding]:
@@ -109,8 +110,7 @@ def _layout(project: Project) -> Finding:
 
 
 def _members(project: Project, main: list[Package]) -> Iterator[Finding]:
-    inner = [one for one in project.packages if one not in main and project.role(one.manifest) != "test"]
-    inner = [one for one in inner if one.folder]
+    inner = [one for one in project.packages if one not in main]
     if inner:
         names = (
             f"{code(one.name)} in {code(one.folder + '/')}" if one.name else code(one.folder + "/")
@@ -171,15 +171,17 @@ def _dependencies(project: Project, package: Package) -> Finding | None:
     return finding("dependencies", "", ("; ".join(parts) or "none declared") + where, package.manifest)
 
 
+def _is_test(project: Project, path: str) -> bool:
+    language = _LANGUAGES.get(ending_of(path))
+    if language in (None, "HTML", "CSS", "SQL") or project.role(path) != "test":
+        return False
+    is_read = language in ("Python", "JavaScript", "TypeScript")
+    return not is_read or holds_tests(project.files.read(path, required=False))
+
+
 def _tests(project: Project) -> Finding:
-    tests = [
-        path
-        for path in project.files.paths
-        if _LANGUAGES.get(ending_of(path)) not in (None, "HTML", "CSS", "SQL")
-        and name_of(path) not in _NOT_TESTS
-        and project.role(path) == "test"
-    ]
-    places = Counter(path.partition("/")[0] + "/" if folder_of(path) else path for path in tests)
+    tests = [path for path in project.files.paths if _is_test(project, path)]
+    places = Counter(place[0] for path in tests if (place := _TEST_PLACE.match(path)))
     detail = "no test files found"
     if tests:
         detail = f"{count(len(tests), 'file')} in {listed((code(one) for one, _ in places.most_common()), 3)}"

@@ -40,6 +40,8 @@ class Package:
     member_of: "Package | None" = None
     data: Table = field(default_factory=dict[str, object])
     """The parsed package.json or pyproject.toml."""
+    supplied: set[str] = field(default_factory=set[str])
+    """What a build or a test runner installs for itself, by key."""
     complete: bool = True
     """False when a manifest is broken or computes its list, so that more may be declared than is known."""
 

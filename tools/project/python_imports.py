@@ -46,6 +46,8 @@ def read_python(path: str, text: str) -> Source:
         elif (computed := _COMPUTED_NAME.match(name)) and _need_of_loader(node):
             source.beginnings.add(computed[1])
     source.imports.sort(key=lambda one: one.line)
+    if re.search(r"^# /// script$", text, re.MULTILINE):  # It declares its own dependencies.
+        source.imports = [Import(one.module, one.line, "optional") for one in source.imports]
     if tree.root_node.has_error:
         # The grammar has gaps, and this interpreter may be older than the code. Both must object.
         try:
@@ -88,8 +90,16 @@ def _need_of_loader(string: Node) -> Need | None:
 
 
 def _need(node: Node) -> Need:
+    need: Need = "required"
+    is_conditional = False
     while parent := node.parent:
-        if parent.type == "try_statement" and node.type in ("block", "else_clause", "except_clause"):
+        is_conditional |= parent.type == "if_statement"
+        if parent.type == "function_definition":
+            # Imported only when a function takes a certain branch: a feature that its user chooses.
+            if is_conditional:
+                return "optional"
+            need = "lazy"
+        elif parent.type == "try_statement" and node.type in ("block", "else_clause", "except_clause"):
             handlers = [child for child in parent.children if child.type == "except_clause"]
             if any(_CATCHES_IMPORT_ERROR.search(text_of(one).partition("\n")[0]) for one in handlers):
                 return "optional"
@@ -102,4 +112,4 @@ def _need(node: Node) -> Need:
             if re.fullmatch(r"(\w+\.)?TYPE_CHECKING|False|MYPY", condition):
                 return "types"
         node = parent
-    return "required"
+    return need

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .documents import Document, Table, dig, items, leaves, read_document, string, strings, table
+from .documents import Document, Table, dig, items, leaves, parse_ini, read_document, string, strings, table
 from .files import ProjectFiles, join, upwards, within
 from .package import Declaration, Package, Scope
 from .places import Keys, TomlLines
@@ -30,12 +30,24 @@ def read_python_package(files: ProjectFiles, folder: str, requirement_files: Seq
     listed = _read_requirement_files(files, package, requirement_files, seen)
     package.manifest = package.manifest or next(iter([*listed, *present.values()]), "")
     package.manager = _manager(files, package)
+    package.supplied = {package.key(name) for name in _supplied(files, package)}
     # One bad requirement spoils only its own line.
     package.complete &= not any(
         broken["path"] in (*present.values(), *listed) and "valid requirement" not in broken["detail"]
         for broken in files.broken
     )
     return package
+
+
+def _supplied(files: ProjectFiles, package: Package) -> list[str]:
+    lines = ["setuptools", "nox", *strings(package.data, "build-system", "requires")]
+    environments = [table(package.data, "tool", "tox", "env_run_base")]
+    environments += table(package.data, "tool", "tox", "env").values()
+    if (path := join(package.folder, "tox.ini")) in files:
+        environments += read_document(files, path, parse_ini).data.values()
+    lines += [line for one in environments for listed in strings(one, "deps") for line in listed.split("\n")]
+    # In tox.ini a line may begin with a condition, such as `py312:`.
+    return [name[1] for line in lines if (name := re.match(r"(?:[\w,!{}-]+: +)?(\w[\w.-]*)", line))]
 
 
 def _read_requirement_files(

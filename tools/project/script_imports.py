@@ -8,7 +8,8 @@ from tree_sitter import Language, Node, Query, QueryCursor, Tree
 
 from ..search.languages import parse
 from .files import ending_of
-from .source import Import, Need, Source, first_error_line, line_of, text_of
+from .source import Import, Need, Source, line_of, text_of
+from .syntax_errors import error_line
 
 _SPECIFIER = re.compile(r"[\w@#$~./!-][^\s{}]{0,300}")
 _COMPUTED_NAME = re.compile(r"([\w@][\w@./-]*[/-])\$\{")
@@ -22,6 +23,7 @@ _LOADERS: dict[str, Need] = {
     "jest.mock": "optional",
     "vi.mock": "optional",
 }
+_LOADS_BY_NAME = re.compile(r"(transform|plugin|require|import|load|spawn|exec)\w*$", re.IGNORECASE)
 _TYPE_NODES = frozenset({"type_annotation", "type_alias_declaration", "type_query", "type_arguments"})
 _TYPES_ONLY = re.compile(
     r"(import|export)\s+type\s+(?!from\b|,)|(import|export)\s*\{(\s*type\s+\w[^,}]*,?)+\s*\}"
@@ -83,15 +85,27 @@ def _read_code(source: Source, code: str, ending: str, lines_before: int) -> Non
             if need := _need(node):
                 source.imports.append(Import(name, lines_before + line_of(node), need))
             else:
-                source.names.add(name)
+                source.names.add(_loaded_name(node, name))
         elif (computed := _COMPUTED_NAME.match(name)) and _need(node):
             source.beginnings.add(computed[1])
     for node in captured.get("comment", []):
         for match in _IN_COMMENT.finditer(text_of(node)):
             source.names.add(f"{match[1] or match[2]}/")
     source.imports.sort(key=lambda one: one.line)
-    if tree.root_node.has_error and "@flow" not in code:
-        source.error_line = source.error_line or lines_before + first_error_line(tree.root_node)
+    if line := error_line(tree.root_node, code, typed="ts" in ending or "@flow" in code):
+        source.error_line = source.error_line or lines_before + line
+
+
+def _loaded_name(string: Node, name: str) -> str:
+    """A closing slash marks a plain word as a package's name, where it is handed to a loader of plug-ins."""
+    arguments = string.parent
+    if (
+        arguments
+        and arguments.type == "arguments"
+        and _LOADS_BY_NAME.search(text_of(arguments.prev_sibling)[-30:])
+    ):
+        return f"{name}/"
+    return re.sub(r".*node_modules/(\.bin/)?(.*)", r"\2/", name) if "node_modules/" in name else name
 
 
 def _parse(code: str, ending: str) -> Tree | None:

@@ -5,8 +5,10 @@ from typing import Literal
 
 from tree_sitter import Node
 
-Need = Literal["required", "types", "optional"]
-"""An import is `optional` when the code copes with its absence, or when it may not name a package at all."""
+from .roles import Role
+
+Need = Literal["required", "lazy", "types", "optional"]
+"""A `lazy` import stands in a Python function. The code can do without an `optional` one."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Source:
     """Strings that could name a package, since plug-ins are loaded that way."""
     beginnings: set[str] = field(default_factory=set[str])
     """How the names of modules begin that are computed while the program runs."""
+    role: Role = "product"
     error_line: int | None = None
 
 
@@ -35,11 +38,3 @@ def text_of(node: Node | None) -> str:
 
 def line_of(node: Node) -> int:
     return node.start_point[0] + 1
-
-
-def first_error_line(node: Node) -> int:
-    while inner := next((child for child in node.children if child.has_error), None):
-        if node.is_error and inner.start_byte > node.start_byte:
-            break
-        node = inner
-    return line_of(node)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Literal
 
 from ..search.languages import MAX_PARSED_CHARS
-from .files import ending_of, folder_of, name_of
+from .files import ending_of, folder_of, name_of, within
 from .layout import Project
 from .python_imports import read_notebook, read_python
+from .roles import is_test_input
 from .script_imports import read_component, read_script, read_styles
 from .source import Source
 
@@ -31,27 +32,33 @@ def read_sources(project: Project, ecosystem: Checked) -> list[Source]:
     readers = _READERS[ecosystem]
     paths = [path for path in project.files.paths if ending_of(path) in readers or _may_be_script(path)]
     # Build output repeats the sources, perhaps old ones. It is read only where it is all there is.
-    has_sources = any(
-        project.role(path) == "product" and name_of(folder_of(path)) not in ("", "bin") for path in paths
+    with_sources = {
+        project.home(path)
+        for path in paths
+        if project.role(path) == "product" and within(project.home(path), folder_of(path)) not in ("", "bin")
+    }
+    wanted = (
+        path for path in paths if project.role(path) != "generated" or project.home(path) not in with_sources
     )
-    sources: list[Source] = []
-    for path in paths:
-        role = project.role(path)
-        if role == "generated" and has_sources:
-            continue
-        matters = role not in ("sample", "generated") and ending_of(path) not in ("", ".ipynb", ".html")
-        text = project.files.read(path, required=matters)
-        interpreter, read = _INTERPRETERS[ecosystem]
-        if not ending_of(path) and not (text.startswith("#!") and interpreter in text.partition("\n")[0]):
-            continue
-        source = readers.get(ending_of(path), read)(path, text)
-        if matters and len(text) > MAX_PARSED_CHARS:
+    return [source for path in wanted if (source := _read_source(project, ecosystem, path))]
+
+
+def _read_source(project: Project, ecosystem: Checked, path: str) -> Source | None:
+    role, ending = project.role(path), ending_of(path)
+    matters = role not in ("sample", "generated") and ending not in ("", ".ipynb", ".html")
+    text = project.files.read(path, required=matters)
+    interpreter, read = _INTERPRETERS[ecosystem]
+    if not ending and not (text.startswith("#!") and interpreter in text.partition("\n")[0]):
+        return None
+    source = _READERS[ecosystem].get(ending, read)(path, text)
+    source.role = "sample" if role == "test" and is_test_input(path, text) else role
+    if matters and source.role != "sample":
+        if len(text) > MAX_PARSED_CHARS:
             project.files.report_broken(path, None, f"not read: it has over {MAX_PARSED_CHARS:,} characters")
-        if matters and source.error_line:
-            why = "cannot be parsed here, so some of its imports may be missed"
+        elif source.error_line:
+            why = "has a syntax error, so some of its imports may be missed"
             project.files.report_broken(path, source.error_line, why)
-        sources.append(source)
-    return sources
+    return source
 
 
 def _may_be_script(path: str) -> bool:

@@ -1,0 +1,1 @@
+"""The dependency check beside deptry, depcheck and knip, on published projects."""

@@ -1,15 +1,15 @@
 """Following names: from a name to the lines that use it, and from a hit to the definitions that it uses."""
 
 import re
-from collections.abc import Iterator
 
 from .index import Entry
-from .ranking import IMPORT, Hit, Ranker
-from .spans import Span
+from .ranking import IMPORT, Hit, Place, Ranker
+from .spans import Span, span_in
 
 MAX_USES = 8
 MAX_READ = 60
 MAX_HOPS = 2
+HOP_WORTH = 1.0
 _NAME = re.compile(r"[A-Za-z_$][\w$]{2,}")
 _STRING = re.compile(r"""(?<![fF])(["'])[^"']* [^"']*\1""")
 
@@ -28,59 +28,45 @@ def uses(ranker: Ranker) -> list[Span]:
     mention = re.compile(rf"(?<![\w$]){re.escape(subject.typed)}(?![\w$])")
     entries = index.entries(sorted(index.holding(subject.exact, "body"))[:5000])
     found: list[tuple[float, Span]] = []
-    for hit in ranker.ranked(sorted(entries, key=lambda entry: -query.prior(entry))[:MAX_READ]):
+    for hit in ranker.hits(sorted(entries, key=lambda entry: -query.prior(entry))[:MAX_READ]):
         chunk = hit.chunk
         for at, line in enumerate(hit.lines):
             is_definition = chunk.name == subject.typed and chunk.head == chunk.start + at
             if mention.search(line) and not (is_definition or hit.is_comment(at)):
                 is_call = re.search(mention.pattern + r"[(.]", line)
                 worth = query.prior(hit.entry) * (0.6 if IMPORT.match(line) else 1 if is_call else 0.8)
-                row = chunk.start + at
-                found.append(
-                    (
-                        worth,
-                        Span(hit.entry.path, max(row - 1, chunk.start), min(row + 2, chunk.end), chunk.label),
-                    )
-                )
+                found.append((worth, span_in(hit, at - 1, at + 2)))
     return [span for _, span in sorted(found, key=lambda use: -use[0])[:MAX_USES]]
 
 
-def hops(ranker: Ranker, hit: Hit, spans: list[Span]) -> list[Hit]:
-    """The definitions that the shown lines of a hit refer to, the likeliest to matter first."""
-    query = ranker.query
-    found: dict[int, tuple[float, Hit]] = {}
-    for name, at in list(dict(_names(hit, spans)).items())[:60]:
-        entry = _definition(ranker, hit, name)
-        if entry is None or not (target := ranker.hit(entry)):
+def hops(ranker: Ranker, place: Place, spans: list[Span]) -> list[Place]:
+    """The definitions that the shown lines refer to: those on the place's own line first, then constants."""
+    hit = place.hit
+    rows = [
+        row - hit.chunk.start for span in spans for row in range(span.start, min(span.end, hit.chunk.end))
+    ]
+    rows = sorted((at for at in rows if not hit.is_comment(at)), key=lambda at: abs(at - place.at))
+    names = {name: at for at in reversed(rows) for name in _NAME.findall(_STRING.sub("", hit.lines[at]))}
+    found: list[tuple[float, Place]] = []
+    for name, at in names.items():
+        entry = None if name == hit.chunk.name else _definition(ranker, hit, name, hit.lines[at])
+        if entry is None:
             continue
-        if entry.chunk.kind == "class":
-            members = [
-                e
-                for e in query.index.in_file(entry.path)
-                if entry.chunk.start <= e.chunk.start < entry.chunk.part_end
-            ]
-            target = ranker.ranked(members[:MAX_READ])[0]
-        new = {number: strength for number, strength in target.held.items() if number not in hit.held}
-        worth = query.worth(hit.matches[at]) + query.worth(new) + query.worth(query.matches(name))
-        worth = worth / max(query.worth(hit.held), 1e-9) + (1 if entry.chunk.kind == "value" else 0)
-        found[target.entry.id] = (worth, target)
-    return [target for _, target in sorted(found.values(), key=lambda pair: -pair[0])[:MAX_HOPS]]
+        chunk = entry.chunk
+        members = ranker.query.index.in_file(entry.path) if chunk.kind == "class" else [entry]
+        targets = ranker.places(
+            [one for one in members if chunk.start <= one.chunk.start < chunk.part_end][:MAX_READ]
+        )
+        if targets:
+            worth = (at == place.at) + (chunk.kind == "value") + targets[0].score / place.score
+            found.append((worth, targets[0]))
+    return [
+        target for worth, target in sorted(found, key=lambda pair: -pair[0])[:MAX_HOPS] if worth >= HOP_WORTH
+    ]
 
 
-def _names(hit: Hit, spans: list[Span]) -> Iterator[tuple[str, int]]:
-    for span in reversed(spans):
-        for at in range(span.start - hit.chunk.start, min(span.end - hit.chunk.start, len(hit.lines))):
-            if not hit.is_comment(at):
-                yield from (
-                    (name, at)
-                    for name in _NAME.findall(_STRING.sub("", hit.lines[at]))
-                    if name != hit.chunk.name
-                )
-
-
-def _definition(ranker: Ranker, hit: Hit, name: str) -> Entry | None:
+def _definition(ranker: Ranker, hit: Hit, name: str, line: str) -> Entry | None:
     """The definition that the name most likely means, or None where that would be a guess."""
-    path = hit.entry.path
     entries = [
         entry
         for entry in ranker.query.index.named(name)
@@ -88,11 +74,12 @@ def _definition(ranker: Ranker, hit: Hit, name: str) -> Entry | None:
         and entry.chunk.kind in ("function", "class", "value")
         and entry.role in ("source", hit.entry.role)
     ]
-    local = [entry for entry in entries if entry.path == path]
-    choices = local or entries
+    choices = [entry for entry in entries if entry.path == hit.entry.path] or entries
     if len(choices) != 1:
         return None
-    is_member = " > " in choices[0].chunk.label
-    if is_member and not any(f".{name}" in line for line in hit.lines) and not name.isupper():
-        return None
+    # A plain word is as likely to be a local variable or another object's attribute.
+    if re.fullmatch("[a-z]+", name):
+        own = r"\b(?:self|this|cls)\." if " > " in choices[0].chunk.label else r"(?<![\w.])"
+        is_near = choices[0].path == hit.entry.path or choices[0].chunk.kind == "function"
+        return choices[0] if is_near and re.search(rf"{own}{name}\b(?![.:]| =)", line) else None
     return choices[0]

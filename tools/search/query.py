@@ -13,7 +13,7 @@ from ...core.words import FILLER_WORDS, key_words, split_words, stem
 from .terms import TOKEN, whole
 
 MAX_CONCEPTS = 40
-FRAMING_WEIGHT = 0.3
+FRAMING_WEIGHT = 0.2
 NAME_WEIGHT = 1.5
 PART_WEIGHT = 0.35
 RESPELLED = 0.85
@@ -32,6 +32,21 @@ _ASKS_FOR_USES = re.compile(
     r"|\b(?:callers?|call sites?|usages?|uses|references|calls) (?:of|to)\b",
     re.IGNORECASE,
 )
+
+_ASKS_WHERE = re.compile(
+    rf"\b(?:where|(?:which|what) {_UNIT}|defined|definition|implemented|declared)\b", re.I
+)
+_SHAPES = [
+    (re.compile(r"\bversi[oó]n|\bpinned\b", re.I), re.compile(r"\d\.\d|[>=^~] ?\d")),
+    (
+        re.compile(
+            r"\bhow (?:many|much|long|big|large|often|old)\b|\b(?:number|port|size|length|limit|timeout|status"
+            r"|(?:which|what) (?:\w+ )?code|maximum|minimum|(?:bigg|larg|small|long|short|high|low)est)\b",
+            re.I,
+        ),
+        re.compile(r"(?<![\w.\[])(?:[2-9]|\d[\w.]+)\b"),
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -56,6 +71,9 @@ class Query(NamedTuple):
     paths: list[str]
     """Whatever looks like a path or a file's name."""
     asks_for_uses: bool
+    asks_where: bool
+    shape: re.Pattern[str] | None
+    """What a line with the answer looks like, where the question shows that."""
 
 
 def read_query(text: str) -> Query:
@@ -76,7 +94,10 @@ def read_query(text: str) -> Query:
     kept = sorted(concepts.values(), key=lambda concept: -concept.emphasis)[:MAX_CONCEPTS]
     paths = [path.replace("\\", "/").removeprefix("./").rstrip("./") for path in _PATH.findall(text)]
     ordered = [concept for concept in concepts.values() if concept in kept]
-    return Query(text, ordered, paths, bool(_ASKS_FOR_USES.search(text)))
+    shape = next((shape for cue, shape in _SHAPES if cue.search(text)), None)
+    return Query(
+        text, ordered, paths, bool(_ASKS_FOR_USES.search(text)), bool(_ASKS_WHERE.search(text)), shape
+    )
 
 
 def _concepts(token: re.Match[str], joined: dict[str, float]) -> list[Concept]:
@@ -85,6 +106,8 @@ def _concepts(token: re.Match[str], joined: dict[str, float]) -> list[Concept]:
     as_code = bool(
         re.search(r"(?:[`.]|--)$", before) or re.match(r"\(|\.\w", after) or typed.strip("_") != typed
     )
+    # A capital inside a sentence marks a name too.
+    as_code |= typed.istitle() and len(typed) > 1 and bool(re.match(r"\w ", before))
     words = split_words(typed)
     if len(words) == 1:
         return (
@@ -115,7 +138,7 @@ def _word(
 ) -> Concept:
     framing, synonyms = _vocabulary()
     root = stem(word)
-    related = {} if is_name or part_of else dict.fromkeys(synonyms.get(root, ()), SYNONYM) | joined
+    related = {} if part_of else dict.fromkeys(synonyms.get(root, ()), SYNONYM) | joined
     if not word.isascii():
         related[stem(unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode())] = RESPELLED
     emphasis = FRAMING_WEIGHT if root in framing and not is_name else 1.0

@@ -38,7 +38,7 @@ ROLES = [
     Role(
         "test",
         0.55,
-        r"/(tests?|__tests__|specs?|e2e|fixtures|testdata|bench|benches|benchmarks?)/|/test_[^/]*$"
+        r"/(\w+_tests|tests?|__tests__|specs?|e2e|fixtures|testdata|bench|benches|benchmarks?)/|/test_[^/]*$"
         r"|[._-](tests?|spec|test-d)\.\w+$|/(conftest|tests)\.py$",
         "test tested spec fixture benchmark",
     ),
@@ -46,7 +46,13 @@ ROLES = [
     Role(
         "licence", 0.6, r"/(licen[cs]e|copying|notice|authors)[^/.]*(\.(md|rst|txt))?$", "licence copyright"
     ),
-    Role("requirements", 1.0, r"/(requirements|constraints)[^.]*\.(txt|in)$|/cmakelists\.txt$", ""),
+    Role(
+        "manifest",
+        1.0,
+        r"/(requirements|constraints)[^.]*\.(txt|in)$|/(package\.json|pyproject\.toml|setup\.(py|cfg)|pipfile"
+        r"|cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|gemfile|composer\.json)$",
+        "version dependency depend require pinned licence license author script package npm pip framework",
+    ),
     Role("readme", 0.8, r"^/readme[^/]*$", "readme documentation install"),
     Role(
         "docs",

@@ -9,6 +9,8 @@ from .languages import file_ending
 from .lines import indent
 from .outline import Kind, Outline, Part
 
+_MARKDOWN_ENDINGS = frozenset({"md", "mdx", "markdown"})
+_PROSE_ENDINGS = _MARKDOWN_ENDINGS | {"rst", "txt"}
 _MARKDOWN_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _UNDERLINE = re.compile(r"([=\-~^*\"+#])\1{2,}\s*$")
 _TABLE = re.compile(r"\[\[?([^\[\]=,]+)\]\]?\s*(?:[#;].*)?$")
@@ -24,24 +26,24 @@ class _Heading(NamedTuple):
 
 def outline_text(path: str, lines: list[str]) -> Outline:
     ending = file_ending(path)
-    if ending in PROSE_ENDINGS:
-        return Outline(_nest("section", list(_headings(lines)), len(lines), "{}"))
+    if ending in _PROSE_ENDINGS:
+        return Outline(
+            _nest("section", list(_headings(lines, ending in _MARKDOWN_ENDINGS)), len(lines), "{}")
+        )
     comments = {row for row, line in enumerate(lines) if _COMMENT.match(line)}
     find = _SETTINGS_FORMATS.get(ending)
     return Outline(find(lines, comments) if find else [], comments)
 
 
-def _headings(lines: list[str]) -> Iterator[_Heading]:
+def _headings(lines: list[str], is_markdown: bool) -> Iterator[_Heading]:
     underlines: list[str] = []
     fenced = False
     for row, line in enumerate(lines):
         fenced ^= line.lstrip().startswith("```")
         if fenced:
             continue
-        if match := _MARKDOWN_HEADING.match(line):
-            # Requirements files end in .txt too, and their comments are no headings.
-            if not row or not lines[row - 1].strip():
-                yield _Heading(row, len(match[1]), match[2].strip("# "))
+        if is_markdown and (match := _MARKDOWN_HEADING.match(line)):
+            yield _Heading(row, len(match[1]), match[2].strip("# "))
         elif row and (match := _UNDERLINE.match(line)) and re.match(r"[\w`].{0,100}$", lines[row - 1]):
             if match[1] not in underlines:
                 underlines.append(match[1])
@@ -90,7 +92,6 @@ def _indented_keys(lines: list[str], comments: set[int]) -> list[Part]:
     return sorted(parts, key=lambda part: part.head)
 
 
-PROSE_ENDINGS = frozenset({"md", "mdx", "markdown", "rst", "txt", "adoc"})
 _SETTINGS_FORMATS: dict[str, Callable[[list[str], set[int]], list[Part]]] = {
     **dict.fromkeys(["toml", "ini", "cfg", "conf", "editorconfig", "flake8", "coveragerc"], _tables),
     **dict.fromkeys(["json", "jsonc", "json5", "yml", "yaml", "eslintrc", "babelrc"], _indented_keys),

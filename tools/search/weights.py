@@ -5,12 +5,16 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ...core.words import key_words
+from ...core.words import FILLER_WORDS, key_words, split_words
 from .index import Entry, Index
 from .query import PART_WEIGHT, Concept, Query
 from .roles import ROLES
 from .terms import terms_of
 
+MANIFEST = 1.25
+IDF_POWER = 0.75
+NAME_COUNT = 20
+SMOOTHING = 2
 ROUGH_CANDIDATES = 2000
 CANDIDATES = 120
 PATH_WORD_WEIGHT = 0.1
@@ -51,7 +55,9 @@ class WeightedQuery:
         self._strengths: dict[str, Matches] = defaultdict(dict)
         for number, (concept, held) in enumerate(zip(query.concepts, self._holders, strict=True)):
             count = len(held.exact) + len(held.related - held.exact) / 2
-            weight = concept.emphasis * math.log(1 + (total + 1) / (count + 1))
+            # A name that the user spells out matters, however common it is as a word.
+            count = min(count, NAME_COUNT) if concept.is_name else count
+            weight = concept.emphasis * math.log(1 + (total + 1) / (count + SMOOTHING)) ** IDF_POWER
             if concept.part_of == concept.typed:
                 weight *= bool(count)
             elif concept.part_of in present:
@@ -59,9 +65,17 @@ class WeightedQuery:
             self.weights.append(weight * (PATH_WORD_WEIGHT if concept.exact[0] in path_terms else 1))
             for term, strength in (concept.related | dict.fromkeys(concept.exact, 1.0)).items():
                 self._strengths[term][number] = strength
+        self._namings: dict[str, Matches] = {}
+        self._spellings = {
+            c.typed.strip("_").lower(): number
+            for number, c in enumerate(query.concepts)
+            if self.weights[number] and c.part_of in (None, c.typed)
+        }
         asked = set(key_words(query.text))
         self._roles = {
-            role.name: POINTED_ROLE_WEIGHT if asked.intersection(key_words(role.cues)) else role.weight
+            role.name: max(POINTED_ROLE_WEIGHT, role.weight * MANIFEST)
+            if asked.intersection(key_words(role.cues))
+            else role.weight
             for role in ROLES
         }
 
@@ -75,6 +89,25 @@ class WeightedQuery:
             for number, strength in self._strengths[term].items():
                 found[number] = max(strength, found.get(number, 0))
         return found
+
+    def naming(self, name: str) -> Matches:
+        """The name's concepts, scaled by how much of the name the query holds."""
+        if name not in self._namings:
+            found = self.matches(name)
+            words = [word for word in split_words(name) if word not in FILLER_WORDS] if found else []
+            held = sum(max(self.matches(word).values(), default=0) for word in words)
+            share = 1.0 if self.spelling_out(name) else (held / max(len(words), 1)) ** 2
+            self._namings[name] = {number: strength * share for number, strength in found.items()}
+        return self._namings[name]
+
+    def spelling_out(self, name: str) -> Matches:
+        """The concept that is this very name. A plain word counts by how much of the query it is."""
+        number = self._spellings.get(name.strip("_").lower())
+        if number is None:
+            return {}
+        concept = self.concepts[number]
+        sureness = 1.0 if concept.is_name else self.weights[number] / sum(self.weights)
+        return {number: sureness * (1.0 if concept.typed == name else 0.6)}
 
     def worth(self, matches: Matches) -> float:
         return math.fsum(self.weights[number] * strength for number, strength in matches.items())

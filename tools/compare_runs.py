@@ -25,7 +25,8 @@ def compare_runs(context: ToolContext) -> ToolResult:
     if run is None:
         verdict = "not tried: no test or build command was found in the project"
     elif failures is None:
-        verdict = "not tried: the command was not run"
+        # The command's own finding already says why it was not run.
+        verdict = "" if reported else "not tried: the command was not run"
     elif same:
         verdict = "the same error came back"
     elif run["ok"]:
@@ -39,7 +40,9 @@ def compare_runs(context: ToolContext) -> ToolResult:
     # The same error is reported again only if the run shows where it is and the user's text did not.
     is_placed = any(old.origin.places for old in reported)
     verdicts = [finding("reproduction", "", verdict)] if verdict else []
-    return report([] if same and is_placed else same or seen, project, "", verdicts)
+    return report(
+        [] if same and is_placed else same or seen, project, "There was no run to compare.", verdicts
+    )
 
 
 def _is_same(old: Diagnosis, new: Diagnosis) -> bool:

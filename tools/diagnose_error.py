@@ -30,7 +30,7 @@ def diagnose_error(context: ToolContext, text: str = "") -> ToolResult:
     project = ProjectSources(context)
     failures = read_failures(text) or _from_named_log(text, project)
     diagnoses = diagnose_all(failures, project)
-    result = report(diagnoses, project, "The text holds no error message or trace.")
+    result = report(diagnoses, project, "No trace came with the message.")
     result["follow_ups"] = [*_search(text, diagnoses), *_reproduction(context, text, failures)]
     return with_failures(result, failures)
 

@@ -97,14 +97,9 @@ def _answer(case: Case, planted: Planted, model: str, base_url: str | None, fres
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         database = str(Path(scratch, "sessions.db"))
-        settings = {
-            "model": model,
-            "base_url": base_url,
-            "commands": "never",
-            "seed": 1,
-            "database": database,
-        }
-        with Agent(planted.root, **settings) as agent:  # pyright: ignore[reportArgumentType]
+        with Agent(
+            planted.root, model=model, base_url=base_url, commands="never", seed=1, database=database
+        ) as agent:
             report = agent.ask(QUESTION, piped=planted.trace)
     if report["status"] in ("failed", "cancelled"):
         raise click.ClickException(f"{case.name}: {report['answer']} Run this again to resume.")

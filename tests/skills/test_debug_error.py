@@ -42,7 +42,7 @@ def shop(project, monkeypatch, tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/python").symlink_to(Path(sys.executable).resolve())
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:/usr/bin:/bin")
-    test = "import unittest\nfrom calc import mean\nclass T(unittest.TestCase):\n    def test_mean(self):\n        {}\n"
+    test = "import unittest\nfrom calc import mean\nclass T(unittest.TestCase):\n  def test(self):\n    {}\n"
     return lambda body: project({"calc.py": BROKEN, "test_calc.py": test.format(body)})
 
 
@@ -112,7 +112,7 @@ def chosen(root, text):
     [
         TRACE,
         "at go (D:\\My Work (old)\\shop\\src\\basket.js:7:3)",
-        "\x1b[96msrc/a.ts\x1b[0m:\x1b[93m3\x1b[0m:\x1b[93m7\x1b[0m - \x1b[91merror\x1b[0m\x1b[90m TS2304: \x1b[0mNo",
+        "\x1b[96msrc/a.ts\x1b[0m:3:7 - \x1b[91merror\x1b[0m\x1b[90m TS2304: \x1b[0mNo",
         "main.c:3:1: error: expected ';'",
         "FAILED tests/test_a.py::test_b - assert 1 == 2",
         "I get KeyError: 'id' on start",

@@ -143,11 +143,9 @@ def test_a_toolchain_under_the_home_folder_works_and_its_neighbours_stay_hidden(
 
 def test_the_projects_virtual_environment_works(bubblewrap, project, monkeypatch, tmp_path):
     root = project()
-    subprocess.run([BASE_PYTHON, "-m", "venv", "--without-pip", root / ".venv"], check=True)
+    subprocess.run([BASE_PYTHON, "-m", "venv", "--without-pip", root / ".env"], check=True)
     monkeypatch.setenv("PATH", f"{tmp_path / 'programs'}:/usr/bin:/bin")
-    assert inside(root, ".venv/bin/python -c 'import ssl, sys; print(sys.prefix)'").startswith(
-        f"{root}/.venv"
-    )
+    assert inside(root, ".env/bin/python -c 'import ssl, sys; print(sys.prefix)'").startswith(f"{root}/.env")
 
 
 def test_a_projects_links_cannot_bring_the_home_folder_in(bubblewrap, project, user_home, monkeypatch):
@@ -156,6 +154,21 @@ def test_a_projects_links_cannot_bring_the_home_folder_in(bubblewrap, project, u
     (root / ".venv/bin/python").symlink_to(user_home / "work/bin/python")
     put_on_path(monkeypatch, root / ".venv/bin")
     assert_hidden(root, "cat ~/work/bin/python", "hush")
+
+
+def test_a_false_python_or_node_modules_in_the_clone_brings_nothing_in(bubblewrap, project, user_home):
+    (user_home / "keys").mkdir()
+    (user_home / "keys/a").write_text("hush")
+    clone = project({"fake/lib/python3/os.py": "", "app/.venv/bin/activate": ""})
+    for name in ("fake/bin", "fake/include", "node_modules"):
+        (clone / name).symlink_to(user_home / "keys")
+    (clone / "app/.venv/bin/python").symlink_to(clone / "fake/bin/python")
+    assert_hidden(clone / "app", "cat ../fake/bin/a ../fake/include/a ../node_modules/a ~/keys/a", "hush")
+
+
+def test_a_monorepos_shared_packages_are_there(bubblewrap, project):
+    clone = project({"node_modules/left/index.js": "shared-code", "app/a.js": ""})
+    assert "shared-code" in inside(clone / "app", "cat ../node_modules/left/index.js")
 
 
 def test_a_sandboxed_command_times_out(bubblewrap, project):

@@ -171,8 +171,9 @@ JEST = """\
 FAIL ./cart.test.js
   ● Console
 
-    console.log
-      starting
+    console.error
+      Error: only logged
+          at log (cart.test.js:1:23)
 
       at Object.log (cart.test.js:1:9)
 

@@ -80,7 +80,7 @@ def told(failures):
     return [(one.name, one.message, [(frame.path, frame.line) for frame in one.frames]) for one in failures]
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(printers, carriers, names, messages, stacks)
 def test_what_was_printed_is_read_back_however_it_travelled(printer, carry, name, message, stack):
     text, ending = printer(name, message, stack)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ...core.errors import Cancelled, ToolError
 from ...core.folders import config_folder, data_folder
-from ..workspace import is_secret
+from ..secret_files import is_secret
 from .process import SHELL, Run, run_program
 from .toolchain import SYSTEM_FOLDERS, TOOLCHAIN, toolchain_paths
 
@@ -39,10 +39,11 @@ class Sandbox:
             empty = Path(scratch, "empty")
             empty.touch()
             arguments = [self.program, *ISOLATION, *_system_view()]
-            for folder in dict.fromkeys(["/tmp", "/var/tmp", str(Path.home().resolve())]):
+            # In a container, a user with no home of their own gets "/".
+            for folder in sorted({"/tmp", "/var/tmp", str(Path.home()), str(Path.home().resolve())} - {"/"}):
                 arguments += ["--tmpfs", folder]
             for path in toolchain_paths(self.root, passed.get("PATH", "")):
-                arguments += ["--ro-bind", str(path), str(path)]
+                arguments += ["--ro-bind", str(path.resolve()), str(path)]
             if self.overlay:
                 arguments += _overlay(self.root)
             else:
@@ -113,7 +114,8 @@ def _secrets(root: Path) -> Iterator[Path]:
         if here in own and here != root:
             yield here
             folders.clear()
-        elif here.name in ("node_modules", "site-packages"):  # Published packages need their certificates.
+        elif here != root and (here.name in ("node_modules", "site-packages") or "pyvenv.cfg" in names):
+            # Installed packages need their certificates, and a virtual environment may be named .env.
             folders.clear()
         else:
             for name in names:

@@ -3,10 +3,9 @@
 import os
 import tomllib
 from collections.abc import Iterator
-from importlib.resources import files
 from pathlib import Path
 
-TOOLCHAIN: dict[str, list[str]] = tomllib.loads((files(__package__) / "toolchain.toml").read_text("utf-8"))
+TOOLCHAIN: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("toolchain.toml").read_text("utf-8"))
 SYSTEM_FOLDERS = [Path(folder) for folder in TOOLCHAIN["system"]]
 MAX_LINKS = 10
 
@@ -16,7 +15,8 @@ def toolchain_paths(root: Path, search_path: str) -> list[Path]:
     home = Path.home()
     wanted = [home / name for name in TOOLCHAIN["home"]]
     # A package of a monorepo finds its dependencies in the folders above it.
-    wanted += [parent / "node_modules" for parent in root.parents]
+    # They came with the clone as well, so a link among them is not followed.
+    wanted += [folder for parent in root.parents if not (folder := parent / "node_modules").is_symlink()]
     for folder in map(Path, search_path.split(os.pathsep)):
         # The project writes the links in its own folders, so those are not followed.
         if (
@@ -64,8 +64,12 @@ def _base_pythons(root: Path) -> Iterator[Path]:
     """
     for link in [*root.glob("*/bin/python"), *root.glob("*/*/bin/python")]:
         for target in _link_targets(link):
-            if target.parent.name == "bin" and any(target.parent.parent.glob("lib*/p*3*/os.py")):
-                yield from _installation(target.parent)
+            prefix = target.parent.parent
+            if target.parent.name == "bin" and any(prefix.glob("lib*/p*3*/os.py")):
+                # uv links one version's folder to another, so the whole installation may be a link.
+                yield from (
+                    one for one in _installation(target.parent) if one == prefix or not one.is_symlink()
+                )
 
 
 def _link_targets(path: Path) -> Iterator[Path]:

@@ -24,9 +24,11 @@ _PLACES = [
 _HEADINGS = {
     re.compile(r"(?:^|: )(?:fatal )?(?P<name>error|panic)(?:\[(?P<code>\w+)\])?: (?P<message>.*)"): "",
     re.compile(r": (?P<message>No module named .*)"): "ModuleNotFoundError",
-    re.compile(r"(?P<message>[\w.-]+: (?:command )?not found)$"): "error",
+    re.compile(r"(?<![\w.-])(?P<message>[\w.-]+: (?:command )?not found)$"): "error",
     re.compile(r"(?P<message>Cannot find (?:module|package) ['\"].*)"): "Error",
-    re.compile(r"(?P<message>Cannot read propert(?:y|ies) .*|[\w$.]+ is not a function)"): "TypeError",
+    re.compile(
+        r"(?<![\w$.])(?P<message>Cannot read propert(?:y|ies) .*|[\w$.]+ is not a function)"
+    ): "TypeError",
 }
 _ADDRESS = re.compile(r"^(?:\w:)?//|\.(?:com|org|net|io|dev|app|local|internal)$")
 _HARMLESS = re.compile(r"(?:^|: )(?:\w*[Ww]arning|note|help)(?:\[\w+\])?:")
@@ -78,7 +80,8 @@ def plain_failures(lines: list[str]) -> list[Failure]:
             parts = place.groupdict()
             path = (parts.get("package") or "").replace(".", "/") + parts["path"]
             failures[-1].frames.append(Frame(path, int(parts["line"]), int(parts.get("column") or 0) or None))
-    return failures
+    # Beside errors with places, one without is a closing remark such as "could not compile".
+    return [failure for failure in failures if failure.frames] or failures
 
 
 def _heading(text: str) -> tuple[str, str] | None:

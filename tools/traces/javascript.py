@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
+from ..search.lines import indent
 from .failure import NUMBER, Failure, Frame, is_underline, named_error, shallow
 
 PREAMBLE_LINES = 200
@@ -19,7 +21,8 @@ _PLACELESS_FRAME = re.compile(
 )
 _CODE_LINE = re.compile(rf"\s*(>)?\s*({NUMBER})? ?[|│](.*)")
 _TITLE = re.compile(r"\s*(?:● (.+)|FAIL .+? > (.+)|not ok \d+ (?:- )?(.+)|✖ (.+?) \([\d.]+ms\)$|\d+\) (.+))")
-_NOT_AN_ERROR = re.compile(r"\s*console\.(?:log|info|warn|error|debug)$|\(node:\d+\) .*Warning|Trace\b")
+_CONSOLE = re.compile(r"\s*console\.(?:log|info|warn|error|debug)$")
+_NOT_AN_ERROR = re.compile(r"\(node:\d+\) .*Warning|Trace\b")
 _CAUSE = re.compile(r"\s*(?:\[cause\]|Caused by|cause):")
 _THROWN_AT = re.compile(rf"\s*(?:# )?(\S.*\.\w+):({NUMBER})$")
 _EXPECTATION = re.compile(r"\s*(?:Expected|Received|expected|actual)(?: \w+)?: +\S")
@@ -33,7 +36,7 @@ _PLACES_IN_MESSAGE = [
 
 
 def javascript_failures(lines: list[str]) -> list[Failure]:
-    lines = list(_without_tap(lines))
+    lines = list(_without_console(_without_tap(lines)))
     failures: list[Failure] = []
     done = 0
     for start, end, frames in _stacks(lines):
@@ -60,7 +63,7 @@ def _add_cause(failure: Failure, cause: Failure) -> None:
 def _without_tap(lines: list[str]) -> Iterator[str]:
     """Rewrites the YAML of Node's test runner as a plain stack, line for line."""
     name, message, in_stack = "Error", "", False
-    for previous, line in zip(["", *lines], lines, strict=False):
+    for previous, line in pairwise(["", *lines]):
         key, _, value = line.strip().partition(": ")
         if previous.strip() == "error: |-":
             message = line.strip()
@@ -75,6 +78,17 @@ def _without_tap(lines: list[str]) -> Iterator[str]:
             line = f"at {line.strip()}"
         # What a test file prints is passed on as comments.
         yield re.sub(r"^# (?=\s*at |\w*Error\b)", "", line)
+
+
+def _without_console(lines: Iterator[str]) -> Iterator[str]:
+    """Jest prints what a test logged, with a stack, indented below `console.log`."""
+    depth: int | None = None
+    for line in lines:
+        if _CONSOLE.match(line):
+            depth = indent(line)
+        elif depth is not None and line and indent(line) <= depth:
+            depth = None
+        yield line if depth is None else ""
 
 
 def _stacks(lines: list[str]) -> Iterator[tuple[int, int, list[Frame]]]:
@@ -96,7 +110,7 @@ def _frame(match: re.Match[str]) -> Frame:
 
 
 def _failure(preamble: list[str], frames: list[Frame]) -> Failure | None:
-    """The error that the lines above a stack tell of. None when the stack belongs to a log message."""
+    """The error that the lines above a stack tell of. None when the stack belongs to a warning."""
     titles = [(index, match) for index, line in enumerate(preamble) if (match := _TITLE.match(line))]
     index, title = titles[-1] if titles else (-1, None)
     body = preamble[index + 1 :]
@@ -149,8 +163,9 @@ def _add_thrown_line(failure: Failure, body: list[str]) -> None:
 
 def _quote_code_frames(lines: list[str], frames: list[Frame]) -> None:
     """Jest marks the line with `>`, and Vitest with a caret below it."""
-    for line, below in zip(lines, [*lines[1:], ""], strict=True):
+    by_line = {frame.line: frame for frame in reversed(frames) if not frame.quote}
+    for line, below in pairwise([*lines, ""]):
         code, caret = _CODE_LINE.match(line), _CODE_LINE.match(below)
-        if code and code[2] and (code[1] or (caret and not caret[2] and is_underline(caret[3]))):
-            for frame in [one for one in frames if one.line == int(code[2]) and not one.quote][:1]:
-                frame.quote = code[3].strip()
+        is_marked = code and (code[1] or (caret and not caret[2] and is_underline(caret[3])))
+        if code and is_marked and (frame := by_line.pop(int(code[2] or -1), None)):
+            frame.quote = code[3].strip()

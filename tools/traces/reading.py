@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from ...core.evidence import ToolResult
 from .cleaning import clean_lines
 from .compilers import plain_failures, tsc_failures
-from .failure import Failure
+from .failure import Failure, Frame
 from .javascript import javascript_failures
 from .pytest_report import pytest_failures, summary_failures
 from .python import python_failures
@@ -54,7 +54,9 @@ def failures_of(result: ToolResult) -> list[Failure] | None:
 def _shorten_stacks(failure: Failure | None) -> None:
     """Recursion repeats frames, and the middle of a deep stack is a framework's."""
     while failure:
-        frames = list({(frame.path, frame.line): frame for frame in reversed(failure.frames)}.values())
-        frames.sort(key=failure.frames.index)
+        distinct: dict[object, Frame] = {}
+        for frame in failure.frames:
+            distinct.setdefault((frame.path, frame.line), frame)
+        frames = list(distinct.values())
         failure.frames = frames if len(frames) <= MAX_FRAMES else frames[: MAX_FRAMES - 10] + frames[-10:]
         failure = failure.earlier

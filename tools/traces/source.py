@@ -71,11 +71,11 @@ class Source:
 
     def function_at(self, line: int) -> str:
         """The innermost one with a name, its own or that of the variable that holds it."""
-        named = [
-            node.child_by_field_name("name") or (node.parent and node.parent.child_by_field_name("name"))
-            for node in self.nodes("functions", line)
-        ]
-        return next(filter(None, map(text_of, reversed(named))), "")
+        for function in reversed(list(self.nodes("functions", line))):
+            for node in (function, function.parent):
+                if node and (name := node.child_by_field_name("name")):
+                    return text_of(name)
+        return ""
 
     @cached_property
     def bindings(self) -> list[Binding]:

@@ -1,9 +1,9 @@
 """The facts about Python, JavaScript and TypeScript in `syntax.toml`."""
 
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 
-_FACTS = tomllib.loads((files(__package__) / "syntax.toml").read_text("utf-8"))
+_FACTS = tomllib.loads(Path(__file__).with_name("syntax.toml").read_text("utf-8"))
 SYNTAX: dict[str, frozenset[str]] = {
     kind: frozenset(types.split()) for kind, types in _FACTS["nodes"].items()
 }

@@ -1,7 +1,7 @@
 """Everything that the turn has gathered, as the drafter and Ralph see it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..core.evidence import Evidence, Finding, FinishedCall, SearchNote, text_evidence
@@ -9,6 +9,7 @@ from ..core.ports import Ports
 from ..core.state import Exchange, State
 from ..core.words import key_words
 from .conversation import earlier_turns
+from .excerpts import Excerpt
 from .question import MAX_QUESTION_CHARS, Question
 from .steps import NO_SUCH_FILE
 
@@ -21,6 +22,8 @@ class Case:
     given: list[Evidence]
     """Text that the user supplied."""
     earlier: list[Exchange]
+    shown: dict[int, list[Excerpt]] = field(default_factory=dict[int, list[Excerpt]])
+    """The evidence as already cut, by budget."""
 
     @classmethod
     def of(cls, state: State, ports: Ports) -> "Case":
@@ -37,6 +40,12 @@ class Case:
     def parts(self) -> list[Question]:
         """The separate questions. A follow-up comes with the subject that it inherits."""
         parts = self.question.parts
+        if not self.question.is_english:
+            # What is left without the words that the project lacks is the subject.
+            absent = {word for search in self.searches for word in search["absent"]}
+            return [
+                Question(" ".join(word for word in re.findall(r"[\w./$-]+", parts[0]) if word not in absent))
+            ]
         return [Question(part) for part in (parts if len(parts) > 1 else [self.state["query"]])]
 
     @cached_property
@@ -74,7 +83,9 @@ class Case:
     def evidence_by_call(self) -> list[list[Evidence]]:
         if not self.is_about_project:
             return [self.given] if self.given else []
-        groups = [*(done["result"]["evidence"] for done in self.calls), self.given]
+        # A diagnosis already carries what matters of the user's trace.
+        given = [] if any(found["kind"] == "frame" for found in self.findings) else self.given
+        groups = [*(done["result"]["evidence"] for done in self.calls), given]
         return [group for group in groups if group]
 
     @cached_property

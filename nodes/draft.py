@@ -27,7 +27,10 @@ LOOK_UP = (
 )
 # One worked example makes a small model answer in a sentence. Without it, it copies the files out.
 EXAMPLE: list[ChatMessage] = [
-    {"role": "user", "content": "In pool.py:\n```\nsize = 8\nidle = 25\n```\n\nQuestion: How big is the pool?"},
+    {
+        "role": "user",
+        "content": "In pool.py:\n```\nsize = 8\nidle = 25\n```\n\nQuestion: How big is the pool?",
+    },
     {"role": "assistant", "content": "The pool's `size` is 8."},
 ]
 EXPLAIN = (

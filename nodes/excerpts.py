@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, zip_longest
 from textwrap import dedent
 
 from ..core.evidence import Evidence
 from ..core.text import estimate_tokens
 from ..core.words import key_words, split_words, stem
+from .nesting import owners
 
 MAX_LINE_CHARS = 400
 HEADING_TOKENS = 18
@@ -24,6 +26,10 @@ class Excerpt:
     evidence: Evidence
     lines: dict[int, str]
     whole: bool
+
+    @cached_property
+    def owners(self) -> dict[int, list[int]]:
+        return owners(self.lines)
 
     def number(self, index: int) -> int:
         return (self.evidence["line"] or 1) + index
@@ -99,25 +105,16 @@ def _by_relevance(lines: list[str], words: set[str], ends_matter: bool) -> list[
     """Line indexes, the most relevant first. With no match that is the top, or for output the end."""
     matches = [words.intersection(map(stem, split_words(line))) for line in lines]
     spread = Counter(word for match in matches for word in match)
+    owners_of = owners(dict(enumerate(lines)))
     scores = [0.0] * len(lines)
     for index, match in enumerate(matches):
         weight = sum(math.log(1 + len(lines) / spread[word]) for word in match)
         for distance, share in _NEARNESS.items() if match else ():
             if 0 <= index + distance < len(lines):
                 scores[index + distance] = max(scores[index + distance], weight * share)
-        if match and (parent := _enclosing(lines, index)) is not None:
-            scores[parent] = max(scores[parent], weight * 0.7)
+        for owner in owners_of[index][-2:] if match else ():
+            scores[owner] = max(scores[owner], weight * 0.7)
     return sorted(range(len(lines)), key=lambda index: (-scores[index], -index if ends_matter else index))
-
-
-def _enclosing(lines: list[str], index: int) -> int | None:
-    """The line that opens the block or table that this one is in, so that a value keeps its owner."""
-    depth = len(lines[index]) - len(lines[index].lstrip())
-    for above in range(index - 1, max(index - 80, -1), -1):
-        line = lines[above]
-        if line.startswith("[") or (line.strip() and len(line) - len(line.lstrip()) < depth):
-            return above
-    return None
 
 
 def _shorten(line: str, words: set[str], limit: int) -> str:

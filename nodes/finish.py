@@ -15,6 +15,7 @@ from .known import absence
 from .showing import shown_excerpts
 
 CLOSEST_LINES = 3
+PROPOSAL = "The model's explanation and proposed fix (not applied or tested):"
 
 
 def finish(state: State, ports: Ports) -> Update:
@@ -48,11 +49,13 @@ def finish(state: State, ports: Ports) -> Update:
 def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Source]]:
     case = reading.case
     if not faults:
-        has_evidence = bool(reading.lines) and (case.is_about_project or bool(case.given))
+        has_evidence = case.findings or (reading.lines and (reading.claims or reading.facts))
         status = "unchecked" if faults is None else "grounded" if has_evidence else "general"
         text = reading.draft
         if status == "general" and case.question.asks_what_it_is and (absent := absence(case)):
             text = f"{absent.text.partition(' I searched')[0]} From general knowledge:\n\n{text}"
+        if any(found["kind"] == "error" for found in case.findings):
+            text = f"{PROPOSAL}\n\n{text}"
         return text, status, _unique([*_sources_of_findings(case), *reading.sources])
     # A draft that still fails is not given. The user gets what code found.
     if case.findings:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from .case import Case
 from .checks.pointers import pointers
-from .checks.support import lead_up, lines_of
+from .checks.support import lines_of
 from .excerpts import Excerpt, choose_excerpts
 
 # The budget that stands for "only the lines that code points at".
@@ -22,7 +22,7 @@ def wanted_budget(case: Case, most: int) -> int:
         return min(SKILL_TOKENS, most)
     if not case.is_look_up:
         return most
-    if _pointed(case):
+    if shown_excerpts(case, POINTED):
         if not retries:
             return POINTED
         retries -= 1
@@ -31,14 +31,15 @@ def wanted_budget(case: Case, most: int) -> int:
 
 
 def shown_excerpts(case: Case, budget: int) -> list[Excerpt]:
-    if budget == POINTED:
-        return _pointed(case)
-    return choose_excerpts(case.evidence_by_call, case.state["query"], budget)
+    if budget not in case.shown:
+        groups, query = case.evidence_by_call, case.state["query"]
+        case.shown[budget] = _pointed(case) if budget == POINTED else choose_excerpts(groups, query, budget)
+    return case.shown[budget]
 
 
 def _pointed(case: Case) -> list[Excerpt]:
     """Where code can point at the answer to every part, those lines alone: no neighbour is there to take."""
-    excerpts = choose_excerpts(case.evidence_by_call, case.state["query"], POINTER_SEARCH_TOKENS)
+    excerpts = shown_excerpts(case, POINTER_SEARCH_TOKENS)
     found = pointers(case, lines_of(excerpts))
     if len(found) < len(case.parts):
         return []
@@ -46,6 +47,6 @@ def _pointed(case: Case) -> list[Excerpt]:
     narrowed: list[Excerpt] = []
     for excerpt in excerpts:
         hits = [at for at in excerpt.lines if (excerpt.evidence["path"], excerpt.number(at)) in places]
-        if kept := sorted({*hits, *(above for at in hits for above in lead_up(excerpt, at)[:3])}):
+        if kept := sorted({*hits, *(above for at in hits for above in excerpt.owners[at][:3])}):
             narrowed.append(replace(excerpt, lines={at: excerpt.lines[at] for at in kept}, whole=False))
     return narrowed

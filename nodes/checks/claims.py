@@ -12,13 +12,15 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`\"])|\n+")
 _LIST_MARK = re.compile(r"^\s*(?:[-*#>]+|\d+[.)])\s+")
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)")
 NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
+_FOLDER = re.compile(r"(?<!\S)[~.]?/[\w./-]*\w")
 _LINE_NUMBER = re.compile(r"\blines? \d+(?:\s*(?:-|to|and)\s*\d+)?|(?<=[a-z]):\d+\b", re.IGNORECASE)
 # Sentences that propose something new, or speak of the world at large, claim nothing about the project.
 _NOT_A_CLAIM = re.compile(
-    r"^(?:try|consider|add|change|replace|rename|install|remove|wrap|to fix|fix:|proposal|proposed|suggest)"
-    r"|\byou (?:could|can|should|might|may|would|need|will need)\b|\b(?:for example|for instance|e\.g\.)"
-    r"|\bI(?: would|'d)? (?:suggest|recommend|propose)\b|\b(?:a|one|possible|the) fix\b"
-    r"|\b(?:in general|generally|typically|usually|commonly|by convention|as a rule)\b",
+    r"^(?:try|consider|add|change|replace|rename|install|remove|wrap|fix|propos\w+|suggest\w*|to \w+)\b"
+    r"|^(?:if you (?:want|need|prefer)|alternatively|otherwise|for (?:comparison|reference)|by contrast)\b"
+    r"|^In (?-i:[A-Z][A-Za-z]*), |\byou (?:could|can|should|might|may|would|need|will need)\b"
+    r"|\b(?:for example|for instance|e\.g\.)|\bI(?: would|'d)? (?:suggest|recommend|propose)\b"
+    r"|\b(?:a|one|possible|the) fix\b|\b(?:in general|generally|typically|usually|commonly|by convention)\b",
     re.IGNORECASE,
 )
 
@@ -38,14 +40,19 @@ def sentences(draft: str) -> list[str]:
     return [sentence for piece in pieces if (sentence := _LIST_MARK.sub("", piece).strip())]
 
 
-def claims(draft: str) -> list[str]:
-    return [sentence for sentence in sentences(draft) if not _NOT_A_CLAIM.search(sentence)]
+def claims(draft: str, *, proposes: bool) -> list[str]:
+    """Unless a proposal was asked for, the first sentence is the answer, however it is hedged."""
+    return [
+        sentence
+        for index, sentence in enumerate(sentences(draft))
+        if not _NOT_A_CLAIM.search(sentence) or not (index or proposes)
+    ]
 
 
-def facts(draft: str, *, code_is_new: bool) -> list[Fact]:
-    """`code_is_new` says that the user asked for code, so that a code block is no quotation."""
-    found = [fact for sentence in claims(draft) for fact in facts_in(sentence)]
-    for block in () if code_is_new else _FENCE.finditer(draft):
+def facts(draft: str, *, proposes: bool) -> list[Fact]:
+    """Where a proposal was asked for, a code block is new code and no quotation."""
+    found = [fact for sentence in claims(draft, proposes=proposes) for fact in facts_in(sentence)]
+    for block in () if proposes else _FENCE.finditer(draft):
         before = sentences(draft[: block.start()])
         if not (before and _NOT_A_CLAIM.search(before[-1])):
             lines = [line.strip() for line in block[1].split("\n") if re.search(r"\w", line)]
@@ -64,6 +71,7 @@ def facts_in(sentence: str) -> list[Fact]:
         text = next(filter(None, match.groups())).strip(" .,;:\"'").removesuffix("()")
         if text and not NUMBER.fullmatch(text):
             found.append(("name" if re.fullmatch(r"[A-Za-z_$][\w$.]*", text) else "quotation", text))
+    found += [("quotation", path) for path in _FOLDER.findall(_QUOTED.sub(" ", rest))]
     found += [("number", number) for number in NUMBER.findall(rest)]
     found += [("name", name) for name in code_names(_QUOTED.sub(" ", rest))]
     return [Fact(kind, text, sentence) for kind, text in found]

@@ -7,7 +7,7 @@ from .claims import sentences
 from .reading import NEGATION, Reading
 
 _RAN = re.compile(
-    r"\b(?:I|we)(?:'ve| have| just| also| then)* (?:ran|run|executed|tested|built|installed|reproduced)\b"
+    r"\b(?:I|we(?! run\b))(?:'ve| have| just| also| then| already)* (?:ran|run|executed|tested|built|installed|reproduced|tried)\b"
     r"|\b(?:after|by|when|on) (?:I )?(?:running|executing)\b.*\b(?:I|confirm\w*|showed|printed|passed|got)\b"
     r"|\b(?:running|executing) .{1,60}?\b(?:confirm(?:s|ed)|showed|printed|gave|returned|passed)\b"
     r"|\b(?:was|were|has been|have been) (?:run|executed)\b",
@@ -41,14 +41,13 @@ def unrun_commands(reading: Reading) -> Iterator[str]:
     if not reading.case.calls and reading.case.earlier:
         return  # It may be speaking of an earlier turn's command.
     for sentence in sentences(reading.draft):
-        if NEGATION.search(sentence) or _CONDITIONAL.search(sentence):
-            continue
-        claims_success = _PASSED.search(sentence) and reading.case.is_about_project and not reading.case.given
-        if not ran and (_RAN.search(sentence) or claims_success):
+        is_about_run = reading.case.is_about_project and not reading.case.given
+        claims_success = is_about_run and _asserts(_PASSED, sentence)
+        if not ran and (_asserts(_RAN, sentence) or claims_success):
             yield "No command was run, so do not say that one was, or how it ended."
         elif claims_success and not passed and not re.search(r"\d", sentence):
             yield "The command failed."
-        elif ran and ran == passed and _FAILED.search(sentence) and not reading.case.given:
+        elif ran and ran == passed and is_about_run and _asserts(_FAILED, sentence):
             yield "The command passed."
 
 
@@ -68,6 +67,15 @@ def contradicted_findings(reading: Reading) -> Iterator[str]:
                 yield f"The findings do not say {kind.replace('_', ' ')} of that."
         if _ALL_IS_WELL.search(sentence) and any(one["kind"] in _FINDING_WORDS for one in findings):
             yield "The findings list problems."
+
+
+def _asserts(claim: re.Pattern[str], sentence: str) -> bool:
+    """Whether the sentence makes the claim outright, with no "not" or "if" before it in its clause."""
+    match = claim.search(sentence)
+    if match is None:
+        return False
+    clause = re.split(r"[;:]|, (?:and|but) |^No, ", sentence[: match.end()])[-1]
+    return not (NEGATION.search(clause) or _CONDITIONAL.search(clause))
 
 
 def _names(sentence: str, name: str) -> bool:

@@ -8,7 +8,7 @@ from ..question import Question
 from .claims import Fact
 from .places import asked_places
 from .reading import NEGATION, Reading
-from .support import Line, is_arithmetic, plain_number, supporting
+from .support import Line, is_arithmetic, mentions, plain_number, supporting
 from .values import asked_settings
 
 _CLAUSE_END = re.compile(r"[,;] |\b(?:and|but|while|whereas|so|because|since)\b")
@@ -21,7 +21,8 @@ def invented_facts(reading: Reading) -> Iterator[str]:
         if reading.support[fact] or (fact.kind == "number" and is_arithmetic(fact, known, reading.lines)):
             continue
         # What the user presumed is not shown to be true by their saying it.
-        is_presumed = reading.case.question.presumes and not _is_denied(fact) and not reading.case.findings
+        is_denied = _is_denied(fact) or bool(NEGATION.match(reading.draft))
+        is_presumed = reading.case.question.presumes and not is_denied and not reading.case.findings
         if is_presumed or not supporting(fact, reading.said_by_user):
             yield f"The files do not show {fact.text}."
 
@@ -32,6 +33,7 @@ def neighbours_values(reading: Reading) -> Iterator[str]:
         if fact in reading.new_facts and any(setting.holds(fact) for setting in reading.settings):
             said = Question(_clause(fact).replace(fact.text, " "))
             meant = asked_settings(said, reading.settings) if said.subject_words else []
+            meant = [setting for setting in meant if mentions(said.text, setting.key)]
             if meant and not _is_denied(fact) and not any(s.is_stated_in(fact.sentence) for s in meant):
                 yield f"{meant[0]}, not {fact.text}."
     if reading.case.question.wants_explanation:
@@ -51,7 +53,9 @@ def wrong_places(reading: Reading) -> Iterator[str]:
         stated = [fact for fact in reading.facts if fact.kind == "path" and not _is_denied(fact)]
         is_asked = part.wants_place or (part.is_yes_or_no and not part.wants_explanation)
         if part.is_about_use:  # A test or a document that mentions it uses it too.
-            places += [line for line in reading.lines if places and _mentions(line, part.names[0])]
+            places += [
+                line for line in reading.lines if places and _mentions_outside_source(line, part.names[0])
+            ]
         if is_asked and places and stated and not any(supporting(fact, places) for fact in stated):
             yield f"{part.names[0]} is {'used' if part.is_about_use else 'defined'} in {places[0].path}."
 
@@ -63,7 +67,7 @@ def accepted_premises(reading: Reading) -> Iterator[str]:
         return
     agrees = bool(_AGREEMENT.match(reading.draft))
     if correction := reading.correction:
-        if agrees or not (correction.is_stated_in(reading.draft) or NEGATION.search(reading.draft)):
+        if agrees or not (mentions(reading.draft, correction.value) or NEGATION.search(reading.draft)):
             yield f"The question is mistaken: {correction.text}."
     elif agrees and question.is_yes_or_no:
         presumed = Reading(question.text, reading.case, reading.excerpts)
@@ -72,8 +76,8 @@ def accepted_premises(reading: Reading) -> Iterator[str]:
         yield from (f"The files do not mention {word}." for word in reading.case.absent_subjects)
 
 
-def _mentions(line: Line, name: str) -> bool:
-    return line.path is not None and name in line.text and role_of(line.path) != "source"
+def _mentions_outside_source(line: Line, name: str) -> bool:
+    return line.path is not None and mentions(line.text, name) and role_of(line.path) != "source"
 
 
 def _clause(fact: Fact) -> str:

@@ -1,6 +1,5 @@
 """What a question presumes, where the evidence shows something else."""
 
-import re
 from dataclasses import dataclass
 
 from ...core.words import key_words
@@ -17,9 +16,6 @@ class Correction:
     value: str
     """What a right answer has to mention."""
     line: Line
-
-    def is_stated_in(self, draft: str) -> bool:
-        return bool(re.search(rf"(?<!\w){re.escape(self.value)}(?!\w)", draft, re.IGNORECASE))
 
 
 def correction(question: Question, lines: list[Line]) -> Correction | None:

@@ -34,13 +34,17 @@ class Reading:
     def said_by_user(self) -> list[Line]:
         return lines_of([], self.case.question.text, *(turn["question"] for turn in self.case.earlier))
 
+    @property
+    def _proposes(self) -> bool:
+        return self.case.question.wants_code or bool(self.case.findings)
+
     @cached_property
     def claims(self) -> list[str]:
-        return claims(self.draft)
+        return claims(self.draft, proposes=self._proposes)
 
     @cached_property
     def facts(self) -> list[Fact]:
-        return facts(self.draft, code_is_new=self.case.question.wants_code or bool(self.case.findings))
+        return facts(self.draft, proposes=self._proposes)
 
     @cached_property
     def support(self) -> dict[Fact, list[Line]]:

@@ -15,7 +15,7 @@ from .claims import NUMBER, Fact
 _EXAMPLE_ROLES = frozenset({"changelog", "docs", "generated", "lock", "readme", "test", "translation"})
 _PROSE = re.compile(r"^\s*(?:#|//|/?\*|>>>|\.\. |:\w+[ :])|:\w+:`|``")
 # Changes of unit that a right answer makes without saying so: time, bytes, percent.
-_UNIT_FACTORS = (60, 100, 1000, 1024, 3600, 60_000, 86_400, 1024**2)
+_UNIT_FACTORS = (24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 1024**2)
 
 
 @dataclass(frozen=True)
@@ -62,29 +62,14 @@ def lines_of(excerpts: list[Excerpt], *other_texts: str) -> list[Line]:
         evidence = excerpt.evidence
         path = evidence["path"] if evidence["kind"] == "file" else None
         for index, text in excerpt.lines.items():
-            context = " ".join([evidence["label"], *(excerpt.lines[at] for at in lead_up(excerpt, index))])
+            context = " ".join([evidence["label"], *(excerpt.lines[at] for at in excerpt.owners[index])])
             lines.append(Line(text, path, excerpt.number(index), context))
     return lines + [Line(line, None, 0, "") for text in other_texts for line in text.split("\n")]
 
 
-def lead_up(excerpt: Excerpt, index: int) -> list[int]:
-    """The comment right above a line, and the lines that open the blocks around it."""
-    lead: list[int] = []
-    depth = _depth(excerpt.lines[index])
-    in_comment = True
-    for above in sorted((other for other in excerpt.lines if other < index), reverse=True):
-        text = excerpt.lines[above]
-        in_comment = in_comment and text.lstrip().startswith(("#", "//", "/*", "*"))
-        if in_comment or text.startswith("[") or (text.strip() and _depth(text) < depth):
-            lead.append(above)
-            depth = min(depth, _depth(text))
-        if text.startswith("["):
-            break
-    return lead
-
-
-def _depth(text: str) -> int:
-    return len(text) - len(text.lstrip())
+def mentions(text: str, name: str) -> bool:
+    """Whether the name stands in the text whole, in any case."""
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE))
 
 
 def plain_number(text: str) -> str:
@@ -100,7 +85,9 @@ def supporting(fact: Fact, lines: list[Line]) -> list[Line]:
         case "line":
             return [line for line in lines if fact.text == str(line.number) or fact.text in line.numbers]
         case "number":
-            return [line for line in lines if plain_number(fact.text) in line.numbers]
+            # A version may be given without its last zero.
+            spellings = {plain_number(fact.text), *([f"{fact.text}.0"] if "." in fact.text else [])}
+            return [line for line in lines if spellings & line.numbers]
         case "name":
             return _holding_name(fact.text, lines)
         case "quotation":
@@ -109,9 +96,8 @@ def supporting(fact: Fact, lines: list[Line]) -> list[Line]:
 
 def _holding_name(name: str, lines: list[Line]) -> list[Line]:
     def holding(part: str) -> list[Line]:
-        pattern = re.compile(rf"(?<!\w){re.escape(part)}(?!\w)", re.IGNORECASE)
-        in_text = [line for line in lines if pattern.search(line.text)]
-        return in_text or [line for line in lines if pattern.search(f"{line.path or ''} {line.context}")]
+        in_text = [line for line in lines if mentions(line.text, part)]
+        return in_text or [line for line in lines if mentions(f"{line.path or ''} {line.context}", part)]
 
     # `Cache.connect` stands in the evidence as a class and its method.
     parts = [holding(part) for part in name.split(".") if part]
@@ -141,9 +127,12 @@ def is_arithmetic(fact: Fact, known: set[str], lines: list[Line]) -> bool:
         value = float(plain_number(fact.text))
     except ValueError:
         return False
-    stated = [plain_number(number) for number in NUMBER.findall(fact.sentence)]
-    given = [float(number) for number in stated if number in known and number.count(".") < 2]
-    results = [result for a, b in permutations(given, 2) for result in (a + b, a - b, a * b, a / (b or 1))]
+    stated = [plain_number(number) for number in NUMBER.findall(fact.sentence) if number.count(".") < 2]
+    others = [number for number in dict.fromkeys(stated) if number != plain_number(fact.text)]
+    others = [number for number in others if re.fullmatch(r"[\d.]+", number)]
+    given = [float(number) for number in others if number in known]
+    pairs = [(float(a), float(b)) for a, b in permutations(others, 2) if a in known or b in known]
+    results = [result for a, b in pairs for result in (a + b, a - b, a * b, a / (b or 1))]
     results += [result for a in given for factor in _UNIT_FACTORS for result in (a * factor, a / factor)]
     for line in lines:
         for product in re.findall(r"\d+(?:\s*\*\s*\d+)+", line.text):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ...core.words import key_words
 from ..question import Question
 from .claims import NUMBER, Fact
-from .support import Line, plain_number
+from .support import Line, mentions, plain_number
 
 _PAIR = re.compile(
     r"""(?: \(\s*["'](?P<argument>[\w .-]+)["'],                # set("key", value)
@@ -43,8 +43,7 @@ class Setting:
             stated = set(map(plain_number, NUMBER.findall(text)))
             return stated.issuperset(map(plain_number, NUMBER.findall(self.value)))
         # The start of a long value identifies it: a command by its program, a module by its package.
-        start = re.split(r"(?<=\w{3})[ .]", self.value)[0]
-        return bool(re.search(rf"(?<!\w){re.escape(start)}(?!\w)", text, re.IGNORECASE))
+        return mentions(text, re.split(r"(?<=\w{3})[ .]", self.value)[0])
 
     def __str__(self) -> str:
         return f"{self.key} is `{self.value}`" if " " in self.value else f"{self.key} is {self.value}"

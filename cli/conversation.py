@@ -150,7 +150,7 @@ class Conversation:
 
     def _help(self) -> None:
         commands = [(f"/{name} {one.argument}", one.help) for name, one in COMMANDS.items()]
-        skills = [(f"/{name}", clip(about, 110)) for name, about in self._skills().items()]
+        skills = [(f"/{name}", clip(about.partition(". ")[0], 160)) for name, about in self._skills().items()]
         for headers, rows in (("Command", commands), ("Skill", skills), ("Key", KEYS.items())):
             print_text("")
             print_table((headers, "Does"), rows)

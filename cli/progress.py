@@ -33,8 +33,8 @@ DRAFT_CHARS_DRAWN = 6000
 
 
 def describe_call(call: Call) -> str:
-    args = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call["args"].items())
-    return " ".join([call["tool"], *args])
+    values = {name: json.dumps(value, ensure_ascii=False) for name, value in call["args"].items()}
+    return " ".join([call["tool"], *(f"{name}={clip(value, 70)}" for name, value in values.items())])
 
 
 class Display:
@@ -44,7 +44,8 @@ class Display:
         self._clear()
 
     def _clear(self) -> None:
-        self._doing, self._draft, self._started = "Working", "", time.monotonic()
+        self._doing, self._started = "Working", time.monotonic()
+        self._draft = self._feedback = ""
         self._bars: dict[str, events.Progress] = {}
         self._tenths_printed: dict[str, int] = {}
 
@@ -78,14 +79,15 @@ class Display:
             case events.DraftText(text):
                 self._draft += text
             case events.Reviewed(review) if review["verdict"] == "RETRY":
-                self._draft = ""
-                _print_brief(f"  ↻ Ralph: {review['feedback']}")
+                # The feedback quotes the draft, so it does not stay on the screen either.
+                self._draft, self._feedback = "", review["feedback"]
+                _print_brief("  ↻ Ralph rejected a draft")
             case events.Progress():
                 self._advance(event)
             case events.Notice(text):
                 print_note(text, "yellow")
             case events.TurnFinished():
-                self._draft = ""
+                self._draft = self._feedback = ""
             case _:
                 pass
 
@@ -100,7 +102,9 @@ class Display:
             print_note(f"{progress.label}: {_amount(progress)}")
 
     def _draw(self) -> RenderableType:
-        rows: list[RenderableType] = [self._draw_draft()] if self._draft.strip() else []
+        rows: list[RenderableType] = [_one_line(f"Ralph: {self._feedback}")] if self._feedback else []
+        if self._draft.strip():
+            rows.append(self._draw_draft())
         for progress in self._bars.values():
             bar = ProgressBar(progress.total or None, progress.done, width=24)
             rows.append(_row(_one_line(progress.label), bar, Text(_amount(progress), "dim")))

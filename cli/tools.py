@@ -88,6 +88,8 @@ def _parse_arguments(text: str) -> dict[str, Any]:
     advice = """Give an object, such as '{"path": "README.md"}'."""
     try:
         args = json.loads(text)
+        # Python reads NaN and Infinity, but whoever reads the output of --json does not.
+        json.dumps(args, allow_nan=False)
     except (ValueError, RecursionError) as error:
         raise click.UsageError(f"The arguments are not JSON: {error}. {advice}") from None
     if not isinstance(args, dict):

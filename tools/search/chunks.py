@@ -27,6 +27,10 @@ class Chunk(NamedTuple):
     comments: str
     """A character for each line: `#` for a comment or a docstring, else a space."""
 
+    @property
+    def is_definition(self) -> bool:
+        return self.kind in ("function", "class", "value")
+
 
 def cut(path: str, text: str, lines: list[str]) -> list[Chunk]:
     """Every line with text is in exactly one chunk."""

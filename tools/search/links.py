@@ -2,84 +2,122 @@
 
 import re
 
+from ...core.words import split_words, stem
 from .index import Entry
 from .ranking import IMPORT, Hit, Place, Ranker
 from .spans import Span, span_in
+from .terms import whole
 
 MAX_USES = 8
-MAX_READ = 60
 MAX_HOPS = 2
-HOP_WORTH = 1.0
+MAX_NAMES = 40
+MAX_CHUNKS = 60
+
 _NAME = re.compile(r"[A-Za-z_$][\w$]{2,}")
-_STRING = re.compile(r"""(?<![fF])(["'])[^"']* [^"']*\1""")
+_SENTENCE = re.compile(r"""(?<![fF\w])(["'])[^"']* [^"']*\1""")
+# A key that is looked up, or a package that is loaded: `config["DATABASE"]`, `require('qs')`, `self.max_age`.
+_LOOKED_UP = re.compile(
+    r"""(?:\[|\b(?:get|require)\()["']([\w@][\w/-]+)["']|\.([a-z]+[_A-Z]\w+|[A-Z_]{3,})\b(?!\()"""
+)
 
 
-def uses(ranker: Ranker) -> list[Span]:
-    """Where the name that the query asks about is used: one line and its neighbours for each user."""
+def uses(ranker: Ranker) -> tuple[list[Span], int]:
+    """The lines that use the name that the query asks about, and how many more chunks mention it."""
     query, index = ranker.query, ranker.query.index
     subjects = [
-        (concept.is_name or bool(index.named(concept.typed)), weight, concept)
-        for concept, weight in zip(query.concepts, query.weights, strict=True)
-        if not concept.part_of and concept.emphasis >= 1 and concept.typed not in query.absent
+        (concept.is_name, bool(index.named(concept.typed)), weight, number)
+        for number, (concept, weight) in enumerate(zip(query.concepts, query.weights, strict=True))
+        if weight and not concept.part_of and concept.kind != "framing"
     ]
     if not subjects:
-        return []
-    *_, subject = max(subjects, key=lambda subject: subject[:2])
-    mention = re.compile(rf"(?<![\w$]){re.escape(subject.typed)}(?![\w$])")
-    entries = index.entries(sorted(index.holding(subject.exact, "body"))[:5000])
+        return [], 0
+    subject = query.concepts[max(subjects)[-1]]
+    # Among several plain words, none is sure to be a name.
+    if not subject.is_name and len(subjects) > 1 and not index.named(subject.typed):
+        return [], 0
+    mention = re.compile(rf"(?<![\w$]){re.escape(subject.typed)}(?![\w$])(\s*[(.])?")
+    entries = sorted(index.entries(index.holding(subject.exact, "body")), key=lambda one: -query.prior(one))
     found: list[tuple[float, Span]] = []
-    for hit in ranker.hits(sorted(entries, key=lambda entry: -query.prior(entry))[:MAX_READ]):
-        chunk = hit.chunk
+    for hit in ranker.hits(entries[:MAX_CHUNKS]):
         for at, line in enumerate(hit.lines):
-            is_definition = chunk.name == subject.typed and chunk.head == chunk.start + at
-            if mention.search(line) and not (is_definition or hit.is_comment(at)):
-                is_call = re.search(mention.pattern + r"[(.]", line)
-                worth = query.prior(hit.entry) * (0.6 if IMPORT.match(line) else 1 if is_call else 0.8)
-                found.append((worth, span_in(hit, at - 1, at + 2)))
-    return [span for _, span in sorted(found, key=lambda use: -use[0])[:MAX_USES]]
+            is_definition = at == hit.head and hit.chunk.name == subject.typed
+            if (match := mention.search(line)) and not is_definition and not hit.is_comment(at):
+                directness = 0.7 if IMPORT.match(line) else 1 if match[1] else 0.85
+                found.append((query.prior(hit.entry) * directness, span_in(hit, at - 1, at + 2)))
+    found.sort(key=lambda use: -use[0])
+    more = len(found[MAX_USES:]) + len(entries[MAX_CHUNKS:])
+    return [span for _, span in found[:MAX_USES]], more
 
 
 def hops(ranker: Ranker, place: Place, spans: list[Span]) -> list[Place]:
-    """The definitions that the shown lines refer to: those on the place's own line first, then constants."""
+    """What the shown lines refer to: any definition on the place's own line, and constants on the others."""
     hit = place.hit
-    rows = [
-        row - hit.chunk.start for span in spans for row in range(span.start, min(span.end, hit.chunk.end))
-    ]
-    rows = sorted((at for at in rows if not hit.is_comment(at)), key=lambda at: abs(at - place.at))
-    names = {name: at for at in reversed(rows) for name in _NAME.findall(_STRING.sub("", hit.lines[at]))}
+    shown = {row - hit.chunk.start for span in spans for row in range(span.start, span.end)} | {place.at}
+    rows = [at for at in range(len(hit.lines)) if at in shown and not hit.is_comment(at)]
+    mentions: dict[str, int] = {}
+    for at in sorted(rows, key=lambda at: abs(at - place.at)):
+        keys = ["".join(groups) for groups in _LOOKED_UP.findall(hit.lines[at])]
+        for name in [*keys, *_NAME.findall(_SENTENCE.sub("", hit.lines[at]))]:
+            mentions.setdefault(name, at)
+    mentions.pop(hit.chunk.name, None)
+
     found: list[tuple[float, Place]] = []
-    for name, at in names.items():
-        entry = None if name == hit.chunk.name else _definition(ranker, hit, name, hit.lines[at])
-        if entry is None:
-            continue
-        chunk = entry.chunk
-        members = ranker.query.index.in_file(entry.path) if chunk.kind == "class" else [entry]
-        targets = ranker.places(
-            [one for one in members if chunk.start <= one.chunk.start < chunk.part_end][:MAX_READ]
-        )
-        if targets:
-            worth = (at == place.at) + (chunk.kind == "value") + targets[0].score / place.score
-            found.append((worth, targets[0]))
-    return [
-        target for worth, target in sorted(found, key=lambda pair: -pair[0])[:MAX_HOPS] if worth >= HOP_WORTH
-    ]
+    for name, at in list(mentions.items())[:MAX_NAMES]:
+        target = _defined(ranker, hit, name, hit.lines[at]) or _set(ranker, hit, name, hit.lines[at])
+        if target:
+            is_constant = name.isupper() or (target.hit.chunk.kind == "value" and not name.isalpha())
+            found.append(((at == place.at) + is_constant + target.score / place.score, target))
+    found.sort(key=lambda hop: -hop[0])
+    return [target for worth, target in found[:MAX_HOPS] if worth >= HOP_WORTH]
 
 
-def _definition(ranker: Ranker, hit: Hit, name: str, line: str) -> Entry | None:
+HOP_WORTH = 1.0
+
+
+def _defined(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
     """The definition that the name most likely means, or None where that would be a guess."""
+    index = ranker.query.index
     entries = [
         entry
-        for entry in ranker.query.index.named(name)
-        if entry.chunk.name == name
-        and entry.chunk.kind in ("function", "class", "value")
-        and entry.role in ("source", hit.entry.role)
+        for entry in index.named(name)
+        if entry.chunk.name == name and entry.chunk.is_definition and _is_in_reach(hit, entry)
     ]
     choices = [entry for entry in entries if entry.path == hit.entry.path] or entries
     if len(choices) != 1:
         return None
+    entry, chunk = choices[0], choices[0].chunk
     # A plain word is as likely to be a local variable or another object's attribute.
     if re.fullmatch("[a-z]+", name):
-        own = r"\b(?:self|this|cls)\." if " > " in choices[0].chunk.label else r"(?<![\w.])"
-        is_near = choices[0].path == hit.entry.path or choices[0].chunk.kind == "function"
-        return choices[0] if is_near and re.search(rf"{own}{name}\b(?![.:]| =)", line) else None
-    return choices[0]
+        owner = r"\b(?:self|this|cls)\." if " > " in chunk.label else r"(?<![\w.])"
+        is_near = entry.path == hit.entry.path or chunk.kind == "function"
+        if not is_near or not re.search(rf"{owner}{name}\b(?![.:]| =)", line):
+            return None
+    # Of a class, the member that the query is about.
+    members = index.in_file(entry.path) if chunk.kind == "class" else [entry]
+    inside = [member for member in members if chunk.start <= member.chunk.start < chunk.part_end]
+    places = ranker.places(inside[:MAX_CHUNKS])
+    head = next((place for place in places if place.hit.entry == entry and place.at == place.hit.head), None)
+    return places[0] if places and (places[0].is_setting or not head) else head
+
+
+def _set(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
+    """The one line that gives a value to a key which this line looks up."""
+    if not any(name in groups for groups in _LOOKED_UP.findall(line)):
+        return None
+    index = ranker.query.index
+    ids = index.holding([whole(name) if len(split_words(name)) > 1 else stem(name.lower())], "body")
+    if len(ids) > MAX_CHUNKS:
+        return None
+    setting = re.compile(rf"""\s*(?:self\.|this\.|[\w.]+\[)?["']?{re.escape(name)}["'\]]*\s*(?::|=(?!=))""")
+    places = [
+        Place(other, at, {}, is_setting=True)
+        for other in ranker.hits([entry for entry in index.entries(ids) if _is_in_reach(hit, entry)])
+        for at, text in enumerate(other.lines)
+        if setting.match(text) and text != line and not other.is_comment(at)
+    ]
+    return places[0] if len(places) == 1 else None
+
+
+def _is_in_reach(hit: Hit, entry: Entry) -> bool:
+    """Source code does not refer to tests or examples."""
+    return entry.role in ("source", "manifest", hit.entry.role)

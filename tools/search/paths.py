@@ -6,15 +6,15 @@ from itertools import islice
 
 from ...core.words import key_words
 from ..workspace import Workspace
-from .roles import ROLES, role_of
+from .roles import role_of, role_weights
 
 MAX_FILES = 50_000
-_WEIGHTS = {role.name: role.weight for role in ROLES}
 
 
 def paths_like(workspace: Workspace, text: str, limit: int) -> list[str]:
     """The files whose paths share the rarest words with the text, then the ones nearest the top folder."""
     asked = set(key_words(text))
+    weights = role_weights(text)
     paths = list(islice(workspace.walk(), MAX_FILES))
     words = {
         name: asked.intersection(key_words(name))
@@ -31,6 +31,6 @@ def paths_like(workspace: Workspace, text: str, limit: int) -> list[str]:
             math.log(1 + len(paths) / spread[word]) * (1 if word in words[name] else 0.5)
             for word in shared.get(path, ())
         )
-        return -worth * _WEIGHTS[role_of(path)] if worth else 0, path.count("/"), name.startswith(".")
+        return -worth * weights[role_of(path)] if worth else 0, path.count("/"), name.startswith(".")
 
     return sorted(paths, key=order)[:limit]

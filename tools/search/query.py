@@ -3,46 +3,48 @@
 import re
 import tomllib
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
-from typing import NamedTuple
+from string import ascii_lowercase
+from typing import Literal, NamedTuple
 
 from ...core.words import FILLER_WORDS, key_words, split_words, stem
 from .terms import TOKEN, whole
 
 MAX_CONCEPTS = 40
-FRAMING_WEIGHT = 0.2
-NAME_WEIGHT = 1.5
-PART_WEIGHT = 0.35
+# How surely another term stands for the word that was typed.
 RESPELLED = 0.85
 SYNONYM = 0.6
 
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
 _APOSTROPHE = re.compile(r"(?<=\w)(?:n['\u2019]t|['\u2019](?:s|ll|ve|re|d|m))\b")
 _UNSPACED_EDGE = re.compile(r"(?<=[0-9A-Za-z_])(?=[\u3040-\ud7af])|(?<=[\u3040-\ud7af])(?=[0-9A-Za-z_])")
-_PATH = re.compile(r"[\w@./\\-]*\w\.\w+|[\w@.-]+(?:[/\\][\w@.-]*)+|\.\w+|\w+file\b")
+_PATH_LIKE = re.compile(r"[./]|file$")
+
 _USE = r"(?:use|call|invoke|reference|import|instantiate|raise|throw|read)"
 _USED = r"(?:used|called|invoked|referenced|imported|instantiated|raised|thrown|read)"
-_UNIT = r"(?:file|module|function|method|class|code|test|place)e?s?"
+_UNIT = r"(?:file|module|function|method|class|test|place)e?s?"
 _PLACE = rf"(?:where|who|anything|anyone|(?:which|what)(?: \w+)? {_UNIT})"
-_ASKS_FOR_USES = re.compile(
+_ASKS_FOR_USES = _cue(
     rf"\b(?:{_PLACE}|^what)(?: (?:do|does|else|in|we|i|it|the|this|code|project))* {_USE}s?\b(?! *(?:\?|$))"
-    rf"|\b{_PLACE}\b.*\b{_USED}\b(?! (?:for|to|as)\b)|\b{_USED} (?:anywhere|from|by|at all)\b"
-    r"|\b(?:callers?|call sites?|usages?|uses|references|calls) (?:of|to)\b",
-    re.IGNORECASE,
+    rf"|\b{_PLACE}\b.*\b{_USED}\b(?! (?:for|to|as|when|if)\b)|\b{_USED} (?:anywhere|from|at all)\b"
+    r"|\b(?:callers?|call sites?|usages?|uses|references|calls) (?:of|to)\b"
 )
-
-_ASKS_WHERE = re.compile(
-    rf"\b(?:where|(?:which|what) {_UNIT}|defined|definition|implemented|declared)\b", re.I
-)
+_ASKS_WHERE = _cue(r"\b(?:where|(?:which|what) (?:file|module)|defined|implemented|declared)\b")
+# A cue in the question, and what a line that answers it looks like.
 _SHAPES = [
-    (re.compile(r"\bversi[oó]n|\bpinned\b", re.I), re.compile(r"\d\.\d|[>=^~] ?\d")),
+    (_cue(r"\bversi[oó]n|\bpinned\b"), re.compile(r"\d\.\d|[>=^~] ?\d")),
     (
-        re.compile(
-            r"\bhow (?:many|much|long|big|large|often|old)\b|\b(?:number|port|size|length|limit|timeout|status"
-            r"|(?:which|what) (?:\w+ )?code|maximum|minimum|(?:bigg|larg|small|long|short|high|low)est)\b",
-            re.I,
+        _cue(
+            r"\bhow (?:many|much|long|big|large|often|old)\b|\b(?:number|port|size|length|limit|timeout"
+            r"|status|(?:which|what) (?:\w+ )?code|maximum|minimum"
+            r"|(?:bigg|larg|small|long|short|high|low)est)\b"
         ),
         re.compile(r"(?<![\w.\[])(?:[2-9]|\d[\w.]+)\b"),
     ),
@@ -58,11 +60,15 @@ class Concept:
     """The terms that count as an occurrence of it."""
     related: dict[str, float]
     """Other terms that may stand for it, each with a strength below 1."""
-    emphasis: float = 1.0
-    is_name: bool = False
-    """It is written as code."""
+    kind: Literal["code", "proper", "word", "framing", "phrase"]
+    """A name written as code, a capitalised name, a plain word, a word that only frames the question,
+    or words joined by hyphens, which may be one name (body-parser) or not (long-lived)."""
     part_of: str | None = None
     """The compound name that it was split from."""
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind in ("code", "proper")
 
 
 class Query(NamedTuple):
@@ -79,70 +85,92 @@ class Query(NamedTuple):
 def read_query(text: str) -> Query:
     text = _APOSTROPHE.sub("", _UNSPACED_EDGE.sub(" ", unicodedata.normalize("NFC", text)))
     tokens = list(TOKEN.finditer(text))
+    # "shut down" may be written shutdown.
     joined: dict[str, dict[str, float]] = {}
     for first, second in pairwise(token[0].lower() for token in tokens):
-        if first not in FILLER_WORDS:
-            for word in (first, second):
-                joined.setdefault(word, {})[stem(first + second)] = RESPELLED
+        for word in (first, second) if first not in FILLER_WORDS and second not in FILLER_WORDS else ():
+            joined.setdefault(word, {})[stem(first + second)] = RESPELLED
     concepts: dict[tuple[str, ...], Concept] = {}
     for token in tokens:
         for concept in _concepts(token, joined.get(token[0].lower(), {})):
-            known = concepts.get(concept.exact)
-            if known is None or (known.part_of and not concept.part_of):
-                concepts[concept.exact] = concept
-    # Of a long text, names say the most.
-    kept = sorted(concepts.values(), key=lambda concept: -concept.emphasis)[:MAX_CONCEPTS]
-    paths = [path.replace("\\", "/").removeprefix("./").rstrip("./") for path in _PATH.findall(text)]
-    ordered = [concept for concept in concepts.values() if concept in kept]
-    shape = next((shape for cue, shape in _SHAPES if cue.search(text)), None)
+            concepts[concept.exact] = max(concepts.get(concept.exact, concept), concept, key=_importance)
+    kept = sorted(concepts.values(), key=_importance, reverse=True)[:MAX_CONCEPTS]
+    words = [word.rstrip("./") for word in re.findall(r"[\w./-]+", text.replace("\\", "/"))]
     return Query(
-        text, ordered, paths, bool(_ASKS_FOR_USES.search(text)), bool(_ASKS_WHERE.search(text)), shape
+        text,
+        concepts=[concept for concept in concepts.values() if concept in kept],
+        paths=[word.removeprefix("./") for word in words if _PATH_LIKE.search(word)],
+        asks_for_uses=bool(_ASKS_FOR_USES.search(text)),
+        asks_where=bool(_ASKS_WHERE.search(text)),
+        shape=next((shape for cue, shape in _SHAPES if cue.search(text)), None),
     )
+
+
+def with_typo_mended(concept: Concept) -> Concept:
+    """A long plain word may have lost a letter, doubled one, or swapped two.
+
+    Other changes are left alone, since they turn real names into each other: docker, locker.
+    """
+    word = concept.typed.lower()
+    if concept.kind != "word" or not re.fullmatch("[a-z]{6,20}", word):
+        return concept
+    mended: set[str] = set()
+    for at in range(1, len(word) - 1):
+        start, one, two, rest = word[:at], word[at], word[at + 1], word[at + 2 :]
+        mended.add(start + one + rest if one == two else start + two + one + rest)
+        mended.update(start + letter + word[at:] for letter in ascii_lowercase)
+    return replace(concept, related=dict.fromkeys(map(stem, mended), RESPELLED))
+
+
+def _importance(concept: Concept) -> tuple[bool, bool, bool]:
+    return concept.part_of is None, concept.is_name, concept.kind != "framing"
 
 
 def _concepts(token: re.Match[str], joined: dict[str, float]) -> list[Concept]:
-    typed = token[0]
+    typed, words = token[0], split_words(token[0])
     before, after = token.string[: token.start()][-2:], token.string[token.end() :][:2]
-    as_code = bool(
-        re.search(r"(?:[`.]|--)$", before) or re.match(r"\(|\.\w", after) or typed.strip("_") != typed
-    )
-    # A capital inside a sentence marks a name too.
-    as_code |= typed.istitle() and len(typed) > 1 and bool(re.match(r"\w ", before))
-    words = split_words(typed)
+    as_code = before.endswith(("`", ".", "--")) or "_" in typed or bool(re.match(r"\(|\.\w", after))
     if len(words) == 1:
-        return (
-            [_word(typed, words[0], joined, is_name=as_code)]
-            if as_code or words[0] not in FILLER_WORDS
-            else []
-        )
-    if not words or "".join(words) != re.sub(r"[-_]", "", typed.lower()):  # A script without spaces.
-        return [_word(word, word, {}) for word in words]
-    spellings = {whole(joint.join(words)): RESPELLED for joint in ("", "_", "-")}
-    spellings[stem("".join(words))] = RESPELLED
+        if as_code:
+            return [Concept(typed, (stem(words[0]), whole(typed)), {}, "code")]
+        if words[0] in FILLER_WORDS:
+            return []
+        concept = _word(typed, joined)
+        is_proper = typed.istitle() and re.match(r"\w ", before) and concept.kind == "word"
+        return [replace(concept, kind="proper") if is_proper else concept]
+    if "".join(words) != re.sub(r"[-_]", "", typed.lower()):  # A script without spaces.
+        return [_word(word, {}) for word in words]
+    return _compound(typed, words, as_code) if words else []
+
+
+def _compound(typed: str, words: list[str], as_code: bool) -> list[Concept]:
+    spellings = [whole(typed), *(whole(joint.join(words)) for joint in ("", "_", "-")), stem("".join(words))]
     if "-" in typed and not as_code:
-        # It may be one name, such as body-parser, or plain words, such as long-lived.
         pieces = [concept for piece in re.finditer(r"\w+", typed) for concept in _concepts(piece, {})]
-        return [Concept(typed, (whole(typed),), spellings, part_of=typed), *pieces]
-    # GitHub and github are one word, while parse_widget is not parseWidget.
-    exact = (
-        (whole(typed),)
-        if re.search(r"[-_]", typed.strip("_"))
-        else (whole(typed), stem(typed.strip("_").lower()))
-    )
-    parts = [_word(word, word, {}, part_of=typed) for word in words if word not in FILLER_WORDS]
-    return [Concept(typed, exact, spellings, NAME_WEIGHT, is_name=True), *parts]
+        return [Concept(typed, tuple(spellings), {}, "phrase"), *pieces]
+    if "-" in typed:  # The option --dry-run may be declared as dry_run.
+        exact = spellings
+    elif "_" in typed.strip("_"):  # parse_widget is not parseWidget.
+        exact = [whole(typed)]
+    else:  # GitHub is github.
+        exact = [whole(typed), stem("".join(words))]
+    parts = [
+        replace(_word(word, {}), related={}, part_of=typed) for word in words if word not in FILLER_WORDS
+    ]
+    return [Concept(typed, tuple(exact), dict.fromkeys(spellings, RESPELLED), "code"), *parts]
 
 
-def _word(
-    typed: str, word: str, joined: dict[str, float], *, is_name: bool = False, part_of: str | None = None
-) -> Concept:
+def _word(typed: str, joined: dict[str, float]) -> Concept:
     framing, synonyms = _vocabulary()
+    word = typed.lower()
     root = stem(word)
-    related = {} if part_of else dict.fromkeys(synonyms.get(root, ()), SYNONYM) | joined
-    if not word.isascii():
-        related[stem(unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode())] = RESPELLED
-    emphasis = FRAMING_WEIGHT if root in framing and not is_name else 1.0
-    return Concept(typed, (root, whole(word)), related, emphasis, is_name, part_of)
+    related = dict.fromkeys(synonyms.get(root, ()), SYNONYM) | joined
+    unaccented = "".join(
+        letter for letter in unicodedata.normalize("NFKD", word) if not unicodedata.combining(letter)
+    )
+    if unaccented != word:
+        related[stem(unaccented)] = RESPELLED
+    return Concept(typed, (root, whole(word)), related, "framing" if root in framing else "word")
 
 
 @cache

@@ -157,13 +157,13 @@ class Ranker:
         return sorted(places, key=lambda place: -place.score)[:LINES_PER_CHUNK]
 
     def _kind_factor(self, hit: Hit, at: int) -> float:
-        line, shape = hit.lines[at], self.query.query.shape
+        line, shape = hit.lines[at], self.query.wording.shape
         factor = WANTED_SHAPE if shape and shape.search(line) else 1.0
         if hit.is_comment(at):
             factor *= COMMENT
         elif IMPORT.match(line):
             factor *= IMPORTING
-        elif not self.query.query.asks_where and _LITERAL.search(line):
+        elif not self.query.wording.asks_where and _LITERAL.search(line):
             factor *= SETS_VALUE
         return factor
 

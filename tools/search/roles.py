@@ -3,6 +3,11 @@
 import re
 from typing import NamedTuple
 
+from ...core.words import key_words
+
+# A role that the question points at counts for this much, or a quarter more than it did.
+POINTED_WEIGHT = 1.1
+
 
 class Role(NamedTuple):
     name: str
@@ -69,3 +74,13 @@ _PATTERNS = [(role.name, re.compile(role.paths)) for role in ROLES]
 def role_of(path: str) -> str:
     subject = "/" + path.lower()
     return next(name for name, pattern in _PATTERNS if pattern.search(subject))
+
+
+def role_weights(question: str) -> dict[str, float]:
+    asked = set(key_words(question))
+    return {
+        role.name: max(POINTED_WEIGHT, role.weight * 1.25)
+        if asked & set(key_words(role.cues))
+        else role.weight
+        for role in ROLES
+    }

@@ -2,86 +2,72 @@
 
 import heapq
 import math
+import re
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...core.words import FILLER_WORDS, key_words, split_words
 from .index import Entry, Index
-from .query import PART_WEIGHT, Concept, Query
-from .roles import ROLES
+from .query import Concept, Query, with_typo_mended
+from .roles import role_weights
 from .terms import terms_of
 
-MANIFEST = 1.25
-IDF_POWER = 0.75
-NAME_COUNT = 20
-SMOOTHING = 2
 ROUGH_CANDIDATES = 2000
 CANDIDATES = 120
+MAX_NAMED_PATHS = 10
+
+EMPHASIS = {"code": 1.3, "proper": 1.0, "phrase": 1.0, "word": 1.0, "framing": 0.2}
+# A name that the user spells out matters, so it counts as being in no more chunks than this.
+NAME_SPREAD = 20
+# Below 1, so that several ordinary words outweigh one that is rare by chance.
+RARITY_POWER = 0.75
+# What is left to a word of a compound name that was found whole, and to a word of a named file's path.
+PART_WEIGHT = 0.35
 PATH_WORD_WEIGHT = 0.1
 OTHER_FILE_WEIGHT = 0.6
-POINTED_ROLE_WEIGHT = 1.1
 
 Matches = dict[int, float]
 """For each concept that a text holds, by its number: how surely, up to 1."""
 
 
-@dataclass
-class _Holders:
+class _Found(NamedTuple):
+    """A concept with the ids of the chunks that hold it, hold only a related term, or are named by it."""
+
+    concept: Concept
     exact: set[int]
     related: set[int]
     named: set[int]
 
+    @property
+    def is_absent(self) -> bool:
+        if self.concept.kind in ("framing", "phrase") or self.concept.part_of:
+            return False
+        return not self.exact and (self.concept.kind == "code" or not self.related)
+
 
 class WeightedQuery:
     def __init__(self, query: Query, index: Index) -> None:
-        self.query = query
+        self.wording = query
         self.index = index
         self.files = _named_files(query, index)
-        self._holders = [
-            _Holders(
-                index.holding(concept.exact),
-                index.holding(concept.related),
-                index.holding(concept.exact, "name"),
-            )
-            for concept in query.concepts
-        ]
-        present = {
-            concept.typed for concept, held in zip(query.concepts, self._holders, strict=True) if held.exact
-        }
-        self.absent = [c.typed for c in query.concepts if c.typed not in present and not c.part_of]
-        path_terms = set(terms_of(" ".join(self.files.values())).split())
-        total = index.chunk_count()
-        self.weights: list[float] = []
+        self._found = [_look_up(concept, index) for concept in query.concepts]
+        self.concepts = [found.concept for found in self._found]
+        self.weights = self._weigh()
+        self._roles = role_weights(query.text)
+        self._namings: dict[str, Matches] = {}
         self._strengths: dict[str, Matches] = defaultdict(dict)
-        for number, (concept, held) in enumerate(zip(query.concepts, self._holders, strict=True)):
-            count = len(held.exact) + len(held.related - held.exact) / 2
-            # A name that the user spells out matters, however common it is as a word.
-            count = min(count, NAME_COUNT) if concept.is_name else count
-            weight = concept.emphasis * math.log(1 + (total + 1) / (count + SMOOTHING)) ** IDF_POWER
-            if concept.part_of == concept.typed:
-                weight *= bool(count)
-            elif concept.part_of in present:
-                weight *= PART_WEIGHT
-            self.weights.append(weight * (PATH_WORD_WEIGHT if concept.exact[0] in path_terms else 1))
+        self._spellings: dict[str, int] = {}
+        for number, concept in enumerate(self.concepts):
             for term, strength in (concept.related | dict.fromkeys(concept.exact, 1.0)).items():
                 self._strengths[term][number] = strength
-        self._namings: dict[str, Matches] = {}
-        self._spellings = {
-            c.typed.strip("_").lower(): number
-            for number, c in enumerate(query.concepts)
-            if self.weights[number] and c.part_of in (None, c.typed)
-        }
-        asked = set(key_words(query.text))
-        self._roles = {
-            role.name: max(POINTED_ROLE_WEIGHT, role.weight * MANIFEST)
-            if asked.intersection(key_words(role.cues))
-            else role.weight
-            for role in ROLES
-        }
+            if self.weights[number] and not concept.part_of:
+                self._spellings[_bare(concept.typed)] = number
 
-    @property
-    def concepts(self) -> list[Concept]:
-        return self.query.concepts
+    def absent(self) -> list[str]:
+        """The words and names that occur nowhere. `--flag` and `app.name` are listed in both forms."""
+        typed = [found.concept.typed for found in self._found if found.is_absent]
+        longer = re.findall(r"--[\w-]+|\w+(?:\.\w+)+", self.wording.text)
+        return typed + [name for name in dict.fromkeys(longer) if name.lstrip("-").split(".")[-1] in typed]
 
     def matches(self, text: str) -> Matches:
         found: Matches = {}
@@ -102,7 +88,7 @@ class WeightedQuery:
 
     def spelling_out(self, name: str) -> Matches:
         """The concept that is this very name. A plain word counts by how much of the query it is."""
-        number = self._spellings.get(name.strip("_").lower())
+        number = self._spellings.get(_bare(name))
         if number is None:
             return {}
         concept = self.concepts[number]
@@ -121,24 +107,54 @@ class WeightedQuery:
     def candidates(self) -> list[Entry]:
         """The chunks that hold the most of the query, judged from the index alone."""
         rough: dict[int, float] = defaultdict(float)
-        for weight, held in zip(self.weights, self._holders, strict=True):
-            for share, ids in ((1.0, held.exact), (0.5, held.related - held.exact), (0.5, held.named)):
+        for weight, found in zip(self.weights, self._found, strict=True):
+            for share, ids in ((1.0, found.exact), (0.5, found.related), (0.5, found.named)):
                 for number in ids:
                     rough[number] += weight * share
         entries = self.index.entries(heapq.nlargest(ROUGH_CANDIDATES, rough, key=rough.__getitem__))
         entries += [entry for path in self.files for entry in self.index.in_file(path)]
+        entries += [entry for one in self.concepts if one.is_name for entry in self.index.named(one.typed)]
 
         def promise(entry: Entry) -> float:
+            # A long chunk holds more words by chance.
             return rough[entry.id] * self.prior(entry) / (1 + (entry.chunk.end - entry.chunk.start) / 250)
 
         with_text = [entry for entry in dict.fromkeys(entries) if entry.chunk.end and rough[entry.id]]
         return heapq.nlargest(CANDIDATES, with_text, key=promise)
 
+    def _weigh(self) -> list[float]:
+        total = self.index.chunk_count()
+        found_whole = {found.concept.typed for found in self._found if found.exact}
+        path_words = set(key_words(" ".join(self.files.values())))
+        weights: list[float] = []
+        for concept, exact, related, _ in self._found:
+            spread = len(exact) + len(related) / 2
+            spread = min(spread, NAME_SPREAD) if concept.is_name else spread
+            weight = EMPHASIS[concept.kind] * math.log(1 + (total + 1) / (spread + 2)) ** RARITY_POWER
+            if concept.part_of in found_whole:
+                weight *= PART_WEIGHT
+            if path_words and path_words.issuperset(key_words(concept.typed)):
+                weight *= PATH_WORD_WEIGHT
+            weights.append(0.0 if concept.kind == "phrase" and not exact else weight)
+        return weights
+
+
+def _bare(name: str) -> str:
+    return name.strip("_").lower()
+
+
+def _look_up(concept: Concept, index: Index) -> _Found:
+    exact, related = index.holding(concept.exact), index.holding(concept.related)
+    if not exact and not related:
+        concept = with_typo_mended(concept)
+        related = index.holding(concept.related)
+    return _Found(concept, exact, related - exact, index.holding(concept.exact, "name"))
+
 
 def _named_files(query: Query, index: Index) -> dict[str, str]:
     """The files that the query names, each with the words that name it."""
     named: dict[str, str] = {}
-    for typed in query.paths[:20]:
+    for typed in query.paths[:MAX_NAMED_PATHS]:
         paths = index.paths_ending(typed)
         # A name that many files share, such as index.js, points at none of them.
         if typed in paths or len(paths) <= 3:

@@ -3,9 +3,9 @@
 import re
 
 _ENDINGS = """
-bash bat c cc cfg cjs conf cpp cs css csv cts env go gradle h hpp html in ini ipynb java js json json5 jsonc jsx
-kt lock log lua md mdx mjs mod mts php properties proto py pyi rb rs rst scss sh sql svelte swift tf toml ts tsx
-txt vue xml yaml yml
+bash bat c cc cfg cjs conf cpp cs css csv cts env go gradle h hpp html in ini ipynb java js json json5 jsonc
+jsx kt lock log lua md mdx mjs mod mts php properties proto py pyi rb rs rst scss sh sql svelte swift tf toml
+ts tsx txt vue xml yaml yml
 """
 FILE_ENDINGS = frozenset(_ENDINGS.split())
 # Products whose names look like files.

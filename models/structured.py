@@ -1,4 +1,4 @@
-"""A decision from the model: decoded under a schema, parsed strictly, and asked for once more if malformed."""
+"""A decision from the model: decoded under a schema, parsed strictly, and asked for again if malformed."""
 
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar

@@ -12,9 +12,10 @@ from .checks.reading import Reading
 from .conversation import remember
 from .draft import Written
 from .known import absence
-from .showing import shown_excerpts
+from .showing import judged_excerpts
 
 CLOSEST_LINES = 3
+UNFINISHED = {"done": "Stopped early", "not_done": "Not done"}
 PROPOSAL = "The model's explanation and proposed fix (not applied or tested):"
 
 
@@ -22,7 +23,7 @@ def finish(state: State, ports: Ports) -> Update:
     case = Case.of(state, ports)
     best = min(state["drafts"], key=lambda draft: draft["faults"] or 0)
     written: Written = ports.kept(best["key"])
-    reading = Reading(written["text"], case, shown_excerpts(case, written["budget"]))
+    reading = Reading(written["text"], case, judged_excerpts(case, written["budget"]))
     # Even with review off, neither a blank nor half an answer is given.
     is_whole = written["complete"] and written["text"]
     if written["known"]:
@@ -33,7 +34,7 @@ def finish(state: State, ports: Ports) -> Update:
         if status != "not_found":
             text = "\n".join([*case.missing_files.values(), text])
     undone = [
-        f"{'Stopped early' if step['status'] == 'done' else 'Not done'}: {step['text']} ({step['note'].rstrip('.')})."
+        f"{UNFINISHED[step['status']]}: {step['text']} ({step['note'].rstrip('.')})."
         for step in state["steps"]
         if step["note"] and step["note"][:80] not in text
     ]

@@ -20,7 +20,7 @@ from .vocabulary import ASKING_WORDS
 MAX_STEPS = 4
 MAX_QUERY_CHARS = 400
 INSTRUCTIONS = """You plan how to answer a message about a code project. Tools can list, search and read its \
-files and run commands. Small talk and general knowledge need no tools and no steps. Use as few steps as you can.
+files and run commands. Small talk and general knowledge need no tools and no steps. Use few steps.
 Reply in JSON, like this:
 {"goal": "Find the log level", "steps": ["Search for the log level"], "requires_tools": true}"""
 

@@ -49,7 +49,8 @@ _GENERAL = _cue(
     r"|\d (?:[-+*/x]|times|plus|minus|divided by) \d"
 )
 _WHAT_IT_IS = _cue(
-    r"(?:what(?:'s| is| are| does| do)|who (?:is|was)|explain|define) (?!the |my )\S+(?: \S+)?(?: do| for)?\W*"
+    r"(?:what(?:'s| is| are| does| do)|who (?:is|was)|explain|define) "
+    r"(?!the |my )\S+(?: \S+)?(?: do| for)?\W*"
 )
 _CONVERSATION = _cue(
     r"\b(?:did|have) (?:i|you) (?:\w+ )?(?:say|said|tell|told|ask|asked|mention|mentioned)\b"
@@ -73,7 +74,8 @@ _EXPLANATION = _cue(
 )
 _NEW_CODE = _cue(r"\b(?:write|suggest|improve|fix|example|refactor)\b|\bhow (?:to|\w+ (?:i|we|you))\b")
 _PLACE = _cue(
-    r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module)s?\b|\bdefinition of\b|\bwh(?:o|at) (?:calls|uses)\b"
+    r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module)s?\b|\bdefinition of\b"
+    r"|\bwh(?:o|at) (?:calls|uses)\b"
 )
 _USE = _cue(r"\b(?:use[sd]|usages?|call(?:s|ed|ers?)|referenc\w+|import(?:s|ed)|invoke[sd]|raise[sd])\b")
 _QUANTITY = _cue(r"\bhow (?:many|much|long|big|large)\b|\b(?:which|what) (?:\w+ )?(?:version|port)\b")

@@ -18,14 +18,14 @@ from .checks.reading import Reading
 from .draft import Written
 from .excerpts import Excerpt, render
 from .prompting import prompt
-from .showing import shown_excerpts
+from .showing import judged_excerpts, shown_excerpts
 from .steps import search_step, step
 
 # The loop ends early after this many retries in a row that are no better than the best draft.
 RETRIES_WITHOUT_PROGRESS = 2
 INSTRUCTIONS = """Check an answer against the files. Reply in JSON.
 If the files support it: {"verdict": "OK", "sentence": 0, "feedback": ""}
-If a sentence is wrong: {"verdict": "RETRY", "sentence": its number, "feedback": "what the files say instead"}"""
+If a sentence is wrong: {"verdict": "RETRY", "sentence": its number, "feedback": "what is true"}"""
 
 
 class Verdict(Decision):
@@ -40,8 +40,7 @@ def review(state: State, ports: Ports) -> Update:
     if mode == "off":
         return {"after_review": "finish"}
     case = Case.of(state, ports)
-    excerpts = shown_excerpts(case, written["budget"])
-    reading = Reading(written["text"], case, excerpts)
+    reading = Reading(written["text"], case, judged_excerpts(case, written["budget"]))
     found = Assessment() if written["known"] else assess(reading, complete=written["complete"])
     verdict: Review = {
         "verdict": "RETRY" if found.faults else "OK",
@@ -50,7 +49,7 @@ def review(state: State, ports: Ports) -> Update:
     }
     wants_model = mode == "model" or (mode == "auto" and not found.settled)
     if wants_model and not (found.faults or written["known"]):
-        verdict = _ask_model(written["text"], case, excerpts, ports) or verdict
+        verdict = _ask_model(written["text"], case, shown_excerpts(case, written["budget"]), ports) or verdict
     ports.emit(Reviewed(verdict))
     faults = max(len(found.faults), int(verdict["verdict"] == "RETRY"))
     drafts = [*state["drafts"][:-1], {**state["drafts"][-1], "faults": faults}]

@@ -1,4 +1,4 @@
-"""Takes the next bound call for free, or has the model choose one. Applies the caps and the command policy."""
+"""Takes the next bound call for free, or has the model choose one. Applies the caps and the policy."""
 
 import hashlib
 import json

@@ -37,6 +37,11 @@ def shown_excerpts(case: Case, budget: int) -> list[Excerpt]:
     return case.shown[budget]
 
 
+def judged_excerpts(case: Case, budget: int) -> list[Excerpt]:
+    """What Ralph reads: the drafter's evidence, with the neighbours that were kept from it."""
+    return shown_excerpts(case, POINTER_SEARCH_TOKENS if budget == POINTED else budget)
+
+
 def _pointed(case: Case) -> list[Excerpt]:
     """Where code can point at the answer to every part, those lines alone: no neighbour is there to take."""
     excerpts = shown_excerpts(case, POINTER_SEARCH_TOKENS)

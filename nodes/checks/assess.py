@@ -21,7 +21,8 @@ PROJECT_CHECKS = (
 
 _NEED = re.compile(r"\W*NEED\b\W*(.*)", re.DOTALL)
 _DOES_NOT_KNOW = re.compile(
-    r"[^.]*?(?:\bI(?: do not|'m not| am not| don't| cannot| can't| could not| couldn't|'m unable| am unable| found no)\b"
+    r"[^.]*?(?:\bI(?: do not|'m not| am not| don't| cannot| can't| could not| couldn't|'m unable"
+    r"| am unable| found no)\b"
     r"|\b(?:files?|text|snippets?|excerpts?) (?:\w+ )?(?:do|does)(?: not|n't) (?:show|say|contain|mention|"
     r"provide|specify)\b|\bnot (?:\w+ )?(?:specified|provided|mentioned|shown|stated)\b)",
     re.IGNORECASE,

@@ -1,6 +1,7 @@
 """What a draft states about the project: its paths, names, numbers and quotations, sentence by sentence."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -61,17 +62,23 @@ def facts(draft: str, *, proposes: bool) -> list[Fact]:
 
 
 def facts_in(sentence: str) -> list[Fact]:
+    found: list[Fact] = []
+
+    def add(kind: FactKind, texts: Iterable[str]) -> None:
+        found.extend(Fact(kind, text, sentence) for text in texts)
+
     paths = [token for token in path_tokens(sentence) if looks_like_file(token)]
-    found: list[tuple[FactKind, str]] = [("path", path) for path in paths]
-    found += [("line", number) for said in _LINE_NUMBER.findall(sentence) for number in NUMBER.findall(said)]
+    add("path", paths)
+    add("line", NUMBER.findall(" ".join(_LINE_NUMBER.findall(sentence))))
     rest = _LINE_NUMBER.sub(" ", sentence)
     for path in paths:
         rest = rest.replace(path, " ")
     for match in _QUOTED.finditer(rest):
         text = next(filter(None, match.groups())).strip(" .,;:\"'").removesuffix("()")
         if text and not NUMBER.fullmatch(text):
-            found.append(("name" if re.fullmatch(r"[A-Za-z_$][\w$.]*", text) else "quotation", text))
-    found += [("quotation", path) for path in _FOLDER.findall(_QUOTED.sub(" ", rest))]
-    found += [("number", number) for number in NUMBER.findall(rest)]
-    found += [("name", name) for name in code_names(_QUOTED.sub(" ", rest))]
-    return [Fact(kind, text, sentence) for kind, text in found]
+            add("name" if re.fullmatch(r"[A-Za-z_$][\w$.]*", text) else "quotation", [text])
+    unquoted = _QUOTED.sub(" ", rest)
+    add("quotation", _FOLDER.findall(unquoted))
+    add("number", NUMBER.findall(rest))
+    add("name", code_names(unquoted))
+    return found

@@ -7,7 +7,8 @@ from .claims import sentences
 from .reading import NEGATION, Reading
 
 _RAN = re.compile(
-    r"\b(?:I|we(?! run\b))(?:'ve| have| just| also| then| already)* (?:ran|run|executed|tested|built|installed|reproduced|tried)\b"
+    r"\b(?:I|we(?! run\b))(?:'ve| have| just| also| then| already)* "
+    r"(?:ran|run|executed|tested|built|installed|reproduced|tried)\b"
     r"|\b(?:after|by|when|on) (?:I )?(?:running|executing)\b.*\b(?:I|confirm\w*|showed|printed|passed|got)\b"
     r"|\b(?:running|executing) .{1,60}?\b(?:confirm(?:s|ed)|showed|printed|gave|returned|passed)\b"
     r"|\b(?:was|were|has been|have been) (?:run|executed)\b",

@@ -31,7 +31,7 @@ def correction(question: Question, lines: list[Line]) -> Correction | None:
     asked = asked_settings(question, settings_in(lines))
     if not asked or any(setting.is_stated_in(question.text) for setting in asked):
         return None
-    # Something must be presumed in the value's place: a literal, or the word that a yes-or-no question ends on.
+    # Something must be presumed in the value's place: a literal, or a yes-or-no question's last word.
     explained = {word for setting in asked for word in setting.line.words | setting.line.context_words}
     literals = [fact.text for fact in presumed if fact.kind != "path" and fact.text not in question.names]
     others = key_words(" ".join(literals)) or (question.subject_words[-1:] if question.is_yes_or_no else [])

@@ -39,7 +39,7 @@ class Line:
         return {plain_number(number) for number in NUMBER.findall(self.text)}
 
     def counts_for(self, question: str) -> bool:
-        """Tests, docs and comments show examples, so they settle nothing unless the question names the file."""
+        """Tests, docs and comments show examples, so they settle nothing unless the file is named."""
         if self.path is None:
             return False
         is_named = self.path.rpartition("/")[2].lower() in question.lower()
@@ -64,7 +64,7 @@ def lines_of(excerpts: list[Excerpt], *other_texts: str) -> list[Line]:
         for index, text in excerpt.lines.items():
             context = " ".join([evidence["label"], *(excerpt.lines[at] for at in excerpt.owners[index])])
             lines.append(Line(text, path, excerpt.number(index), context))
-    return lines + [Line(line, None, 0, "") for text in other_texts for line in text.split("\n")]
+    return lines + [Line(line, None, 0, "") for text in other_texts for line in text.splitlines()]
 
 
 def mentions(text: str, name: str) -> bool:

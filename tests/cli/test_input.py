@@ -1,4 +1,5 @@
 import io
+import os
 import pty
 import sys
 
@@ -79,7 +80,7 @@ def answering(monkeypatch):
         monkeypatch.setattr(sys, "stderr", Screen())
         return sys.stderr
 
-    with open(controller, "wb", buffering=0) as keyboard, open(terminal) as keys:
+    with os.fdopen(controller, "wb", buffering=0) as keyboard, os.fdopen(terminal) as keys:
         yield start
 
 

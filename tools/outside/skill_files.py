@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Annotated
 
@@ -46,7 +47,7 @@ def read_skill_file(
 
 def skill_file_tool(workspace: Workspace) -> Tool:
     tool = function_tool(read_skill_file)
-    return replace(tool, fit=lambda text: _offer(tool.spec, workspace, text))
+    return replace(tool, fit=partial(_offer, tool.spec, workspace))
 
 
 def _offer(spec: ToolSpec, workspace: Workspace, text: str) -> ToolSpec | None:

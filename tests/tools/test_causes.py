@@ -88,6 +88,7 @@ def test_a_circular_import(project):
         ("const a = { n: 1 }, b = null\nconsole.log('é', a.n + b.n)", "b", "is null"),
         ("const a = { user: {} }\na.usr.name", "a.usr", "closest is `user`"),
         ("const rows = []\nrows[0].id", "rows[0]", "is undefined"),
+        ("let a, b = { n: 1 }\na.n = b.n", "a", "set on it; line 1 declares it with no value"),
         ("let user\nconst { id } = user", "user", "is undefined"),
         ("const n = 1\nfor (const x of n) {}", "n", "not iterable"),
         ("'a'.toUppercase()", "'a'.toUppercase", "`toUpperCase`"),

@@ -13,6 +13,11 @@ def nothing_has_member(scene: Scene, value: str, name: str) -> Cause | None:
     return _blame(scene, holders, f"is {_nothing(value)}, so it has no `{name}`")
 
 
+def nothing_assigned_to(scene: Scene, value: str) -> Cause | None:
+    targets = _fields(scene.nodes("assignments"), "left")
+    return _blame(scene, _fields(targets, "object"), f"is {value}, so nothing can be set on it")
+
+
 def nothing_subscripted(scene: Scene) -> Cause | None:
     holders = [node.named_children[0] for node in scene.pointed_at(scene.nodes("subscripts"))]
     return _blame(scene, holders, "is None, so it has no items")
@@ -127,4 +132,6 @@ def _with_origin(scene: Scene, expression: str, fact: str) -> Cause:
     if binding.line == scene.line:
         return Cause(expression, fact)
     setting = code(binding.source.lines[binding.line - 1])
-    return Cause(expression, f"{fact}; {scene.where(binding)} sets it: {setting}", [binding])
+    is_bare = binding.node.type == "variable_declarator" and not binding.node.child_by_field_name("value")
+    verb = "declares it with no value" if is_bare else "sets it"
+    return Cause(expression, f"{fact}; {scene.where(binding)} {verb}: {setting}", [binding])

@@ -1,0 +1,1 @@
+"""Handrail's selector beside native tool calling, on the Berkeley Function Calling Leaderboard's data."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import contextmanager
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import langsmith
@@ -67,7 +67,7 @@ def _tag_with_tools(server: Server, tag: str) -> Generator[str]:
     if "<|im_start|>" not in shown.get("template", ""):
         raise ModelError(f"{tag} has no native tool calling. Leave that peer out with --systems.")
     copy = f"{COPY_TAG}:{tag.replace(':', '-').replace('/', '-')}"
-    template = files(__package__).joinpath("chatml-tools.gotmpl").read_text(encoding="utf-8")
+    template = Path(__file__).with_name("chatml-tools.gotmpl").read_text(encoding="utf-8")
     server.ask("/api/create", {"model": copy, "from": tag, "template": template, "stream": False})
     try:
         yield copy

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from urllib.parse import urlsplit
 
 from ..core.errors import ModelError, UsageError
 from ..core.events import Emit, Notice, ignore
@@ -31,21 +30,16 @@ def connect(settings: Settings, emit: Emit = ignore, choose: Choose | None = Non
     return open_model(server, _obtain(server, name, emit), settings, emit)
 
 
-def own_server(settings: Settings) -> Server | None:
-    """The user's server. None when they configured none and nothing answers at Ollama's usual address."""
+def existing_server(settings: Settings, emit: Emit = ignore) -> Server | None:
+    """The user's server. With none configured or running, the managed one if that needs no download."""
     url = address.server_url(settings.base_url or address.DEFAULT_URL)
+    if url == managed.running_url():
+        return _managed_server(settings, emit)
     try:
         return identify(Server(url, authorization=address.authorization(settings), timeout=settings.timeout))
     except ServerDown:
         if settings.base_url:
             raise
-        return None
-
-
-def existing_server(settings: Settings, emit: Emit = ignore) -> Server | None:
-    """The user's server, else the managed one if that needs no download."""
-    if server := own_server(settings):
-        return server
     return _managed_server(settings, emit) if managed.program() else None
 
 
@@ -102,8 +96,7 @@ def _managed_server(settings: Settings, emit: Emit) -> Server:
 
 def _memory_gb(server: Server | None) -> float | None:
     """Unknown for a server on another machine."""
-    here = server is None or urlsplit(server.url).hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
-    return catalog.memory_gb() if here else None
+    return catalog.memory_gb() if server is None or server.is_local else None
 
 
 def _ask_for_model(server: Server | None, choose: Choose | None) -> str:

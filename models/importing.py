@@ -3,10 +3,7 @@
 import json
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-
-import httpx
 
 from ..core.errors import ModelError
 from ..core.events import Emit, Progress
@@ -14,14 +11,13 @@ from ..core.folders import cache_folder
 from . import hub, inventory, managed
 from .catalog import short_name
 from .chat_template import ChatLayout, UnusableTemplate, learn_layout
+from .converting import convert
 from .errors import ServerRefused
 from .hub import HubFile
-from .server import SLOW_WORK_SECONDS, Server
+from .server import Server
 
-# Below about a billion parameters, four bits a weight cost too much accuracy.
-SMALL_MODEL_BYTES = 2 * 10**9
-# The download, Ollama's copy of it, the conversion and its temporary file, and the quantized model.
-COPIES_ON_DISK = 4.5
+# The download, Ollama's copy of it, the conversion and its temporary file, and the quantized copies.
+COPIES_ON_DISK = 5
 PROGRESS_STEPS = 500
 
 
@@ -45,7 +41,7 @@ def import_model(server: Server, repository: str, tag: str, emit: Emit) -> None:
         _check_room(folder, size)
         _download(weights, folder, f"Downloading {short_name(tag)}", emit)
         try:
-            _create(server, tag, files, folder, layout, emit)
+            convert(server, tag, files, folder, layout, emit)
         except ServerRefused as refusal:
             raise _refusal(repository, f"Ollama cannot convert it ({refusal.reason})") from None
         shutil.rmtree(downloads, ignore_errors=True)
@@ -93,39 +89,3 @@ def _download(weights: Sequence[HubFile], folder: Path, label: str, emit: Emit) 
         hub.download(file, folder, report)
         earlier += file.size
     emit(Progress(label, total, total, "bytes"))
-
-
-def _create(
-    server: Server, tag: str, files: Sequence[HubFile], folder: Path, layout: ChatLayout, emit: Emit
-) -> None:
-    label = f"Importing {short_name(tag)}"
-    small = sum(file.size for file in files) < SMALL_MODEL_BYTES
-    # Quantizing in one step would leave the full-size conversion on disk. Deleting this model removes it.
-    unquantized = f"{inventory.UNFINISHED}/{tag.partition('/')[2]}"
-    digests: dict[str, str] = {}
-    try:
-        emit(Progress(label, 0, 3, "steps"))
-        for file in files:
-            digests[file.name] = _upload(server, folder / file.name, file.sha256)
-        emit(Progress(label, 1, 3, "steps"))
-        described = {"template": layout.for_ollama(), "parameters": {"stop": layout.stops}}
-        list(server.follow("/api/create", {"model": unquantized, "files": digests, **described}))
-        emit(Progress(label, 2, 3, "steps"))
-        quantize = "q8_0" if small else "q4_K_M"
-        list(server.follow("/api/create", {"model": tag, "from": unquantized, "quantize": quantize}))
-    finally:
-        with suppress(httpx.HTTPError), server.client() as client:
-            client.request("DELETE", "/api/delete", json={"model": unquantized})
-        # No request deletes an upload. Any other server prunes them when it is restarted.
-        if server.managed:
-            for digest in digests.values():
-                (managed.models_folder() / "blobs" / digest.replace(":", "-")).unlink(missing_ok=True)
-    emit(Progress(label, 3, 3, "steps"))
-
-
-def _upload(server: Server, path: Path, known_sha256: str | None) -> str:
-    digest = f"sha256:{known_sha256 or hub.sha256(path)}"
-    with server.explaining(), server.client(SLOW_WORK_SECONDS) as client, path.open("rb") as content:
-        if not client.head(f"/api/blobs/{digest}").is_success:
-            server.checked(client.post(f"/api/blobs/{digest}", content=content))
-    return digest

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, cast
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -37,6 +38,10 @@ class Server:
     managed: bool = False
     authorization: str | None = field(default=None, repr=False)
     timeout: float = 30
+
+    @property
+    def is_local(self) -> bool:
+        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
     @property
     def description(self) -> str:

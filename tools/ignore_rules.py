@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pathspec import GitIgnoreSpec
 
@@ -75,10 +75,11 @@ def _rule(line: str) -> _Rule | None:
         patterns = GitIgnoreSpec.from_lines([line]).patterns
     except (ValueError, re.error):  # Git passes over a malformed rule too.
         return None
-    if not patterns or patterns[0].regex is None:
+    expression = cast("re.Pattern[str] | None", patterns[0].regex) if patterns else None  # pyright: ignore[reportUnknownMemberType]
+    if expression is None:
         return None
     by_name = "/" not in line.rstrip().rstrip("/")
-    source = re.sub(r"\(\?P<\w+>", "(", patterns[0].regex.pattern)
+    source = re.sub(r"\(\?P<\w+>", "(", expression.pattern)
     if not source.startswith("^"):
         source = ".*" + source
     source = source.removeprefix("^(?:.+/)?") if by_name else source

@@ -10,6 +10,7 @@ from ..core.errors import Cancelled, ToolError
 from ..core.evidence import Evidence, ToolResult, file_evidence, text_evidence, tool_result
 from ..core.text import clip
 from .patterns import compile_pattern
+from .search.chunks import cut
 from .search.lines import counted, excerpt, split_lines
 from .search.skipped import Skipped
 from .tool import ToolContext
@@ -35,7 +36,7 @@ def search_in_file(context: ToolContext, path: str, pattern: str) -> ToolResult:
         shown = {index: excerpt(lines[index], hits[index]) for index in list(hits)[: MAX_SHOWN - len(rows)]}
         total += len(hits)
         rows += [f"{name}:{index + 1}: {line}" for index, line in shown.items()]
-        evidence += _with_neighbours(name, lines, shown)
+        evidence += _with_neighbours(name, text, shown) if shown else []
         if time.monotonic() > deadline:
             notes.append(f"Stopped in {name} after {SEARCH_SECONDS:g} s. Name a smaller folder or file.")
             break
@@ -92,15 +93,16 @@ def _matches(
             return
 
 
-def _with_neighbours(name: str, lines: list[str], shown: dict[int, str]) -> list[Evidence]:
-    """The hits with one line before and two after, joined where they touch."""
-    spans: list[tuple[int, int]] = []
-    for index in shown:
-        start = spans.pop()[0] if spans and index - 1 <= spans[-1][1] else max(index - 1, 0)
-        spans.append((start, min(index + 3, len(lines))))
-    return [
-        file_evidence(
-            name, start + 1, "\n".join(shown.get(at) or excerpt(lines[at]) for at in range(start, end))
-        )
-        for start, end in spans
-    ]
+def _with_neighbours(name: str, text: str, shown: dict[int, str]) -> list[Evidence]:
+    """The hits with one line before and two after, joined where they touch, each inside its definition."""
+    lines = split_lines(text)
+    evidence: list[Evidence] = []
+    for chunk in cut(name, text, lines):
+        spans: list[tuple[int, int]] = []
+        for index in (index for index in shown if chunk.start <= index < chunk.end):
+            start = spans.pop()[0] if spans and index - 1 <= spans[-1][1] else max(index - 1, chunk.start)
+            spans.append((start, min(index + 3, chunk.end)))
+        for start, end in spans:
+            excerpts = [shown.get(index) or excerpt(lines[index]) for index in range(start, end)]
+            evidence.append(file_evidence(name, start + 1, "\n".join(excerpts), chunk.label))
+    return evidence

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from tree_sitter import Node, Query, QueryCursor
 
@@ -49,7 +49,7 @@ def outline_code(path: str, text: str, lines: list[str]) -> Outline | None:
 
 @cache
 def _query(language: str) -> Query:
-    folder = files(__package__) / "queries"
+    folder = Path(__file__).with_name("queries")
     names = _QUERY_FILES.get(language, [language])
     return Query(grammar(language), "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in names))
 

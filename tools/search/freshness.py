@@ -5,10 +5,10 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -24,8 +24,16 @@ UNUSED_DAYS = 60
 _BATCH_FILES = 200
 # A file's clock may tick this slowly, so a second edit within that time could keep the same stamp.
 _CLOCK_TICK_NS = 2_000_000_000
+_INDEXING = "Indexing the project"
 
 Result = TypeVar("Result")
+
+
+class _File(NamedTuple):
+    path: str
+    stamp: str
+    """It changes when the file does."""
+    changed_ns: int
 
 
 def with_index(context: ToolContext, scope: str, use: Callable[[Index, Skipped], Result]) -> Result:
@@ -99,40 +107,40 @@ def _update(context: ToolContext, index: Index) -> Skipped:
     skipped = Skipped()
     known = index.stamps()
     changed = [
-        (path, stamp)
-        for path, stamp in _stamps(context, index.scope, skipped)
-        if known.pop(path, None) != stamp or not stamp
+        file for file in _files(context, index.scope, skipped) if known.pop(file.path, "") != file.stamp
     ]
     for path in known:
         index.remove(path)
-    for done in range(0, len(changed), _BATCH_FILES):
-        if len(changed) > _BATCH_FILES:
-            context.emit(Progress("Indexing the project", done, len(changed), "files"))
-        for path, stamp in changed[done : done + _BATCH_FILES]:
-            _check_stop(context)
-            text = skipped.text_of(context.workspace, path)
-            # A skipped file keeps no stamp, so that each search tries it again and reports it.
-            index.put(path, "" if text is None else stamp, text or "")
-        index.database.commit()
+    for done, file in enumerate(changed):
+        _check_stop(context)
+        if done % _BATCH_FILES == 0 and len(changed) > _BATCH_FILES:
+            index.database.commit()
+            context.emit(Progress(_INDEXING, done, len(changed), "files"))
+        is_settled = time.time_ns() - file.changed_ns > _CLOCK_TICK_NS
+        text = skipped.text_of(context.workspace, file.path)
+        # With no stamp the next search reads the file again, and reports it again if it is skipped.
+        index.put(file.path, file.stamp if is_settled and text is not None else "", text or "")
     index.database.commit()
     if len(changed) > _BATCH_FILES:
-        context.emit(Progress("Indexing the project", len(changed), len(changed), "files"))
+        context.emit(Progress(_INDEXING, len(changed), len(changed), "files"))
     return skipped
 
 
-def _stamps(context: ToolContext, scope: str, skipped: Skipped) -> Generator[tuple[str, str]]:
-    """Each file with a text that changes when the file does. It is empty where that cannot be relied on."""
-    workspace, settled = context.workspace, time.time_ns() - _CLOCK_TICK_NS
+def _files(context: ToolContext, scope: str, skipped: Skipped) -> Iterator[_File]:
+    workspace = context.workspace
     if workspace.is_file(scope):
-        yield scope, ""
+        yield _stamped(scope, workspace.resolve(scope).stat())
         return
     for count, (path, entry) in enumerate(workspace.scan(scope, skipped.unreadable.append)):
         if count == MAX_FILES:
             raise ToolError(f"There are over {MAX_FILES:,} files to search. Choose a smaller folder with -C.")
         try:
-            status = entry.stat(follow_symlinks=False)
+            yield _stamped(path, entry.stat(follow_symlinks=False))
         except OSError:
-            yield path, ""
-        else:
-            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-            yield path, stamp if status.st_ctime_ns < settled else ""
+            skipped.unreadable.append(path)
+
+
+def _stamped(path: str, status: os.stat_result) -> _File:
+    # The time of the last change cannot be set back, as the modification time can.
+    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    return _File(path, stamp, status.st_ctime_ns)

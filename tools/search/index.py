@@ -12,7 +12,7 @@ from .roles import role_of
 from .terms import terms_of
 
 # Raise it whenever the schema, the terms, the chunks or the roles change. Other versions are rebuilt.
-FORMAT = 2
+FORMAT = 3
 
 SCHEMA = f"""
 BEGIN;
@@ -69,7 +69,8 @@ class Index:
             return
         self.remove(path)
         file = self.database.execute(
-            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", (path, stamp, digest, role_of(path), len(text))
+            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)",
+            (path, stamp, digest, role_of(path, text), len(text)),
         ).lastrowid
         lines = split_lines(text)
         (last,) = self.database.execute("SELECT coalesce(max(id), 0) FROM chunks").fetchone()
@@ -129,6 +130,20 @@ class Index:
         ).fetchone()
         ids: set[int] = set(json.loads(found))
         return ids if self.scope == "." else ids & self._ids_in_scope()
+
+    def run_together(self, word: str) -> list[str]:
+        """The terms that are the word with another term joined to it: poolsize, for pool."""
+        self.database.execute(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, terms, row)"
+        )
+        select = """
+            SELECT term FROM (
+                SELECT term, substr(term, length(:word) + 1) AS rest FROM vocabulary
+                WHERE term >= :word || 'a' AND term <= :word || '{'
+            )
+            WHERE length(rest) > 2 AND EXISTS (SELECT 1 FROM terms WHERE terms MATCH '"' || rest || '"')
+        """
+        return [term for (term,) in self.database.execute(select, {"word": word})]
 
     def entries(self, ids: Iterable[int]) -> list[Entry]:
         return self._select("chunks.id IN (SELECT value FROM json_each(:ids))", ids=json.dumps(list(ids)))

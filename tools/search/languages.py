@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib import import_module
+from typing import cast
 
 from tree_sitter import Language, Parser, Tree
 
@@ -32,9 +33,10 @@ def language_of(path: str) -> str | None:
 
 @cache
 def grammar(language: str) -> Language:
-    if language in ("typescript", "tsx"):
-        return Language(getattr(import_module("tree_sitter_typescript"), f"language_{language}")())
-    return Language(import_module(f"tree_sitter_{language}").language())
+    is_typescript = language in ("typescript", "tsx")
+    module = import_module(f"tree_sitter_{'typescript' if is_typescript else language}")
+    capsule = cast(object, getattr(module, f"language_{language}" if is_typescript else "language")())
+    return Language(capsule)
 
 
 def parse(path: str, text: str) -> Tree | None:

@@ -1,6 +1,7 @@
 """Following names: from a name to the lines that use it, and from a hit to the definitions that it uses."""
 
 import re
+from posixpath import commonpath
 
 from ...core.words import split_words, stem
 from .index import Entry
@@ -12,6 +13,7 @@ MAX_USES = 8
 MAX_HOPS = 2
 MAX_NAMES = 40
 MAX_CHUNKS = 60
+MAX_SETTERS = 20
 
 _NAME = re.compile(r"[A-Za-z_$][\w$]{2,}")
 _SENTENCE = re.compile(r"""(?<![fF\w])(["'])[^"']* [^"']*\1""")
@@ -66,12 +68,10 @@ def hops(ranker: Ranker, place: Place, spans: list[Span]) -> list[Place]:
         target = _defined(ranker, hit, name, hit.lines[at]) or _set(ranker, hit, name, hit.lines[at])
         if target:
             is_constant = name.isupper() or (target.hit.chunk.kind == "value" and not name.isalpha())
-            found.append(((at == place.at) + is_constant + target.score / place.score, target))
+            is_asked = bool(ranker.query.matches(name))
+            found.append(((at == place.at) + is_constant + is_asked + target.score / place.score, target))
     found.sort(key=lambda hop: -hop[0])
-    return [target for worth, target in found[:MAX_HOPS] if worth >= HOP_WORTH]
-
-
-HOP_WORTH = 1.0
+    return [target for worth, target in found[:MAX_HOPS] if worth >= 1]
 
 
 def _defined(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
@@ -106,16 +106,21 @@ def _set(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
         return None
     index = ranker.query.index
     ids = index.holding([whole(name) if len(split_words(name)) > 1 else stem(name.lower())], "body")
-    if len(ids) > MAX_CHUNKS:
+    if len(ids) > 10 * MAX_CHUNKS:
         return None
+    entries = [entry for entry in index.entries(ids) if _is_in_reach(hit, entry)]
+    entries.sort(key=lambda entry: -len(commonpath([entry.path, hit.entry.path])))
     setting = re.compile(rf"""\s*(?:self\.|this\.|[\w.]+\[)?["']?{re.escape(name)}["'\]]*\s*(?::|=(?!=))""")
-    places = [
-        Place(other, at, {}, is_setting=True)
-        for other in ranker.hits([entry for entry in index.entries(ids) if _is_in_reach(hit, entry)])
-        for at, text in enumerate(other.lines)
-        if setting.match(text) and text != line and not other.is_comment(at)
+    found = [
+        (entry, at)
+        for entry in entries[:MAX_SETTERS]
+        for at, text in enumerate(ranker.lines(entry.path)[entry.chunk.start : entry.chunk.end])
+        if setting.match(text) and text != line and entry.chunk.comments[at] != "#"
     ]
-    return places[0] if len(places) == 1 else None
+    if len(found) != 1:
+        return None
+    entry, at = found[0]
+    return next((Place(other, at, {}, is_setting=True) for other in ranker.hits([entry])), None)
 
 
 def _is_in_reach(hit: Hit, entry: Entry) -> bool:

@@ -5,8 +5,8 @@ import tomllib
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
 from itertools import pairwise
+from pathlib import Path
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
@@ -37,6 +37,7 @@ _ASKS_FOR_USES = _cue(
     r"|\b(?:callers?|call sites?|usages?|uses|references|calls) (?:of|to)\b"
 )
 _ASKS_WHERE = _cue(r"\b(?:where|(?:which|what) (?:file|module)|defined|implemented|declared)\b")
+_ASKS_HOW = _cue(r"\b(?:explain|describe|walk|why|how (?:do|does|is|are)|what happens|what does \S+ do)\b")
 # A cue in the question, and what a line that answers it looks like.
 _SHAPES = [
     (_cue(r"\bversi[oó]n|\bpinned\b"), re.compile(r"\d\.\d|[>=^~] ?\d")),
@@ -78,6 +79,8 @@ class Query(NamedTuple):
     """Whatever looks like a path or a file's name."""
     asks_for_uses: bool
     asks_where: bool
+    """It asks for the place of a name, and for nothing more."""
+    asks_how: bool
     shape: re.Pattern[str] | None
     """What a line with the answer looks like, where the question shows that."""
 
@@ -96,12 +99,14 @@ def read_query(text: str) -> Query:
             concepts[concept.exact] = max(concepts.get(concept.exact, concept), concept, key=_importance)
     kept = sorted(concepts.values(), key=_importance, reverse=True)[:MAX_CONCEPTS]
     words = [word.rstrip("./") for word in re.findall(r"[\w./-]+", text.replace("\\", "/"))]
+    only_names = all(concept.kind != "word" or concept.part_of for concept in kept)
     return Query(
         text,
         concepts=[concept for concept in concepts.values() if concept in kept],
         paths=[word.removeprefix("./") for word in words if _PATH_LIKE.search(word)],
         asks_for_uses=bool(_ASKS_FOR_USES.search(text)),
-        asks_where=bool(_ASKS_WHERE.search(text)),
+        asks_where=only_names and bool(_ASKS_WHERE.search(text)),
+        asks_how=bool(_ASKS_HOW.search(text)),
         shape=next((shape for cue, shape in _SHAPES if cue.search(text)), None),
     )
 
@@ -175,7 +180,7 @@ def _word(typed: str, joined: dict[str, float]) -> Concept:
 
 @cache
 def _vocabulary() -> tuple[frozenset[str], dict[str, set[str]]]:
-    table = tomllib.loads((files(__package__) / "vocabulary.toml").read_text("utf-8"))
+    table = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
     synonyms: dict[str, set[str]] = {}
     for group in table["synonyms"]:
         stems = set(key_words(group))

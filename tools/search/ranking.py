@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...core.errors import ToolError
 from ..workspace import Workspace
 from .chunks import Chunk
 from .index import Entry
+from .languages import file_ending
 from .lines import MAX_LINE_CHARS, excerpt, split_lines
 from .weights import Matches, WeightedQuery
 
@@ -29,7 +31,12 @@ IMPORTING = 0.6
 SETS_VALUE = 1.3
 WANTED_SHAPE = 1.35
 LINES_PER_CHUNK = 6
+MAX_KEPT_CHARS = 30_000_000
 
+_SETTINGS_ENDINGS = frozenset({"ini", "cfg", "properties"})
+_MANIFEST_ENDINGS = frozenset({"json", "toml", "txt", "in", "mod"})
+# A name in a long import, or a document's badge or link target.
+_BOILERPLATE = re.compile(r"\s*(?:\w+(?: as \w+)?,$|\[!\[|\[[^\]]+\]: http|\.\. (?:_|image::))")
 # The key in `port = 80`, `"qs": "6.1"`, `width: int = 78`, `flask>=3`, `set('etag', 'weak')` or `"--port",`.
 _KEY = re.compile(r"""([\w@$][\w@$./-]*)(?:["'\]]* ?(?::(?![:/])|[=<>~]?=(?![>]))|["'],)""")
 _LITERAL = re.compile(
@@ -59,6 +66,12 @@ class Hit:
     @property
     def head(self) -> int | None:
         return None if self.chunk.head is None else self.chunk.head - self.chunk.start
+
+    @cached_property
+    def is_list(self) -> bool:
+        """Each line is a setting or a dependency that has nothing to do with its neighbours."""
+        ending = file_ending(self.entry.path)
+        return ending in _SETTINGS_ENDINGS or (self.entry.role == "manifest" and ending in _MANIFEST_ENDINGS)
 
     def is_comment(self, at: int) -> bool:
         return self.chunk.comments[at] == "#"
@@ -97,6 +110,7 @@ class Ranker:
         self.query = query
         self._workspace = workspace
         self._files: dict[str, list[str]] = {}
+        self._kept_chars = 0
 
     def lines(self, path: str) -> list[str]:
         if path not in self._files:
@@ -104,6 +118,9 @@ class Ranker:
                 text = self._workspace.read_text(path)
             except ToolError:  # It went after the index was checked.
                 text = ""
+            self._kept_chars += len(text)
+            if self._kept_chars > MAX_KEPT_CHARS:
+                self._files, self._kept_chars = {}, len(text)
             self._files[path] = [
                 self._shorten(line) if len(line) > MAX_LINE_CHARS else line for line in split_lines(text)
             ]
@@ -131,7 +148,7 @@ class Ranker:
 
     def _best_lines(self, hit: Hit) -> list[Place]:
         query, chunk = self.query, hit.chunk
-        background = merged(hit.context, scaled(merged(*hit.matches), IN_CHUNK))
+        background = merged(hit.context, scaled(merged(*hit.matches), 0 if hit.is_list else IN_CHUNK))
         owners = [] if chunk.kind == "section" else re.findall(r"[\w$-]+", chunk.label)
         inside = scaled(merged(*map(query.spelling_out, owners)), SPELLED_OUT * INSIDE)
         own_name = scaled(query.naming(chunk.name), AS_NAME)
@@ -141,7 +158,9 @@ class Ranker:
             is_head, own = at == hit.head, hit.matches[at]
             if not (own or is_head or _LITERAL.search(line)):
                 continue
-            near = merged(*hit.matches[max(at - NEARBY_LINES, 0) : at + NEARBY_LINES + 1])
+            near = (
+                {} if hit.is_list else merged(*hit.matches[max(at - NEARBY_LINES, 0) : at + NEARBY_LINES + 1])
+            )
             keys = _KEY.findall(line) if own and not hit.is_comment(at) else []
             key = scaled(merged(*map(query.naming, keys)), AS_KEY)
             naming = merged(key, own_name if is_head else scaled(own_name, INSIDE))
@@ -161,7 +180,7 @@ class Ranker:
         factor = WANTED_SHAPE if shape and shape.search(line) else 1.0
         if hit.is_comment(at):
             factor *= COMMENT
-        elif IMPORT.match(line):
+        elif IMPORT.match(line) or (not hit.chunk.is_definition and _BOILERPLATE.match(line)):
             factor *= IMPORTING
         elif not self.query.wording.asks_where and _LITERAL.search(line):
             factor *= SETS_VALUE

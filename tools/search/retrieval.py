@@ -13,6 +13,8 @@ from .spans import Shown, Span, glimpse, overview
 
 MAX_PIECES = 12
 MAX_PLACES = 300
+# A place that scores less than this share of the best one's score would only distract.
+LEAST_SHARE = 0.2
 # What is left of a concept's weight, and of a chunk's, each time that a place with it is shown.
 CONCEPT_FADE = 0.8
 CHUNK_FADE = 0.9
@@ -26,6 +28,7 @@ def retrieve(ranker: Ranker, budget: int) -> tuple[list[Evidence], float]:
     """The evidence, best first, and how much of the query the best hit holds."""
     query = ranker.query
     places = ranker.places(query.candidates())[:MAX_PLACES]
+    places = [place for place in places if place.score > LEAST_SHARE * places[0].score]
     held = merged(places[0].hit.context, *places[0].hit.matches) if places else {}
     coverage = query.worth(held) / sum(query.weights) if held else 0.0
     shown = Shown(ranker)
@@ -52,13 +55,13 @@ def _show_uses(ranker: Ranker, shown: Shown) -> None:
 def _show_places(ranker: Ranker, places: list[Place], shown: Shown) -> None:
     query, best = ranker.query, places[0]
     # Who asks for a place needs neither the definition's body nor what that refers to.
-    in_depth = not (query.wording.asks_where and any(concept.is_name for concept in query.concepts))
+    in_depth = not query.wording.asks_where
     is_named = max(query.spelling_out(best.hit.chunk.name).values(), default=0) > 0.5
     for rank, place in enumerate(_varied(places, shown)):
         spans = glimpse(place)
-        if in_depth and rank == 0 and is_named and not place.is_setting:
+        if rank == 0 and in_depth and is_named and (query.wording.asks_how or not place.is_setting):
             spans += overview(place.hit)
-        if rank == LEADING_PLACES:
+        if rank == LEADING_PLACES and (is_named or query.wording.asks_how):
             spans = overview(best.hit) + spans
         for span in spans:
             shown.add(span)
@@ -82,15 +85,17 @@ def _varied(places: list[Place], shown: Shown) -> Iterator[Place]:
         earned = sum(earning * left[number] for number, earning in place.earnings.items())
         return earned * CHUNK_FADE ** times_shown[place.hit.entry.id]
 
-    places = list(places)
     while places:
-        best = places.pop(max(range(len(places)), key=lambda at: worth(places[at])))
+        best = max(places, key=worth)
         if not shown.holds(best):
             yield best
         times_shown[best.hit.entry.id] += 1
         for number, strength in merged(best.hit.context, best.hit.matches[best.at]).items():
             left[number] *= 1 - (1 - CONCEPT_FADE) * strength
-        places = [place for place in places if not shown.holds(place)]
+        path = best.hit.entry.path
+        places = [
+            one for one in places if one is not best and not (one.hit.entry.path == path and shown.holds(one))
+        ]
 
 
 def _files_asked_about(ranker: Ranker, places: list[Place]) -> list[str]:
@@ -145,4 +150,4 @@ def _show_all_that_fits(ranker: Ranker, budget: int, shown: Shown) -> None:
     if sum(estimate_tokens("\n".join([path, *ranker.lines(path)])) for path in paths) <= budget:
         weights = role_weights("")
         for path in sorted(paths, key=lambda path: (-weights[role_of(path)], path)):
-            shown.add(Span(path, 0, len(ranker.lines(path)), ""))
+            shown.add(Span(path, 0, len(ranker.lines(path)), "", stands_alone=True))

@@ -33,6 +33,7 @@ ROLES = [
         r"|[.-](min|bundle|generated|pb)\.\w+$|_pb2\.py$|\.(map|svg|snap)$|/pkg-info$",
         "generated vendored minified dist",
     ),
+    Role("data", 0.55, r"\.(csv|tsv|jsonl|ndjson|geojson|log)$", "data csv log row"),
     Role("translation", 0.35, r"\.(po|pot|xlf|xliff)$", "translation translated"),
     Role(
         "changelog",
@@ -68,12 +69,16 @@ ROLES = [
     Role("declarations", 0.75, r"\.d\.[cm]?ts$|\.pyi$", "typescript typings interface"),
     Role("source", 1.0, "", ""),
 ]
+_GENERATED = re.compile(r"@generated|DO NOT EDIT|(?i:auto-?generated (?:by|file))")
 _PATTERNS = [(role.name, re.compile(role.paths)) for role in ROLES]
 
 
-def role_of(path: str) -> str:
+def role_of(path: str, text: str = "") -> str:
+    """The text, where it is given, can show that a source file was written by a program."""
     subject = "/" + path.lower()
-    return next(name for name, pattern in _PATTERNS if pattern.search(subject))
+    role = next(name for name, pattern in _PATTERNS if pattern.search(subject))
+    is_minified = len(text) > 2000 + 200 * text.count("\n")
+    return "generated" if role == "source" and (is_minified or _GENERATED.search(text[:400])) else role
 
 
 def role_weights(question: str) -> dict[str, float]:

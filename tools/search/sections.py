@@ -13,7 +13,7 @@ _MARKDOWN_ENDINGS = frozenset({"md", "mdx", "markdown"})
 _PROSE_ENDINGS = _MARKDOWN_ENDINGS | {"rst", "txt"}
 _MARKDOWN_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _UNDERLINE = re.compile(r"([=\-~^*\"+#])\1{2,}\s*$")
-_TABLE = re.compile(r"\[\[?([^\[\]=,]+)\]\]?\s*(?:[#;].*)?$")
+_TABLE = re.compile(r"\[(\[)?([^\[\]=,]+)\](?(1)\])\s*(?:[#;].*)?$")
 _OPENING_KEY = re.compile(r"""\s*(?:- )?["']?([^\s"':#][^"':]{0,80})["']?:\s*[\[{|>]?-?\s*$""")
 _COMMENT = re.compile(r"\s*(?:#(?:\s|$)|//|/\*|\*(?:\s|/|$)|;|-- |<!--)")
 
@@ -65,7 +65,7 @@ def _nest(kind: Kind, headings: list[_Heading], total: int, title: str) -> list[
 
 
 def _tables(lines: list[str], _comments: set[int]) -> list[Part]:
-    headings = [_Heading(row, 1, match[1]) for row, line in enumerate(lines) if (match := _TABLE.match(line))]
+    headings = [_Heading(row, 1, match[2]) for row, line in enumerate(lines) if (match := _TABLE.match(line))]
     return _nest("table", headings, len(lines), "[{}]")
 
 

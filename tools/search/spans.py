@@ -11,7 +11,7 @@ WHOLE_LINES = 10
 BLOCK_LINES = 12
 BODY_LINES = 24
 SIGNATURE_LINES = 24
-JOINED_LINES = 30
+JOINED_LINES = 26
 BEFORE = 1
 AFTER = 3
 _SIGNATURE_END = re.compile(r"[:{;}]\s*(?:(?:#|//).*)?$|=>")
@@ -24,6 +24,8 @@ class Span(NamedTuple):
     start: int
     end: int
     label: str
+    stands_alone: bool = False
+    """It is not joined with the spans beside it."""
 
 
 def span_in(hit: Hit, start: int, end: int) -> Span:
@@ -40,8 +42,10 @@ def glimpse(place: Place) -> list[Span]:
         if at == head:
             return [span_in(hit, at, at + BLOCK_LINES)]
         # A small model will as soon take the value of a setting's neighbour.
-        is_listed = chunk.kind == "table" or hit.entry.role == "manifest"
-        return [span_in(hit, at, _block_end(hit, at)) if place.is_setting and is_listed else around]
+        stands_alone = hit.is_list or (
+            place.is_setting and (chunk.kind == "table" or hit.entry.role == "manifest")
+        )
+        return [span_in(hit, at, _block_end(hit, at))._replace(stands_alone=True) if stands_alone else around]
     if head is None:
         return [around]
     if chunk.kind == "value":
@@ -133,6 +137,8 @@ class Shown:
         lines = self._ranker.lines(span.path)
         position = len(self.pieces)
         for other in self._spans_in(span.path):
+            if span.stands_alone or other.stands_alone:
+                continue
             start, end = min(span.start, other.start), max(span.end, other.end)
             between = lines[min(span.end, other.end) : max(span.start, other.start)]
             if other.label == span.label and end - start <= JOINED_LINES and not any(map(str.strip, between)):
@@ -143,6 +149,6 @@ class Shown:
 
     def _read(self, span: Span) -> Evidence:
         lines = self._ranker.lines(span.path)[span.start : span.end]
-        filled = [at for at, line in enumerate(lines) if line.strip()]
+        filled = [at for at, line in enumerate(lines) if line.strip()] or [0]
         text = "\n".join(lines[filled[0] : filled[-1] + 1])
         return file_evidence(span.path, span.start + filled[0] + 1, text, span.label)

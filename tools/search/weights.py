@@ -4,11 +4,12 @@ import heapq
 import math
 import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...core.words import FILLER_WORDS, key_words, split_words
 from .index import Entry, Index
-from .query import Concept, Query, with_typo_mended
+from .query import RESPELLED, Concept, Query, with_typo_mended
 from .roles import role_weights
 from .terms import terms_of
 
@@ -144,7 +145,11 @@ def _bare(name: str) -> str:
 
 
 def _look_up(concept: Concept, index: Index) -> _Found:
-    exact, related = index.holding(concept.exact), index.holding(concept.related)
+    exact = index.holding(concept.exact)
+    if exact and concept.kind == "word" and not concept.part_of and len(concept.typed) > 3:
+        longer = dict.fromkeys(index.run_together(concept.typed.lower().removesuffix("s")), RESPELLED)
+        concept = replace(concept, related=longer | concept.related)
+    related = index.holding(concept.related)
     if not exact and not related:
         concept = with_typo_mended(concept)
         related = index.holding(concept.related)

@@ -1,0 +1,265 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from handrail.core.errors import ToolError
+from handrail.tools.search.paths import paths_like
+from handrail.tools.search_project import search_project
+from handrail.tools.workspace import Workspace
+from support.file_tools import context_for, link
+
+STEPS = "".join(f"        step_{number}(self)\n" for number in range(40))
+SHOP = {
+    "shop/cache.py": f'''from .limits import MAX_AGE
+
+
+class Cache:
+    """Keeps prices for a while."""
+
+    def connect(self, host, port=6380):
+        """Open the connection. The port is the cache's port, and has a default."""
+        return open_socket(host, port)
+
+    def is_stale(self, age):
+        return age > MAX_AGE
+
+    def warm_up(self):
+{STEPS}        self.batch_size = 250
+{STEPS}''',
+    "shop/limits.py": "# In seconds.\nMAX_AGE = 900\nMAX_ITEMS = 12\n",
+    "shop/errors.py": "class ShopError(Exception):\n    exit_code = 3\n\n\n"
+    "class OutOfStock(ShopError):\n    pass\n",
+    "shop/basket.py": """from .prices import add_tax
+
+
+def checkout(items):
+    # add_tax rounds for us.
+    return add_tax(sum(items))
+
+
+def open_store(config):
+    return connect_to(config["STORE_FILE"])
+""",
+    "shop/prices.py": "def add_tax(price):\n    return round(price * 1.2, 2)\n",
+    "shop/defaults.py": 'def defaults():\n    return dict(\n        STORE_FILE="shop.db",\n    )\n',
+    "shop/cli.py": "def main(dry_run=False):\n    parseWidget(color='red')  # See github.\n",
+    "tests/test_prices.py": "def test_add_tax():\n    assert add_tax(10) == 12\n",
+    "docs/prices.md": "# Prices\n\nCall `add_tax` to add tax. add_tax rounds.\n\n"
+    "# 配置\n\n缓存端口写在配置文件里。\n",
+    "CHANGELOG.md": "# 1.1\n\n- add_tax was introduced.\n",
+    "package.json": '{\n  "version": "2.0.0",\n  "dependencies": {\n    "cookie": "0.7.1",\n'
+    '    "cookie-parser": "1.4.6",\n    "qs": "6.13.0"\n  }\n}\n',
+    "package-lock.json": '{\n  "qs": {\n    "version": "6.13.9"\n  }\n}\n',
+    "pyproject.toml": "[tool.black]\nline-length = 88\n\n[tool.ruff]\nline-length = 110\n",
+    "assets/logo.png": b"\x89PNG\0\0",
+}
+
+
+@pytest.fixture
+def search(project):
+    context = context_for(project(SHOP), context_tokens=200)
+    return lambda query, path=".": search_project(context, query, path)
+
+
+def places(result):
+    return [(piece["path"], piece["label"]) for piece in result["evidence"]]
+
+
+def texts(result):
+    return [piece["text"] for piece in result["evidence"]]
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["Where is add_tax defined?", "add_tax", "Wo ist add_tax definiert?", "add_tax函数在哪里", "add tax"],
+)
+def test_a_definition_beats_its_uses_tests_and_docs(search, query):
+    assert search(query)["evidence"][0] == {
+        "kind": "file",
+        "label": "def add_tax",
+        "path": "shop/prices.py",
+        "line": 1,
+        "text": "def add_tax(price):\n    return round(price * 1.2, 2)",
+    }
+
+
+@pytest.mark.parametrize(
+    "query", ["Where is add_tax used?", "Who calls add_tax?", "Find the callers of add_tax"]
+)
+def test_uses_come_first_when_asked_for_labelled_by_the_caller(search, query):
+    result = search(query)
+    assert places(result)[0] == ("shop/basket.py", "def checkout")
+    assert ("tests/test_prices.py", "def test_add_tax") in places(result)
+
+
+def test_what_a_function_calls_is_not_a_question_about_its_callers(search):
+    assert places(search("Which function does add_tax call?"))[0] == ("shop/prices.py", "def add_tax")
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        ("Which test checks adding tax?", "tests/test_prices.py"),
+        ("What do the docs say on adding tax?", "docs/prices.md"),
+        ("In which release was the tax introduced?", "CHANGELOG.md"),
+        ("Which qs is in the lock file?", "package-lock.json"),
+        ("缓存端口在哪里配置", "docs/prices.md"),
+    ],
+)
+def test_a_question_can_point_at_other_files_than_source(search, query, path):
+    assert places(search(query))[0][0] == path
+
+
+@pytest.mark.parametrize(
+    ("query", "path", "label", "text"),
+    [
+        ("Which version of qs is used?", ".", "dependencies", '"qs": "6.13.0"'),
+        ("What is the cookie version?", "package.json", "dependencies", '"cookie": "0.7.1",'),
+        ("What is the version in package.json?", "package.json", "", '"version": "2.0.0",'),
+        ("What line length does ruff use?", ".", "[tool.ruff]", "line-length = 110"),
+        ("What is MAX_AGE?", "shop", "MAX_AGE", "# In seconds.\nMAX_AGE = 900"),
+    ],
+)
+def test_a_setting_is_shown_without_its_neighbours(search, query, path, label, text):
+    best = search(query, path)["evidence"][0]
+    assert (best["label"], best["text"].strip()) == (label, text)
+
+
+def test_a_long_definition_is_cut_to_the_lines_that_matter(search):
+    best = search("How big is a batch when the cache warms up?")["evidence"][0]
+    assert best["label"] == "class Cache > def warm_up"
+    assert "batch_size = 250" in best["text"] and best["text"].count("\n") < 20
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "second"),
+    [
+        ("When is_stale, how old is a price?", "age > MAX_AGE", "MAX_AGE = 900"),
+        ("What does checkout return?", "return add_tax", "price * 1.2"),
+        ("What exit code does OutOfStock have?", "class OutOfStock", "exit_code = 3"),
+        ("Which file does open_store open?", 'config["STORE_FILE"]', 'STORE_FILE="shop.db"'),
+    ],
+)
+def test_what_the_best_hit_refers_to_comes_next(search, query, first, second):
+    found = texts(search(query))
+    assert first in found[0] and second in found[1]
+
+
+def test_a_long_class_comes_with_its_members(search):
+    assert "def connect, def is_stale, def warm_up" in texts(search("What can Cache do?"))[:3]
+
+
+def test_a_question_about_a_whole_file_gets_its_top_and_its_names(search):
+    top, names = search("Summarize cache.py", "shop/cache.py")["evidence"]
+    assert (top["line"], names["text"]) == (1, "class Cache")
+    assert "assets/logo.png exists" in search("Is there a logo.png?")["output"]
+
+
+@pytest.mark.parametrize(
+    ("query", "absent"),
+    [
+        ("Where is parse_widget defined?", ["parse_widget"]),
+        ("parseWidget parseWidgets addTax MAX_AGE MAX_PRICE", ["parseWidgets", "addTax", "MAX_PRICE"]),
+        ("How is the Kafka connection configured?", ["Kafka"]),
+        ("Are prices rounded? Is there a logo, or GitHub?", []),
+        ("colour database chekout conection", []),
+        ("docker shopping `left-pad` `cookie-parser`", ["docker", "left-pad"]),
+        ("What do --dry-run and --no-cache do?", ["no-cache", "--no-cache"]),
+        ("What is cache.flush?", ["flush", "cache.flush"]),
+    ],
+)
+def test_absent_words(search, query, absent):
+    note = search(query)["search"]
+    assert (note["absent"], note["complete"]) == (absent, True)
+
+
+def test_a_scope_bounds_hits_and_absence(project, search):
+    project({"shop2/a.py": "kafka = 1", "shop.py": "kafka = 2"})
+    assert search("kafka")["search"]["absent"] == []
+    result = search("kafka add_tax", "shop")
+    assert result["search"]["absent"] == ["kafka"]
+    assert all(path.startswith("shop/") for path, _ in places(result))
+
+
+def test_coverage_tells_a_full_match_from_a_chance_one(search):
+    assert search("cache port")["search"]["coverage"] == 1
+    assert search("Which French port exports cheese?")["search"]["coverage"] < 0.4
+
+
+def test_a_skipped_file_is_counted_and_absence_is_unproved(project, search):
+    project({"dump.sql": "x\n" * 5_000_001, "film.mp4": b"\0" * 10_000_001})
+    for _ in range(2):
+        result = search("kafka")
+        assert not result["search"]["complete"]
+        assert result["output"].endswith("Skipped 1 file over 10 MB: dump.sql")
+
+
+def test_a_giant_line_is_searched_to_its_end_and_shown_in_part(project, search):
+    project({"app.min.js": "var a=1;" * 150_000 + "var retryBudget=77;" + "var b=2;" * 100})
+    best = search("retryBudget")["evidence"][0]
+    assert "retryBudget=77" in best["text"] and len(best["text"]) < 400
+
+
+def test_links_give_no_hits(project, tmp_path, search):
+    (tmp_path / "away").mkdir()
+    (tmp_path / "away/a.py").write_text("kafka = 1")
+    link(project() / "out", tmp_path / "away")
+    link(project() / "self", "self")
+    assert search("kafka")["search"]["absent"] == ["kafka"]
+    with pytest.raises(ToolError, match="outside"):
+        search("kafka", "out")
+
+
+@pytest.mark.parametrize(("budget", "is_whole"), [(2000, True), (100, False)])
+def test_weak_hits_bring_all_of_a_project_that_fits(project, budget, is_whole):
+    files = {
+        "a.py": "def levy(x):\n    return x * 1.2\n",
+        "b.py": "".join(f"N{n} = {n}\n" for n in range(40)),
+    }
+    result = search_project(context_for(project(files), context_tokens=budget), "How is sales duty computed?")
+    assert texts(result) == ([text.strip() for text in files.values()] if is_whole else [])
+
+
+def test_an_empty_query_or_project(project):
+    context = context_for(project())
+    assert search_project(context, "port")["output"].startswith("Nothing in the project matches.")
+    with pytest.raises(ToolError, match="query is empty"):
+        search_project(context, " ")
+
+
+QUERY_WORDS = [
+    "where",
+    "used",
+    "Cache",
+    "add_tax",
+    "port",
+    "qs",
+    "step",
+    "cache.py",
+    "_",
+    "-",
+    '"',
+    "*",
+    "OR",
+    "\0",
+]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(QUERY_WORDS) | st.text(max_size=6), max_size=6), st.sampled_from([100, 9000]))
+def test_evidence_is_always_true_lines_with_no_overlap(project, words, budget):
+    result = search_project(context_for(project(SHOP), context_tokens=budget), " ".join(words) + "?")
+    seen = []
+    for piece in result["evidence"]:
+        if piece["kind"] == "file":
+            lines, start = piece["text"].split("\n"), piece["line"] - 1
+            assert SHOP[piece["path"]].split("\n")[start : start + len(lines)] == lines
+            seen += [(piece["path"], start + at) for at in range(len(lines))]
+    assert len(seen) == len(set(seen))
+    assert 0 <= result["search"]["coverage"] <= 1
+
+
+def test_paths_like_puts_close_paths_before_top_level_files(project):
+    workspace = Workspace(project(SHOP))
+    expected = ["shop/prices.py", "docs/prices.md", "tests/test_prices.py", "CHANGELOG.md"]
+    assert paths_like(workspace, "How is a price made?", 4) == expected

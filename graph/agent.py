@@ -220,6 +220,7 @@ class Agent:
 
     def _run(self, turn: StoredTurn) -> TurnReport:
         end = self._attempt(turn)
+        self._stop.clear()
         with self.database.durably():
             turn.put("end", end)
         report = build_report(self.session, turn.state(), turn.entries())

@@ -9,8 +9,8 @@ from ..sessions.database import to_json
 
 Hide = Callable[[str], str]
 HIDDEN = "[hidden]"
-# A shorter one, such as `postgres`, is likely to be an ordinary word of the project too.
-MIN_SECRET_CHARS = 10
+# Anything plainer, such as `postgres` or `not-needed`, may be an ordinary word of the project too.
+_DISTINCT = re.compile(r".{16}|(?=.*\d).{8}")
 _URL_PASSWORD = re.compile(r"://[^/:@]*:([^/]+)@|[?&]password=([^&]+)")
 
 
@@ -22,7 +22,7 @@ def hider(settings: Settings) -> Hide:
         for url in (database, settings.base_url or "")
         for groups in _URL_PASSWORD.findall(url)
     ]
-    secrets = [one for one in (key, *passwords, *map(unquote, passwords)) if len(one) >= MIN_SECRET_CHARS]
+    secrets = [one for one in (key, *passwords, *map(unquote, passwords)) if _DISTINCT.match(one)]
     spellings = sorted({*secrets, *(to_json(secret)[1:-1] for secret in secrets)}, key=len, reverse=True)
 
     def hide(text: str) -> str:

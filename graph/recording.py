@@ -2,7 +2,7 @@
 
 import json
 import time
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from ..core.approvals import ApprovalAnswer, ApprovalRequest, Approver, Permission
@@ -34,13 +34,12 @@ class RecordingPorts(KeyedPorts):
         self._approve = approve
         self._hide = hide
         self._look_ups = LiveLookUps(toolbox)
-        in_memory = [exchange["turn"] for exchange in self.entries["start"]["memory"]]
+        # The turns that are still in memory need no recalling.
+        before = min((exchange["turn"] for exchange in self.entries["start"]["memory"]), default=turn.number)
         self._own_look_ups = {
             "check_call": toolbox.check,
             "permission": self._decide,
-            "recall": partial(
-                recall, turn.database, turn.session, before=min(in_memory, default=turn.number)
-            ),
+            "recall": cache(partial(recall, turn.database, turn.session, before=before)),
         }
         actual = {"model": model.name, "window": model.window}
         self._settings = toolbox.context.settings.for_turn().model_copy(update=actual)

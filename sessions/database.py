@@ -8,10 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
-
-from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.store.base import BaseStore, GetOp, Item, PutOp
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import SessionError, UsageError
 from ..core.events import Emit, Notice, ignore
@@ -19,6 +16,11 @@ from ..core.extras import require_extra
 from ..core.folders import data_folder
 from ..core.settings import Settings
 from ..core.state import FORMAT
+
+# LangGraph takes longer to import than a listing may take in all, so it is imported where it is used.
+if TYPE_CHECKING:
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.store.base import BaseStore
 
 Namespace = tuple[str, ...]
 Change = tuple[Namespace, str, Any]
@@ -35,29 +37,39 @@ class SessionBusy(SessionError):
 
 
 class Database(ABC):
-    saver: BaseCheckpointSaver[str]
-    store: BaseStore
     name: str
     """What messages call it. It holds no password."""
     faults: tuple[type[Exception], ...]
     """What the driver raises."""
 
+    @property
+    @abstractmethod
+    def saver(self) -> "BaseCheckpointSaver[str]": ...
+
+    @property
+    @abstractmethod
+    def store(self) -> "BaseStore": ...
+
     def get(self, namespace: Namespace, key: str) -> Any:
         return self.get_many(namespace, [key]).get(key)
 
     def get_many(self, namespace: Namespace, keys: Sequence[str]) -> dict[str, Any]:
+        from langgraph.store.base import GetOp, Item
+
         with self.guard():
             items = self.store.batch([GetOp(namespace, key, refresh_ttl=False) for key in keys])
-            return {item.key: self._value(item) for item in items if isinstance(item, Item)}
+            return {item.key: self.unwrap(item.value) for item in items if isinstance(item, Item)}
 
     def under(self, prefix: Namespace) -> list[Change]:
         """Everything in a namespace and below it."""
         with self.guard():
             items = self.store.search(prefix, limit=_NO_LIMIT, refresh_ttl=False)
-            return [(item.namespace, item.key, self._value(item)) for item in items]
+            return [(item.namespace, item.key, self.unwrap(item.value)) for item in items]
 
     def put(self, *changes: Change) -> None:
         """Make the changes in one transaction."""
+        from langgraph.store.base import PutOp
+
         # Values go in as JSON text, because PostgreSQL's own JSON reorders keys and refuses NUL.
         operations = [
             PutOp(namespace, key, None if value is None else {"json": to_json(value)})
@@ -135,9 +147,9 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def _value(self, item: Item) -> Any:
+    def unwrap(self, stored: Any) -> Any:
         try:
-            return json.loads(item.value["json"])
+            return json.loads(stored["json"])
         except (KeyError, TypeError, ValueError):
             raise SessionError(self.damaged()) from None
 

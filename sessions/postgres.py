@@ -50,8 +50,8 @@ class PostgresDatabase(Database):
         self._held: set[str] = set()
         with self.saving():
             self._connection = self._connect()
-        self.saver = self._saver = PostgresSaver(self._connection, serde=Serializer())
-        self.store = self._store = PostgresStore(self._connection)
+        self._saver = PostgresSaver(self._connection, serde=Serializer())
+        self._store = PostgresStore(self._connection)
         self._store.lock = self._saver.lock
         try:
             with self.hold(_SET_UP_LOCK), self.guard():
@@ -59,6 +59,14 @@ class PostgresDatabase(Database):
         except BaseException:
             self.close()
             raise
+
+    @property
+    def saver(self) -> PostgresSaver:
+        return self._saver
+
+    @property
+    def store(self) -> PostgresStore:
+        return self._store
 
     def clear(self, namespaces: Sequence[Namespace]) -> None:
         with self.guard(), self._saver.lock:

@@ -3,19 +3,22 @@
 import hashlib
 import json
 import sqlite3
+import threading
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
-from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.store.sqlite import SqliteStore
 
 from ..core.errors import SessionError
 from ..core.folders import private_file
 from ..core.state import FORMAT
-from .database import Database, Namespace, check_format, this_process
-from .serializer import Serializer
+from .database import Change, Database, Namespace, check_format, this_process
+
+if TYPE_CHECKING:
+    from langgraph.checkpoint.sqlite import SqliteSaver
+    from langgraph.store.sqlite import SqliteStore
 
 APPLICATION_ID = int.from_bytes(b"Hrai")
 BUSY_SECONDS = 60
@@ -31,18 +34,47 @@ class SqliteDatabase(Database):
         self._path = path
         self._locks = path.with_name(f"{path.name}-locks")
         self._connections: list[sqlite3.Connection] = []
+        self._in_use = threading.Lock()
+        self._saver: SqliteSaver | None = None
+        self._store: SqliteStore | None = None
         with self.guard():
             if not _has_content(path):
                 self._create()
             self._check()
             # The saver and the store manage transactions differently, so each has its own connection.
-            self.saver = self._saver = SqliteSaver(self._open(implicit_transactions=True), serde=Serializer())
-            self.store = self._store = SqliteStore(self._open(implicit_transactions=False))
-            self._saver.setup()
-            self._store.setup()
+            self._for_saver = self._open(implicit_transactions=True)
+            self._for_store = self._open(implicit_transactions=False)
+
+    @property
+    def saver(self) -> "SqliteSaver":
+        if self._saver is None:
+            from langgraph.checkpoint.sqlite import SqliteSaver
+
+            from .serializer import Serializer
+
+            self._saver = SqliteSaver(self._for_saver, serde=Serializer())
+            self._saver.lock = self._in_use
+        return self._saver
+
+    @property
+    def store(self) -> "SqliteStore":
+        if self._store is None:
+            from langgraph.store.sqlite import SqliteStore
+
+            self._store = SqliteStore(self._for_store)
+            self._store.lock = self._in_use
+        return self._store
+
+    def under(self, prefix: Namespace) -> list[Change]:
+        """Reads the store's table directly, so that listing sessions need not import LangGraph."""
+        query = "SELECT prefix, key, value FROM store WHERE prefix = :name OR prefix GLOB :below"
+        name = ".".join(prefix)
+        with self.guard(), self._in_use:
+            rows = self._for_store.execute(query, {"name": name, "below": f"{name}.*" if name else "*"})
+            return [(tuple(at.split(".")), key, self.unwrap(json.loads(value))) for at, key, value in rows]
 
     def clear(self, namespaces: Sequence[Namespace]) -> None:
-        with self.guard(), self._saver.cursor() as cursor:
+        with self.guard(), self.saver.cursor() as cursor:
             cursor.executemany("DELETE FROM store WHERE prefix = ?", [(".".join(one),) for one in namespaces])
 
     def try_lock(self, session: str, stack: ExitStack) -> bool:
@@ -69,9 +101,9 @@ class SqliteDatabase(Database):
 
     def revive(self) -> None:
         # Ctrl-C or a full disk can come between a BEGIN and its COMMIT.
-        for user in (self._saver, self._store) if self._connections else ():
-            with user.lock:
-                user.conn.rollback()
+        with self._in_use:
+            for connection in self._connections:
+                connection.rollback()
 
     def explain(self, error: Exception) -> str:
         # After a failed write, the store's own COMMIT fails too and hides the cause.
@@ -89,9 +121,9 @@ class SqliteDatabase(Database):
 
     def erase_deleted(self) -> None:
         # `secure_delete` misses the stale copies that moving rows between pages leaves behind.
-        with self.guard(), self._store.lock:
-            self._store.conn.execute("VACUUM")
-            busy, _, _ = self._store.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        with self.guard(), self._in_use:
+            self._for_store.execute("VACUUM")
+            busy, _, _ = self._for_store.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
             raise SessionError(
                 f"Another program is reading {self.name}, so deleted text is still in its log. "
@@ -104,6 +136,9 @@ class SqliteDatabase(Database):
 
     def _create(self) -> None:
         """Build the file aside, so that neither a crash nor a second process meets half of the tables."""
+        from langgraph.checkpoint.sqlite import SqliteSaver
+        from langgraph.store.sqlite import SqliteStore
+
         with self._lock("create", timeout=BUSY_SECONDS):
             if _has_content(self._path):
                 return
@@ -145,8 +180,8 @@ class SqliteDatabase(Database):
         return connection
 
     def _store_pragma(self, pragma: str) -> None:
-        with self.guard(), self._store.lock:
-            self._store.conn.execute(f"PRAGMA {pragma}")
+        with self.guard(), self._in_use:
+            self._for_store.execute(f"PRAGMA {pragma}")
 
     def _lock(self, name: str, timeout: float) -> FileLock:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

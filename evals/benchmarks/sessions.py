@@ -18,7 +18,8 @@ import click
 from handrail.core.events import Event, ToolFinished, ToolStarted
 from handrail.graph.agent import Agent
 from handrail.sessions.database import Database
-from handrail.sessions.listing import list_sessions, new_id, new_session, question_change, session_change
+from handrail.sessions.forking import fork_session
+from handrail.sessions.listing import get_session, list_sessions
 
 from ..tables import table
 from .instant import InstantModel
@@ -92,16 +93,13 @@ def _long_session(project: Path, home: Path, turns: int) -> list[tuple[str, obje
     ]
 
 
-def _listing(database: Database, project: Path) -> list[tuple[str, object]]:
-    """A listing reads no turns, so only what it does read is stored."""
-    for number in range(LISTED - 1):
-        session = new_session(new_id(database), str(project))
-        session.update(title=f"Which port does service {number} use?", turns=1)
-        database.put(session_change(session), question_change(session, 1, session["title"]))
+def _listing(database: Database) -> list[tuple[str, object]]:
+    for _ in range(LISTED - 1):
+        fork_session(database, get_session(database, "long"), 1)
     command = [Path(sys.executable).with_name("handrail"), "sessions", "list"]
     works: dict[str, Callable[[], object]] = {
         f"Listing {len(list_sessions(database))} sessions": lambda: list_sessions(database),
-        "Searching them": lambda: list_sessions(database, "service 77"),
+        "Searching them": lambda: list_sessions(database, "port 77"),
         "`handrail sessions list`, start to end": lambda: subprocess.run(
             command, capture_output=True, check=True
         ),
@@ -120,7 +118,7 @@ def main(turns: int, database: str | None) -> None:
         os.environ.update(HANDRAIL_HOME=str(home), HANDRAIL_DATABASE=database or "")
         rows = _long_session(project, home, turns)
         with Agent(project) as agent:
-            rows += _listing(agent.database, project)
+            rows += _listing(agent.database)
     click.echo(table(["Measure", "Result"], rows))
 
 

@@ -108,6 +108,12 @@ def test_secrets_are_not_stored_even_when_quoted(project, either_database):
     assert "correct-horse" not in text
 
 
+def test_a_dummy_key_that_is_a_plain_word_changes_no_text(project):
+    root = project({"form.html": "<input placeholder=Name>"})
+    with model_led(root, calling("read_file", path="form.html"), api_key="placeholder") as agent:
+        assert "placeholder=Name" in agent.ask("Read it")["tool_calls"][0]["output"]
+
+
 def test_listing_is_newest_first_and_searches_every_question(root, tmp_path):
     other = tmp_path / "other"
     other.mkdir()

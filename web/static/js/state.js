@@ -1,0 +1,47 @@
+// What the page shows. Every part draws itself from this, at most once a frame.
+
+export const NO_SESSION = {
+  id: null,
+  session: null,
+  turns: [],
+  unfinished: false,
+  heldBy: null,
+  /** The id of the run that is being watched, and its turn so far. */
+  run: null,
+  live: null,
+  /** In replay, `{ turn, position }`. Null is the session's end. */
+  cursor: null,
+  /** The node whose details are shown. */
+  node: null,
+  problem: null,
+};
+
+export const state = { ...NO_SESSION, setup: null, offline: false, lockedOut: null };
+
+const drawers = [];
+let due = false;
+
+export const onChange = (draw) => drawers.push(draw);
+
+export function update(changes = {}) {
+  Object.assign(state, changes);
+  if (due) return;
+  due = true;
+  requestAnimationFrame(() => {
+    due = false;
+    for (const draw of drawers) draw();
+  });
+}
+
+/** Wrap an action so that its failure shows in the banner. */
+export const reporting =
+  (action) =>
+  async (...args) => {
+    try {
+      await action(...args);
+    } catch (error) {
+      if (error.name !== "AbortError") update({ problem: error.message });
+    }
+  };
+
+export const announce = (text) => (document.getElementById("announcer").textContent = text);

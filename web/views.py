@@ -1,0 +1,88 @@
+"""The record, the project's files and the models, in the shapes that the page draws."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..core.findings import describe_findings
+from ..core.report import TurnReport
+from ..core.settings import Settings
+from ..core.text import clip, printable
+from ..models import catalog, connect, inventory
+from ..sessions.beginning import unfinished_turn
+from ..sessions.database import Database, SessionBusy
+from ..sessions.entries import entry_key, first_state
+from ..sessions.listing import Session
+from ..sessions.record import TurnRecord, read_turns
+from ..sessions.steps import read_steps
+from ..tools.workspace import Workspace
+
+LINES_AROUND = 500
+MAX_LINE_CHARS = 2000
+
+
+def caps(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """How often the nodes that close a loop may run."""
+    return {"execute": settings.get("max_turn_calls"), "review": settings.get("max_reviews")}
+
+
+def session_view(database: Database, session: Session, first_turn: int) -> dict[str, Any]:
+    numbers = range(first_turn, session["turns"] + 1)
+    unfinished = unfinished_turn(database, session, session["workspace"]) is not None
+    return {
+        "session": session,
+        "turns": [
+            _turn_view(report) for turn in numbers for report in read_turns(database, session["id"], turn)
+        ],
+        "unfinished": unfinished,
+        "held_by": _holder(database, session["id"]) if unfinished else None,
+    }
+
+
+def steps_view(record: TurnRecord) -> dict[str, Any]:
+    entries = record["entries"]
+    return {
+        "state": first_state(entries["start"]),
+        "message": entries["start"]["message"],
+        "caps": caps(entries.get(entry_key(0, "run"), {}).get("settings", {})),
+        "steps": read_steps(record),
+    }
+
+
+def file_view(workspace: Workspace, path: str, line: int) -> dict[str, Any]:
+    lines = workspace.read_text(path).removesuffix("\n").split("\n")
+    first = max(min(line, len(lines)) - LINES_AROUND, 1)
+    shown = [printable(clip(text, MAX_LINE_CHARS)) for text in lines[first - 1 : line + LINES_AROUND]]
+    return {"path": path, "first": first, "total": len(lines), "lines": shown}
+
+
+def models_view(settings: Settings) -> dict[str, Any]:
+    server = connect.existing_server(settings)
+    installed = inventory.installed(server) if server else []
+    default = server and connect.default_model(server, installed, settings)
+    names = [model.name for model in installed if not model.unsuitable]
+    can_download = server is None or server.kind == "ollama"
+    return {
+        "default": default.name if default else settings.model,
+        "installed": names,
+        "downloads": [
+            {"name": offer.name, "size": offer.download, "note": offer.note}
+            for offer in catalog.SUGGESTIONS
+            if can_download and offer.name not in names
+        ],
+    }
+
+
+def _turn_view(report: TurnReport) -> dict[str, Any]:
+    """`prose` is the answer without the findings, which the page shows as a table."""
+    return {**report, "prose": report["answer"].replace(describe_findings(report["findings"]), "", 1).strip()}
+
+
+def _holder(database: Database, session: str) -> str | None:
+    """Who is running the session's turn. A holder that was killed leaves its name, but not its lock."""
+    if holder := database.holder(session):
+        try:
+            with database.hold(session, wait=False):
+                return None
+        except SessionBusy:
+            return holder
+    return None

@@ -167,9 +167,11 @@ def _agree(doomed: Sequence["Session"], yes: bool) -> None:
     from .output import print_note
     from .questions import confirm
 
-    for session in [] if yes else doomed:
+    if yes:
+        return
+    for session in doomed:
         print_note(f"{session['id']}  {session['title']}", "")
-    if not confirm(f"Delete {_count(len(doomed), 'session')} for good?", yes):
+    if not confirm(f"Delete {_count(len(doomed), 'session')} for good?"):
         print_note("Nothing was deleted.")
         raise click.exceptions.Exit(1)
 

@@ -25,16 +25,16 @@ def compile_graph(saver: BaseCheckpointSaver[str]) -> Graph:
 
 def run_graph(graph: Graph, config: RunnableConfig, ports: KeyedPorts, state: State | None) -> None:
     """Run to the end, from `state` or else from the last checkpoint. The ports answer each interrupt."""
-    given: State | Command[Any] | None = state
-    while True:
-        # An empty context keeps a caller's own LangChain run from adopting this one and tracing it.
-        # With any durability but "sync", a kill loses nodes that had finished.
-        result: dict[str, Any] = contextvars.Context().run(
-            lambda given=given: graph.invoke(given, config, context=Context(ports), durability="sync")  # pyright: ignore[reportUnknownMemberType]
-        )
-        if not result.get("__interrupt__"):
-            return
-        given = Command(resume={"answer": ports.approve(result["__interrupt__"][0].value)})
+
+    def invoke(given: State | Command[Any] | None) -> dict[str, Any]:
+        # With any other durability, a kill loses nodes that had finished.
+        return graph.invoke(given, config, context=Context(ports), durability="sync")  # pyright: ignore[reportUnknownMemberType]
+
+    # An empty context keeps a caller's own LangChain run from adopting this one and tracing it.
+    isolated = contextvars.Context()
+    result = isolated.run(invoke, state)
+    while interrupts := result.get("__interrupt__"):
+        result = isolated.run(invoke, Command(resume={"answer": ports.approve(interrupts[0].value)}))
 
 
 def _switch_tracing_off() -> None:

@@ -4,9 +4,7 @@ import difflib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
 from typing import Any, TypedDict
-from uuid import uuid4
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
@@ -22,7 +20,7 @@ from ..sessions.entries import entry_key, entry_kind, first_state, series
 from ..sessions.record import TurnRecord, build_record, last_state, record_report, turn_number
 from ..sessions.serializer import Serializer
 from .ports import KeyedPorts
-from .running import Graph, compile_graph, run_graph
+from .running import compile_graph, run_graph
 
 
 class Difference(TypedDict):
@@ -115,19 +113,16 @@ class ReplayedPorts(KeyedPorts):
         return self.entries[key]
 
 
-def verify_turn(record: TurnRecord, graph: Graph | None = None) -> Difference | None:
+def verify_turn(record: TurnRecord) -> Difference | None:
     """None when path, answer and status match. A turn that was cut off is run as far as it got."""
     if not record["visits"] and entry_key(0, "run") not in record["entries"]:
         return None
     ports = ReplayedPorts(record)
-    rerun, strayed = _run_again(record, ports, graph or _graph())
-    if strayed:
-        position, node = ports.position, ports.node
-    else:
-        strayed = _other_ending(record, rerun)
-        if strayed is None:
-            return None
-        position, node = len(rerun["visits"]) - 1, ports.node
+    rerun, strayed = _run_again(record, ports)
+    strayed = strayed or _other_ending(record, rerun)
+    if strayed is None:
+        return None
+    position, node = ports.position, ports.node
     diff = _diff(strayed.recorded, strayed.now)
     # Paths part some nodes after the cause, so look for the first node that did anything otherwise.
     for earlier in range(min(len(record["visits"]), len(rerun["visits"]))):
@@ -140,14 +135,10 @@ def verify_turn(record: TurnRecord, graph: Graph | None = None) -> Difference | 
     return {"turn": turn, "position": position, "node": node, "summary": strayed.summary, "diff": diff}
 
 
-@cache
-def _graph() -> Graph:
-    return compile_graph(InMemorySaver(serde=Serializer()))
-
-
-def _run_again(record: TurnRecord, ports: ReplayedPorts, graph: Graph) -> tuple[TurnRecord, _Strayed | None]:
-    thread = uuid4().hex
-    config: RunnableConfig = {"configurable": {"thread_id": thread}}
+def _run_again(record: TurnRecord, ports: ReplayedPorts) -> tuple[TurnRecord, _Strayed | None]:
+    saver = InMemorySaver(serde=Serializer())
+    graph = compile_graph(saver)
+    config: RunnableConfig = {"configurable": {"thread_id": "verify"}}
     strayed = None
     try:
         with suppress(_RecordEnds):
@@ -156,11 +147,7 @@ def _run_again(record: TurnRecord, ports: ReplayedPorts, graph: Graph) -> tuple[
         strayed = error
     except Exception as error:  # A record from a file may hold anything.
         strayed = _Strayed(f"{ports.node} cannot use what is recorded ({type(error).__name__}: {error})")
-    saver = graph.checkpointer
-    assert isinstance(saver, InMemorySaver)
-    rerun = build_record(record["session"], list(saver.list(config))[::-1], ports.entries)
-    saver.delete_thread(thread)
-    return rerun, strayed
+    return build_record(record["session"], list(saver.list(config))[::-1], ports.entries), strayed
 
 
 def _other_ending(record: TurnRecord, rerun: TurnRecord) -> _Strayed | None:

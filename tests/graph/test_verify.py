@@ -1,10 +1,8 @@
 import shutil
 
 import pytest
-from langgraph.checkpoint.memory import InMemorySaver
 
 from handrail.graph import routers
-from handrail.graph.running import compile_graph
 from handrail.graph.verify import verify_turn
 from handrail.models.errors import PromptTooLong
 from handrail.nodes import draft
@@ -48,7 +46,7 @@ def test_a_reworded_prompt_is_no_difference(record, monkeypatch):
 
 def test_a_changed_router_is_found(record, monkeypatch):
     monkeypatch.setattr(routers, "after_review", lambda _state: "OK, or cap")
-    difference = verify_turn(record, compile_graph(InMemorySaver()))
+    difference = verify_turn(record)
     position = last_state(record)["nodes"].index("review") + 1
     assert (difference["node"], difference["position"]) == ("finish", position)
     assert "the graph goes to finish, and the record to" in difference["summary"]

@@ -127,9 +127,9 @@ def verify_turn(record: TurnRecord) -> Difference | None:
     # Paths part some nodes after the cause, so look for the first node that did anything otherwise.
     for earlier in range(min(len(record["visits"]), len(rerun["visits"]))):
         then, now = _work(record, earlier), _work(rerun, earlier)
-        if names := [name for name in {**then, **now} if then.get(name) != now.get(name)]:
+        if names := [name for name in now if then[name] != now[name]]:
             position, node = earlier, record["visits"][earlier]["node"]
-            diff = _diff(*({name: work.get(name) for name in names} for work in (then, now)))
+            diff = _diff(*({name: work[name] for name in names} for work in (then, now)))
             break
     turn = turn_number(record)
     return {"turn": turn, "position": position, "node": node, "summary": strayed.summary, "diff": diff}
@@ -154,8 +154,6 @@ def _other_ending(record: TurnRecord, rerun: TurnRecord) -> _Strayed | None:
     then, now = (last_state(one)["nodes"] for one in (record, rerun))
     if then != now:
         return _Strayed("the graph ends before the record does", then, now)
-    if record["stopped_in"]:
-        return None
     then, now = (
         {"answer": one["answer"], "status": one["status"]} for one in map(record_report, (record, rerun))
     )
@@ -163,7 +161,9 @@ def _other_ending(record: TurnRecord, rerun: TurnRecord) -> _Strayed | None:
 
 
 def _work(record: TurnRecord, position: int) -> Mapping[str, Any]:
-    return {**record["visits"][position]["changed"], "wrote": series(record["entries"], position, "kept")}
+    """The state after a node, and what the node wrote to the record."""
+    state = last_state({**record, "visits": record["visits"][: position + 1]})
+    return {**state, "wrote": series(record["entries"], position, "kept")}
 
 
 def _diff(recorded: Any, now: Any) -> str:

@@ -78,6 +78,12 @@ def test_a_changed_outcome_is_found(record, field, value):
     assert value in difference["diff"]
 
 
+def test_calling_a_turn_unfinished_hides_no_changed_answer(record):
+    record["entries"][last_state(record)["outcome"]]["answer"] = "Forged."
+    record["stopped_in"] = "draft"
+    assert verify_turn(record)["node"] == "finish"
+
+
 def test_a_result_for_another_call_is_not_used(record):
     record["entries"][keys(record, "call")[0]]["args"]["path"] = "other.toml"
     difference = verify_turn(record)

@@ -45,7 +45,7 @@ def _split(address: str) -> tuple[SplitResult, int]:
             return parts, parts.port or usual_port
     except (KeyError, ValueError):
         pass
-    shown = re.sub(r"[^/]*@", "", address)
+    shown = address.rpartition("@")[2]
     raise UsageError(
         f"The server address {shown!r} is not valid. Give one like {DEFAULT_URL} "
         "in --base-url, HANDRAIL_BASE_URL, OLLAMA_API_BASE or OLLAMA_HOST."

@@ -15,7 +15,7 @@ from huggingface_hub.errors import (
     OfflineModeIsEnabled,
     RepositoryNotFoundError,
 )
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # pyright: ignore[reportUnknownVariableType]
 
 from ..core.errors import ModelError
 from ..core.text import clip
@@ -56,7 +56,7 @@ class HubFile:
 def list_files(repository: str) -> list[HubFile]:
     """The files that an import needs, all of one revision."""
     with _explaining(repository):
-        info = huggingface_hub.model_info(repository, timeout=SILENCE_SECONDS)
+        info = huggingface_hub.HfApi().model_info(repository, timeout=SILENCE_SECONDS)
         names = [file.rfilename for file in info.siblings or []]
         wanted = [name for name in names if name in _SMALL_FILES or _WEIGHTS.fullmatch(name)]
         return [_describe(repository, info.sha or "main", name) for name in wanted]
@@ -90,7 +90,7 @@ def sha256(path: Path) -> str:
 def _describe(repository: str, revision: str, name: str) -> HubFile:
     """Mirrors leave sizes and checksums out of the listing, so each file is asked for its own."""
     url = huggingface_hub.hf_hub_url(repository, name, revision=revision)
-    facts = huggingface_hub.get_hf_file_metadata(url, timeout=SILENCE_SECONDS)
+    facts = huggingface_hub.get_hf_file_metadata(url, timeout=SILENCE_SECONDS)  # pyright: ignore[reportUnknownMemberType]
     if facts.size is None:
         raise ModelError(f"Hugging Face gives no size for {name} of {repository}. Check HF_ENDPOINT.")
     checksum = facts.etag if re.fullmatch(r"[0-9a-f]{64}", facts.etag or "") else None

@@ -68,8 +68,11 @@ class OpenAIModel(StreamingModel):
             raise self._explained(error) from None
 
     def _explained(self, error: openai.APIError | httpx2.RequestError) -> ModelError:
-        if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-            return self.server.down(error.__cause__)
+        cause: BaseException | None = error
+        while isinstance(cause, openai.APIError):
+            cause = cause.__cause__
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
+            return self.server.down(cause)
         if isinstance(error, openai.APIConnectionError | httpx2.RequestError):
             return self.server.cut_off()
         if isinstance(error, openai.APIStatusError):

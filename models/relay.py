@@ -24,21 +24,21 @@ def relay(stream: AsyncIterator[Item]) -> Generator[Item | None]:
         try:
             async for item in stream:
                 arrived.put(item)
-                # Lets a cancellation in, even when data never stops coming.
-                await asyncio.sleep(0)
             arrived.put(StopIteration())
         except Exception as error:
             arrived.put(error)
 
     loop = asyncio.new_event_loop()
+    # The libraries' nested generators complain when they are closed half-way, which is no news to anyone.
+    loop.set_exception_handler(lambda _loop, _context: None)
     reading = loop.create_task(read())
 
     def run() -> None:
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
             runner.run(asyncio.wait([reading]))
 
-    threading.Thread(target=run, name="model-stream", daemon=True).start()
     try:
+        threading.Thread(target=run, name="model-stream", daemon=True).start()
         while True:
             try:
                 item = arrived.get(timeout=TICK_SECONDS)

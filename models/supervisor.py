@@ -19,7 +19,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 def supervise(files: ServerFiles, ollama: str, idle_seconds: float) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit())
     with files.alive.acquire(timeout=GRACE_SECONDS):
         port = _free_port()
         server = subprocess.Popen(

@@ -1,24 +1,15 @@
 """`python -m evals.dependencies [tuned] [unseen]` prints the comparison. It needs uv, pip and npm."""
 
+import argparse
 import statistics
-import sys
 import tomllib
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
-from . import checkers, planting
 from .checkers import Alarm, Outcome
 from .corpus import Subject, subjects
-
-# Each checker, and whether it runs in the copy that has the dependencies installed.
-HANDRAIL = {"Handrail": (checkers.handrail, True), "Handrail, nothing installed": (checkers.handrail, False)}
-CHECKERS = {
-    "npm": HANDRAIL | {"depcheck": (checkers.depcheck, True), "knip": (checkers.knip, True)},
-    "pypi": HANDRAIL | {"deptry": (checkers.deptry, True)},
-}
+from .measuring import CHECKERS, HANDRAIL, Rounds, measure
 
 
 @dataclass
@@ -33,25 +24,11 @@ def read_labels(subject: Subject) -> dict[Alarm, str]:
         (kind, name): label["verdict"]
         for label in labels
         for kind in ("missing", "unused")
-        for name in label.get(kind, "").split()
+        for name in label.get(kind, "").split(", ")
     }
 
 
-def run_all(subject: Subject, plant: planting.Plant) -> dict[str, Outcome]:
-    folders = {installed: subject.copy(installed=installed) for installed in (True, False)}
-    for folder in folders.values() if plant.expected else ():
-        planting.apply(subject, plant, folder)
-    declared = subject.requirements() if subject.registry == "pypi" else []
-    runtime = [one.name for one in declared if "extra" not in str(one.marker)] + plant.added
-    runtime = [name for name in runtime if canonicalize_name(name) not in plant.removed]
-    return {
-        name: check(folders[installed], runtime)
-        for name, (check, installed) in CHECKERS[subject.registry].items()
-    }
-
-
-def score_untouched(subject: Subject, scores: dict[str, Score]) -> None:
-    outcomes = run_all(subject, planting.Plant([], []))
+def score_untouched(subject: Subject, outcomes: dict[str, Outcome], scores: dict[str, Score]) -> None:
     alarms = {name: one.alarms for name, one in outcomes.items() if one.alarms is not None}
     labels = read_labels(subject)
     for name, outcome in outcomes.items():
@@ -66,9 +43,9 @@ def score_untouched(subject: Subject, scores: dict[str, Score]) -> None:
             print(f"{subject.name}: {verdict}: {' '.join(alarm)}, from {'; '.join(raisers)}")
 
 
-def score_planted(subject: Subject, scores: dict[str, Score]) -> None:
-    for plant in planting.plan(subject, subject.copy(installed=True)):
-        for name, outcome in run_all(subject, plant).items():
+def score_planted(subject: Subject, rounds: Rounds, scores: dict[str, Score]) -> None:
+    for plant, outcomes in rounds:
+        for name, outcome in outcomes.items():
             for alarm in sorted(plant.expected) if outcome.alarms is not None else ():
                 found = alarm in (outcome.alarms or ())
                 scores[name].counts.update([f"planted {alarm[0]}"] + [f"found {alarm[0]}"] * found)
@@ -104,13 +81,18 @@ def print_table(title: str, scores: dict[str, Score]) -> None:
 
 
 def main() -> None:
-    for group in sys.argv[1:] or ["tuned", "unseen"]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", default=["tuned", "unseen"])
+    parser.add_argument("--reuse", action="store_true", help="score the last run again, as after new labels")
+    arguments = parser.parse_args()
+    for group in arguments.groups:
         for registry in CHECKERS:
             scores: dict[str, Score] = defaultdict(Score)
             for subject in subjects(group):
                 if subject.registry == registry:
-                    score_untouched(subject, scores)
-                    score_planted(subject, scores)
+                    (_, untouched), *planted = measure(subject, reuse=arguments.reuse)
+                    score_untouched(subject, untouched, scores)
+                    score_planted(subject, planted, scores)
             print_table(f"{registry}, {group} projects", scores)
 
 

@@ -22,7 +22,7 @@ Alarm = tuple[str, str]
 
 @dataclass(frozen=True)
 class Outcome:
-    alarms: set[Alarm] | None
+    alarms: list[Alarm] | None
     """None when the checker could not run on the project."""
     wall: float
     cpu: float
@@ -58,8 +58,11 @@ def knip(folder: Path, _runtime: Sequence[str]) -> Outcome:
             for one in issue.get(section, [])
         }
 
-    command = [_npm_peer("knip"), "--include", "files,dependencies,unlisted", "--reporter", "json"]
-    return _timed(command, folder, alarms)
+    # Left to itself it follows imports from the manifest's entry points only, and misses most tests.
+    settings = WORK / "knip.json"
+    settings.write_text(json.dumps({"entry": ["**/*.{js,mjs,cjs,jsx,ts,tsx,mts,cts,vue,svelte}", "bin/*"]}))
+    options = ["--config", str(settings), "--include", "files,dependencies,unlisted", "--reporter", "json"]
+    return _timed([_npm_peer("knip"), *options], folder, alarms)
 
 
 def deptry(folder: Path, runtime: Sequence[str]) -> Outcome:
@@ -111,6 +114,6 @@ def _timed(command: list[str], folder: Path, read: Callable[[str], set[Alarm]]) 
         wall, used = time.perf_counter() - before, cpu() - cpu_before
         output.seek(0)
         try:
-            return Outcome(read(output.read()), wall, used)
+            return Outcome(sorted(read(output.read())), wall, used)
         except (ValueError, OSError):
             return Outcome(None, wall, used)

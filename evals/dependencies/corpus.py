@@ -55,7 +55,12 @@ class Subject:
 
     def _install(self, folder: Path) -> None:
         if self.registry == "npm":
+            manifest = folder / "package.json"
+            text = manifest.read_text()
+            # Only Yarn can apply a patch, so the package is installed without it.
+            manifest.write_text(re.sub(r'"patch:[^"]*"', '"*"', text))
             npm_install(folder)
+            manifest.write_text(text)
             return
         wanted = [
             f"{one.name}{one.specifier}"

@@ -19,7 +19,7 @@ _PROSE = (".md", ".rst", ".html", ".map", ".json", ".lock")
 _OPENINGS = (
     ("pyproject.toml", r"^\[tool\.poetry\.dependencies\]\n", '{} = ">=1.0"\n'),
     ("pyproject.toml", r"^dependencies = \[\n", '    "{}>=1.0",\n'),
-    ("setup.cfg", r"^install_requires *=\n", "    {}>=1.0\n"),
+    ("setup.cfg", r"^install_requires *= *\n", "    {}>=1.0\n"),
     ("setup.py", r"^ *(install_requires|requirements) *= *\[\n", '    "{}>=1.0",\n'),
 )
 

@@ -131,6 +131,11 @@ def test_imports_that_need_no_declaration(project, files):
     assert problems(project({"package.json": package_json(), **files})) == {}
 
 
+def test_a_file_inside_a_built_ins_namesake_needs_that_package(project):
+    root = project({"package.json": package_json(), "a.js": "import 'util/util.js'; import 'path/posix'"})
+    assert problems(root) == {"missing": "util"}
+
+
 def test_a_catch_all_alias_hides_no_package_and_a_circle_of_configs_ends(project):
     config = '{"extends": "./tsconfig.json", "compilerOptions": {"paths": {"*": ["types/*"]}}}'
     root = project({"package.json": package_json(), "tsconfig.json": config, "a.ts": "import 'ms'"})
@@ -295,6 +300,7 @@ def test_two_ranges_for_one_package(project, peer, expected):
         ("web/package.json", '{\n  "name": "web"\n  "a": 1\n}', 3),
         ("web/package.json", '{\n  "dependencies": ["a"]\n}', 2),
         ("web/package.json", "[]", 1),
+        ("web/package.json", "", None),
     ],
 )
 def test_a_broken_file_has_its_place_and_the_rest_is_checked(project, path, text, line):

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 from ...core.evidence import Finding, finding
@@ -61,7 +62,7 @@ def _is_expected(state: PackageState, name: str, declared: Declaration) -> bool:
     if not (state.installed and marker_holds(declared.marker, state.installed.markers)):
         return False
     if declared.scope != "dev":
-        return declared.scope in ("runtime", "indirect")
+        return declared.scope == "runtime"
     uses = state.imported.declared.get(name, [])
     by_default = declared.group in ("devDependencies", "dev") and state.package.manager != "pip"
     return by_default or any(use.role == "test" and use.imported.need in ("required", "lazy") for use in uses)
@@ -127,7 +128,11 @@ def _with_needs(state: PackageState) -> Iterator[Finding]:
             present = state.release(needed)
             if present and allows(package.ecosystem, versions, present.version) is False:
                 target = declared.get(needed)
-                fix = fixes.change(package, target, versions) if target else fixes.install(package)
+                wanted = replace(one, name=needed, versions=versions, extras=frozenset[str]())
+                if target or package.ecosystem == "npm":
+                    fix = fixes.change(package, target or wanted, versions)
+                else:
+                    fix = fixes.install(package, wanted)
                 detail = (
                     f"{code(one.name)} needs {code(versions)}, but the project has {code(present.version)}. "
                     f"Fix: {fix}"

@@ -25,9 +25,8 @@ def npm_package(module: str) -> str | None:
 
 
 def needs_no_npm_package(module: str) -> bool:
-    # A closing slash, as in `punycode/`, is how one asks for the package that shares a built-in's name.
-    built_in = module.partition("/")[0] in _NODE_MODULES and not module.endswith("/")
-    return built_in or bool(_SUPPLIED_BY_TOOLS.match(module))
+    # Compared whole, since `punycode/` and `util/util.js` mean the packages that share those names.
+    return module in _NODE_MODULES or bool(_SUPPLIED_BY_TOOLS.match(module))
 
 
 def types_package(name: str) -> str:

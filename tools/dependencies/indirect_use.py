@@ -140,18 +140,19 @@ class IndirectUse:
 
     def _serves(self, name: str, declared: Declaration, used: set[str]) -> bool:
         """Whether a package that is in use needs this one."""
-        if name.startswith("@types/"):
-            return any(types_package(one) == name for one in used | self._words | self._loaded_by_name)
+        if name.startswith("@types/") and name in map(
+            types_package, used | self._words | self._loaded_by_name
+        ):
+            return True
         if self.package.ecosystem == "python" and (stubs := _STUBS.fullmatch(name)):
             described = stubs[1] or stubs[2]
             return described in used or self.package.declares(described)
         partners = [pattern for signs in self._rules_for(name) for pattern in signs.get("with", "").split()]
         if any(_matches(one, pattern) for one in used for pattern in partners):
             return True
-        # In Python, the only reason to declare what another package requires is to hold its version.
-        return (self.package.ecosystem == "npm" or bool(declared.versions)) and name in self._required_by(
-            used
-        )
+        # In Python, the only reason to declare what another package requires is to hold its version back.
+        is_held = "==" in declared.versions or "<" in declared.versions
+        return (self.package.ecosystem == "npm" or is_held) and name in self._required_by(used)
 
     def _required_by(self, used: set[str]) -> set[str]:
         required: set[str] = set()

@@ -30,7 +30,7 @@ _IN_EVERY_MEMBER = {
     "yarn berry": "yarn workspaces foreach --all --topological run {}",
     "bun": "bun run --filter '*' {}",
 }
-_PYTHON_TEST = re.compile(r"(test.*|.*_test)\.py")
+_PYTHON_TEST = re.compile(r"(test.*|.*_tests?)\.py")
 
 
 def project_command(workspace: Workspace, purpose: Purpose) -> str | None:
@@ -132,11 +132,16 @@ def _python_test_runner(project: Project, package: Package) -> str | None:
     if join(package.folder, "manage.py") in files:
         return "manage.py test"
     texts = [files.read(path, required=False) for path in tests[:50]]
-    if any(re.search(r"^(async )?def test|\bpytest\b", text, re.MULTILINE) for text in texts):
+    if any(
+        re.search(r"^((async )?def test(_|\b)|import pytest|from pytest)", text, re.MULTILINE)
+        for text in texts
+    ):
         return "-m pytest"
     if not any("TestCase" in text for text in texts):
         return "-m pytest" if any("class Test" in text for text in texts) else None
-    start = within(package.folder, folder_of(tests[0])) if folder_of(tests[0]) != package.folder else ""
-    if not start or join(folder_of(tests[0]), "__init__.py") in files:
-        return "-m unittest discover"
-    return f"-m unittest discover -s {shlex.quote(start)}"
+    command = "-m unittest discover"
+    folder = folder_of(tests[0])
+    if folder != package.folder and join(folder, "__init__.py") not in files:
+        command += f" -s {shlex.quote(within(package.folder, folder))}"
+    by_default = all(name_of(path).startswith("test") for path in tests)
+    return command if by_default else f"{command} -p '*test*.py'"

@@ -27,6 +27,8 @@ _MANAGER_FILES = {
 def read_npm_package(files: ProjectFiles, path: str, folder: str) -> Package:
     document = read_document(files, path, json.loads)
     data = document.data
+    if not document.text.strip():
+        files.report_broken(path, None, "is empty")
     lines = json_key_lines(document.text) if data else {}
     package = Package(
         "npm",

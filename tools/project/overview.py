@@ -173,7 +173,9 @@ def _dependencies(project: Project, package: Package) -> Finding | None:
 
 def _is_test(project: Project, path: str) -> bool:
     language = _LANGUAGES.get(ending_of(path))
-    if language in (None, "HTML", "CSS", "SQL") or project.role(path) != "test":
+    if language in (None, "HTML", "CSS", "SQL", "Shell") or project.role(path) != "test":
+        return False
+    if name_of(path) in ("__init__.py", "conftest.py"):
         return False
     is_read = language in ("Python", "JavaScript", "TypeScript")
     return not is_read or holds_tests(project.files.read(path, required=False))

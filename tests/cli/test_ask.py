@@ -1,7 +1,6 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import threading
 
@@ -11,11 +10,11 @@ from click.testing import CliRunner
 from handrail.cli.main import handrail
 from handrail.core.ports import MAX_MESSAGE_CHARS
 from support.mock_ollama import MockOllama
+from support.model_servers import closed_address
 from support.scripted import ScriptedModel, plan, use
+from support.shop import ANSWER, QUESTION
 from support.terminal import HANDRAIL, PATIENCE, Terminal
 
-QUESTION = "Which port does the cache use in conf/cache.toml?"
-ANSWER = "The cache uses port 6380."
 TRACEBACK = 'Traceback (most recent call last):\n  File "app.py", line 1\n    go()\n\nValueError: no\n'
 
 
@@ -112,9 +111,7 @@ def test_bad_usage_exits_2_before_the_model_is_asked(server, args, piped, said):
 
 
 def test_a_failed_turn_exits_1_with_the_cause_on_stderr():
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+    with closed_address() as url:
         plain, result = (run("ask", "hi", "--base-url", url, *more) for more in ((), ("--json",)))
     assert (plain.exit_code, plain.stdout) == (1, "")
     assert url in plain.stderr

@@ -8,30 +8,21 @@ import pytest
 
 from support.mock_ollama import MockOllama
 from support.scripted import ScriptedModel
+from support.shop import QUESTION, SHOP, command_skill
 from support.terminal import CTRL_C, CTRL_D, PATIENCE, TAB, UP, Terminal
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "app.py", line 3\n    go()\n\nValueError: no'
-PORT_QUESTION = "Which port does the cache use in conf/cache.toml?"
-SKILL = "---\nname: {name}\ndescription: Makes a mark.\n---\nSay that it is done.\n"
-STEP = "[[steps]]\ntext = 'Run it'\ntool = 'run_command'\nargs = {{ command = '{command}' }}\n"
-COMMANDS = {
-    "mark": "echo x >> marks",
-    "mark-more": "echo x >> marks && touch more",
-    "nap": "touch napping; sleep 300",
-    "script": "npm run tidy",
+FILES = {
+    **SHOP,
+    **command_skill("mark-more", "echo x >> marks && touch more"),
+    **command_skill("script", "npm run tidy"),
+    "odd.txt": "see [/api/v1] \x1b]0;planted\x07and list[int]\n",
+    "package.json": '{"scripts": {"tidy": "node check-everything.js"}}',
 }
 
 
 def write_project(root):
-    files = {
-        "conf/cache.toml": "[cache]\nport = 6380\n",
-        "odd.txt": "see [/api/v1] \x1b]0;planted\x07and list[int]\n",
-        "package.json": '{"scripts": {"tidy": "node check-everything.js"}}',
-    }
-    for name, command in COMMANDS.items():
-        files[f".agents/skills/{name}/SKILL.md"] = SKILL.format(name=name)
-        files[f".agents/skills/{name}/workflow.toml"] = STEP.format(command=command)
-    for name, text in files.items():
+    for name, text in FILES.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
     return root
@@ -76,7 +67,7 @@ def test_the_banner_names_model_and_project_and_the_model_loads_before_any_messa
 
 
 def test_an_answer_has_its_calls_before_it_and_its_sources_and_status_after(chat):
-    reply = chat(draft="The cache uses port **6380**.").say(PORT_QUESTION)
+    reply = chat(draft="The cache uses port **6380**.").say(QUESTION)
     order = ["Plan: ", "✓ ", "The cache uses port 6380.", "conf/cache.toml:2", "Status: grounded"]
     assert re.search(".*".join(map(re.escape, order)), reply, re.DOTALL)
 
@@ -92,7 +83,7 @@ def test_a_draft_streams_and_is_wiped_when_it_is_rejected(chat, running, monkeyp
         exchange.send(server.last())
 
     monkeypatch.setitem(server.routes, "/api/chat", slow_and_wrong)
-    terminal.type(PORT_QUESTION + "\r")
+    terminal.type(QUESTION + "\r")
     terminal.wait_for("port 9999")
     terminal.wait_for("Drafting")
     seen.set()

@@ -31,8 +31,8 @@ byId("close-dialog").addEventListener("click", () => byId("dialog").close());
 
 onChange(() => {
   const workspace = state.session?.workspace ?? state.setup?.workspace ?? "";
-  byId("project").textContent = workspace;
-  byId("welcome-project").textContent = folderName(workspace);
+  byId("project").title = workspace;
+  byId("project").textContent = byId("welcome-project").textContent = folderName(workspace);
   document.title = [state.live?.approval && "Approval needed", folderName(workspace), "Handrail"]
     .filter(Boolean)
     .join(" · ");

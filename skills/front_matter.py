@@ -32,7 +32,8 @@ def is_valid_name(name: str) -> bool:
 
 
 def read_skill_file(path: Path) -> SkillText:
-    parts = _PARTS.match(read_skill_text(path))
+    # Text that was copied from a web page has no-break spaces, which YAML does not take for spaces.
+    parts = _PARTS.match(printable(read_skill_text(path)).replace("\xa0", " "))
     if not parts:
         fix = "Start the file with `name:` and `description:` between two lines of `---`."
         raise BrokenSkill(path, 1, "There is no front matter.", fix)

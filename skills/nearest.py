@@ -33,7 +33,8 @@ _ABOUT_THE_CODE_OR_USER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _QUESTION = re.compile(
-    rf"{_POLITE}(?:(?:\w+ |.*[,.] )?(?:what|which)|when|why does|how (?:much|long|often|does|is|are)|does|do (?:we|they)"
+    rf"{_POLITE}(?:(?:\w+ |.*[,.] )?(?:what|which)|when|why does|does|do (?:we|they)"
+    r"|how (?:much|long|often|does|is|are)"
     r"|is|are(?! we)|show|list|print|explain|tell me|i think)\b|.*\b(?:right|correct|so)\?\s*$",
     re.IGNORECASE,
 )

@@ -67,6 +67,8 @@ def _parse(path: Path, text: str) -> _File:
         reason, _, place = str(error).partition(" (at ")
         line = int(found[0]) if (found := re.search(r"\d+", place)) else text.rstrip().count("\n") + 1
         fix = "Close each bracket and quote, and write patterns in single quotes."
+        if "\xa0" in text:
+            fix = "Replace the file's no-break spaces with plain ones."
         raise BrokenSkill(path, line, f"This is not valid TOML: {reason}.", fix) from None
     except ValidationError as error:
         # A misspelt key is also reported as a missing one, but only the first has a line.

@@ -75,6 +75,7 @@ def test_a_projects_links_do_not_lead_out_of_it(project, tmp_path):
     [
         skill_text("notes", "Café notes.").replace("\n", "\r\n").encode("utf-8-sig"),
         skill_text("notes", "Café notes.").encode("utf-16"),
+        skill_text("notes", "Café notes.").replace(" ", "\xa0"),
         "\n" + skill_text("notes", "'Café notes.'").replace("---\n", "--- \n"),
         skill_text(
             "notes", ">\n  Café\n  notes.\nallowed-tools: [Bash]\nmetadata:\n  version: 1.0\nmodel: x"
@@ -115,6 +116,7 @@ STEP = '[[steps]]\ntool = "list_dir"\nargs = { path = "." }\n\n'
             "leads nowhere",
         ),
         ("workflow.toml", "triggers = []\nsteps = = 1\n", 2, "not valid TOML"),
+        ("workflow.toml", "triggers\xa0= []", 1, "no-break spaces"),
         ("workflow.toml", "# triggers\ntriger = []\n", 2, "`triger` is not a known key"),
         ("workflow.toml", "triggers = [\n  'fine',\n  '(open',\n]", 3, "missing )"),
         ("workflow.toml", 'triggers = ["\\bword"]', 1, "single quotes"),

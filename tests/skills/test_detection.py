@@ -147,3 +147,18 @@ def test_neither_a_skill_nor_agents_md_grants_a_command(project):
     with Agent(root, chat_model=ScriptedModel(draft="It was not run.")) as agent:
         assert "not run" in agent.ask("/mark")["answer"]
     assert not (root / "marker").exists()
+
+
+def test_a_hundred_wordy_skills_add_under_200_tokens(project, home):
+    def prompt_tokens(question):
+        model = ScriptedModel(draft="There is nothing to say.")
+        with Agent(project({"a.py": "port = 1"}), chat_model=model) as agent:
+            return agent.ask(question)["usage"]["prompt_tokens"]
+
+    look_up, task = "Which port is used?", "Write the release notes from the commits"
+    before = {question: prompt_tokens(question) for question in (look_up, task)}
+    for number in range(100):
+        subject = NOTES if number < 5 else f"Handles subject {number}."
+        write_skill(home / "skills", f"skill-{number}", f"{subject} " * 15)
+    assert prompt_tokens(look_up) == before[look_up]
+    assert 0 < prompt_tokens(task) - before[task] < 200

@@ -32,3 +32,8 @@ def estimate_tokens(text: str) -> int:
     """About what a small model's tokenizer would count, erring high for code and other scripts."""
     extra_bytes = len(text.encode(errors="replace")) - len(text)
     return len(_TOKEN_PIECE.findall(text)) + extra_bytes * 3 // 4
+
+
+def own_questions(text: str) -> list[str]:
+    """The lines that the user wrote as questions around something pasted."""
+    return re.findall(r"^[^\W\d][^\n]{0,300}\?(?=\s*$)", text, re.MULTILINE)[:2]

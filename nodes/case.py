@@ -22,7 +22,7 @@ class Case:
     given: list[Evidence]
     """Text that the user supplied."""
     earlier: list[Exchange]
-    shown: dict[int, list[Excerpt]] = field(default_factory=dict[int, list[Excerpt]])
+    shown: dict[tuple[int, ...], list[Excerpt]] = field(default_factory=dict[tuple[int, ...], list[Excerpt]])
     """The evidence as already cut, by budget."""
 
     @classmethod

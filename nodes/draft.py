@@ -7,7 +7,7 @@ from ..core.model import ChatMessage, ModelReply
 from ..core.ports import Ports
 from ..core.report import Status
 from ..core.state import State, Update
-from ..core.text import clip, estimate_tokens, printable
+from ..core.text import clip, estimate_tokens, own_questions, printable
 from ..models.errors import PromptTooLong
 from .case import Case
 from .checks.pointers import pointers
@@ -16,9 +16,10 @@ from .conversation import as_messages
 from .excerpts import SMALLEST_EXCERPT, Excerpt, render
 from .known import known_answer
 from .prompting import prompt, skill_guidance
-from .showing import shown_excerpts, wanted_budget
+from .showing import Budgets, shown_excerpts, wanted_budgets
 
-SHORT_REPLY_TOKENS = 160
+SHORT_REPLY_TOKENS = 120
+FINDINGS_REPLY_TOKENS = 300
 LONG_REPLY_TOKENS = 900
 
 CHAT = "You are Handrail, a helpful assistant for programmers. Answer the user briefly and directly."
@@ -45,8 +46,8 @@ class Written(TypedDict):
 
     text: str
     complete: bool
-    budget: int
-    """The evidence budget, from which Ralph rebuilds what the drafter was shown."""
+    budgets: list[int]
+    """From these Ralph rebuilds what the drafter was shown."""
     known: Status | None
     """The status of an answer that code wrote without the model."""
 
@@ -55,50 +56,29 @@ def draft(state: State, ports: Ports) -> Update:
     case = Case.of(state, ports)
     written: Written
     if known := known_answer(case):
-        written = {"text": known.text, "complete": True, "budget": 0, "known": known.status}
+        written = {"text": known.text, "complete": True, "budgets": [], "known": known.status}
     else:
-        budget = _budget(case, ports)
+        budgets = list(wanted_budgets(case, _room(case, ports)))
         try:
-            reply = _write(case, ports, budget)
+            reply = _write(case, ports, budgets)
         except PromptTooLong:
             # Tokens are only estimated, and some text counts far higher.
-            budget //= 3
-            reply = _write(case, ports, budget)
+            budgets = [sum(budgets) // 3]
+            reply = _write(case, ports, budgets)
         text = printable(reply["text"]).strip()
-        written = {"text": text, "complete": reply["complete"], "budget": budget, "known": None}
+        written = {"text": text, "complete": reply["complete"], "budgets": budgets, "known": None}
     return {"drafts": [*state["drafts"], {"key": ports.keep(written), "faults": None}]}
 
 
-def _reply_tokens(case: Case, ports: Ports) -> int:
-    wanted = SHORT_REPLY_TOKENS * len(case.question.parts) if case.is_look_up else LONG_REPLY_TOKENS
-    return min(wanted, ports.settings.window // 4)
-
-
-def _budget(case: Case, ports: Ports) -> int:
-    frame = sum(estimate_tokens(message["content"]) + 5 for message in _messages(case, ports, []))
-    room = ports.settings.window - _reply_tokens(case, ports) - frame
-    return wanted_budget(case, max(min(ports.settings.context_tokens, room * 9 // 10), SMALLEST_EXCERPT))
-
-
-def _write(case: Case, ports: Ports, budget: int) -> ModelReply:
-    return ports.complete(
-        {
-            "purpose": "draft",
-            "messages": _messages(case, ports, shown_excerpts(case, budget)),
-            "schema": None,
-            "temperature": ports.settings.temperature,
-            "max_tokens": _reply_tokens(case, ports),
-        }
-    )
-
-
-def _messages(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[ChatMessage]:
+def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[ChatMessage]:
     state, question = case.state, case.question.text
     history = as_messages(case.earlier)
     feedback = f"Take care: {state['reviews'][-1]['feedback']}" if state["reviews"] else ""
     guidance = skill_guidance(state, ports)
     if not (case.is_about_project or case.given):
         return prompt(CHAT, guidance, feedback, question, history=history)
+    if any(found["kind"] == "frame" for found in case.findings) and (asked := own_questions(question)):
+        question = " ".join(asked)  # The findings carry the trace.
     notes = ports.project_guidance(question)
     findings = clip(describe_findings(case.findings), ports.settings.context_tokens)
     pointed = " ".join(pointer.text for pointer in pointers(case, lines_of(excerpts)))
@@ -115,3 +95,31 @@ def _messages(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[ChatMes
         f"Question: {question}",
         history=[*EXAMPLE, *history] if case.is_look_up else history,
     )
+
+
+def _write(case: Case, ports: Ports, budgets: Budgets) -> ModelReply:
+    return ports.complete(
+        {
+            "purpose": "draft",
+            "messages": draft_prompt(case, ports, shown_excerpts(case, budgets)),
+            "schema": None,
+            "temperature": ports.settings.temperature,
+            "max_tokens": _reply_tokens(case, ports),
+        }
+    )
+
+
+def _reply_tokens(case: Case, ports: Ports) -> int:
+    wanted = LONG_REPLY_TOKENS
+    if case.is_look_up:
+        wanted = SHORT_REPLY_TOKENS * len(case.parts)
+    elif case.findings:
+        wanted = FINDINGS_REPLY_TOKENS
+    return min(wanted, ports.settings.window // 4)
+
+
+def _room(case: Case, ports: Ports) -> int:
+    """The tokens left for evidence once the question, the instructions and the reply have theirs."""
+    frame = sum(estimate_tokens(message["content"]) + 5 for message in draft_prompt(case, ports, []))
+    room = ports.settings.window - _reply_tokens(case, ports) - frame
+    return max(min(ports.settings.context_tokens, room * 9 // 10), SMALLEST_EXCERPT)

@@ -35,6 +35,10 @@ class Excerpt:
         return (self.evidence["line"] or 1) + index
 
     @property
+    def places(self) -> set[tuple[str, int]]:
+        return {(self.evidence["path"] or self.evidence["label"], self.number(at)) for at in self.lines}
+
+    @property
     def text(self) -> str:
         """Without blank lines or shared indentation, which cost tokens and say nothing."""
         runs = groupby(enumerate(self.lines), key=lambda pair: pair[1] - pair[0])
@@ -51,38 +55,33 @@ class Excerpt:
 
 def render(excerpts: list[Excerpt]) -> str:
     """Line numbers are left out, since a small model takes them for values."""
-    by_heading: dict[str, list[Excerpt]] = {}
-    for excerpt in excerpts:
-        by_heading.setdefault(excerpt.heading, []).append(excerpt)
-    blocks: list[str] = []
-    for heading, group in by_heading.items():
-        text = "\n...\n".join(one.text for one in sorted(group, key=lambda one: one.number(min(one.lines))))
-        blocks.append(f"{heading}:\n```\n{text}\n```")
-    return "\n\n".join(blocks)
+    return "\n\n".join(
+        "{}:\n```\n{}\n```".format(heading, "\n...\n".join(excerpt.text for excerpt in group))
+        for heading, group in groupby(excerpts, key=lambda excerpt: excerpt.heading)
+    )
 
 
-def choose_excerpts(groups: list[list[Evidence]], query: str, budget: int) -> list[Excerpt]:
-    """Take each call's best evidence in turn, until the budget is spent."""
+def choose_excerpts(
+    groups: list[list[Evidence]], query: str, budget: int, before: list[Excerpt]
+) -> list[Excerpt]:
+    """Take each call's best evidence in turn, until the budget is spent. What was shown before is left out."""
     words = set(key_words(query))
     ranked = [evidence for rank in zip_longest(*groups) for evidence in rank if evidence]
+    shown = {place for excerpt in before for place in excerpt.places}
     excerpts: list[Excerpt] = []
-    shown: set[tuple[str | None, int]] = set()
     for position, evidence in enumerate(ranked):
         # No piece may crowd out the other calls' best ones, nor all of the runners-up.
         rivals = max(len(groups) - position, 1.5 if position < len(ranked) - 1 else 1)
         share = max(int(budget / rivals), min(budget, 2 * SMALLEST_EXCERPT)) - HEADING_TOKENS
-        if share < SMALLEST_EXCERPT and excerpts:
+        if share < SMALLEST_EXCERPT and (excerpts or before):
             break
         excerpt = _cut(evidence, words, max(share, SMALLEST_EXCERPT))
-        if evidence["kind"] == "file":
-            places = {(evidence["path"], excerpt.number(index)) for index in excerpt.lines}
-            if 2 * len(places - shown) <= len(places):
-                continue
-            shown |= places
-        if excerpt.lines:
+        if 2 * len(excerpt.places - shown) > len(excerpt.places):
+            shown |= excerpt.places
             excerpts.append(excerpt)
             budget -= estimate_tokens(render([excerpt]))
-    return excerpts
+    headings = [excerpt.heading for excerpt in excerpts]
+    return sorted(excerpts, key=lambda excerpt: (headings.index(excerpt.heading), min(excerpt.places)))
 
 
 def _cut(evidence: Evidence, words: set[str], budget: int) -> Excerpt:

@@ -11,11 +11,12 @@ from .checks.pointers import pointers
 from .checks.reading import Reading
 from .conversation import remember
 from .draft import Written
-from .known import absence
+from .known import SEARCHED, SHARE_AFTER_FAILING, absence
 from .showing import judged_excerpts
 
 CLOSEST_LINES = 3
 UNFINISHED = {"done": "Stopped early", "not_done": "Not done"}
+NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
 PROPOSAL = "The model's explanation and proposed fix (not applied or tested):"
 
 
@@ -23,14 +24,14 @@ def finish(state: State, ports: Ports) -> Update:
     case = Case.of(state, ports)
     best = min(state["drafts"], key=lambda draft: draft["faults"] or 0)
     written: Written = ports.kept(best["key"])
-    reading = Reading(written["text"], case, judged_excerpts(case, written["budget"]))
+    reading = Reading(written["text"], case, judged_excerpts(case, written["budgets"]))
     # Even with review off, neither a blank nor half an answer is given.
     is_whole = written["complete"] and written["text"]
     if written["known"]:
         text, status, sources, notes = written["text"], written["known"], [], []
     else:
         text, status, sources = _settle(reading, best["faults"] if is_whole else 1)
-        notes = [*_cuts(reading, ports), *state["notes"]]
+        notes = [*_cuts(reading, ports), *state["notes"]] if text else [NO_EXPLANATION]
         if status != "not_found":
             text = "\n".join([*case.missing_files.values(), text])
     undone = [
@@ -53,18 +54,18 @@ def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Sou
         has_evidence = case.findings or (reading.lines and (reading.claims or reading.facts))
         status = "unchecked" if faults is None else "grounded" if has_evidence else "general"
         text = reading.draft
-        if status == "general" and case.question.asks_what_it_is and (absent := absence(case)):
-            text = f"{absent.text.partition(' I searched')[0]} From general knowledge:\n\n{text}"
+        if status == "general" and case.question.asks_what_it_is and (absent := absence(case, share=0)):
+            text = f"{absent.text.removesuffix(SEARCHED)}From general knowledge:\n\n{text}"
         if any(found["kind"] == "error" for found in case.findings):
             text = f"{PROPOSAL}\n\n{text}"
         return text, status, _unique([*_sources_of_findings(case), *reading.sources])
     # A draft that still fails is not given. The user gets what code found.
     if case.findings:
-        return "", "grounded", _sources_of_findings(case)
+        return "", "grounded", _unique([*_sources_of_findings(case)])
     if found := pointers(case, reading.lines):
         text = " ".join([*(pointer.text for pointer in found), "I could confirm nothing more."])
         return text, "unconfirmed", _unique([line.source() for pointer in found for line in pointer.lines])
-    if case.is_about_project and (absent := absence(case)):
+    if case.is_about_project and (absent := absence(case, share=SHARE_AFTER_FAILING)):
         return absent.text, absent.status, []
     words = set(case.question.subject_words)
     closest = sorted(reading.lines, key=lambda line: -line.closeness(words))[:CLOSEST_LINES]

@@ -3,6 +3,7 @@
 Above all that something is absent: a model that is shown other lines will make an answer out of them.
 """
 
+import math
 from typing import NamedTuple
 
 from ..core.report import Status
@@ -11,8 +12,11 @@ from .checks.premises import correction
 from .checks.support import lines_of
 from .showing import POINTED, shown_excerpts
 
-# A question hangs on its absent words when they are this share of its telling ones.
-HANGS_ON_SHARE = 0.5
+# An absent plain word may be a synonym. It counts when it is this share of the question's telling words,
+SHARE_AT_ONCE = 0.5
+# or this share once the model has failed to answer from the closest lines.
+SHARE_AFTER_FAILING = 0.3
+SEARCHED = "I searched the text and the names of its files."
 
 
 class Known(NamedTuple):
@@ -25,38 +29,31 @@ def known_answer(case: Case) -> Known | None:
         return _tool_output(case)
     if not case.is_about_project or case.findings or case.given or len(case.parts) > 1:
         return None
-    if case.missing_files and not _is_mentioned(case):
-        return absence(case)
+    if case.missing_files:
+        return None if _is_mentioned(case) else absence(case, share=0)
     reads = [done["result"] for done in case.calls if done["call"]["tool"] == "read_file"]
     is_model_led = any(step["open_ended"] for step in case.state["steps"])
-    if reads and not (case.missing_files or is_model_led or any(result["ok"] for result in reads)):
+    if reads and not (is_model_led or any(result["ok"] for result in reads)):
         return Known("\n".join(result["output"] for result in reads), "unconfirmed")
-    return absence(case) if _subject_is_absent(case) else None
+    question = case.question
+    if question.wants_code or question.is_pasted or not case.absent_subjects or _can_be_corrected(case):
+        return None
+    # With a name that is there, or a file that was read, the model has something to go on.
+    has_lead = question.names or len(case.searches) < len(case.calls)
+    return absence(case, share=math.inf if has_lead else SHARE_AT_ONCE)
 
 
-def absence(case: Case) -> Known | None:
-    """What the question speaks of that is not there, if anything."""
+def absence(case: Case, *, share: float) -> Known | None:
+    """What the question hangs on and the project lacks: a file, a name, or this share of its words."""
     if case.missing_files:
         return Known("\n".join(case.missing_files.values()), "not_found")
-    if not case.absent_subjects:
-        return None
-    listed = " or ".join(f"`{word}`" for word in case.absent_subjects)
-    return Known(
-        f"I found no {listed} in this project. I searched the text and names of its files.", "not_found"
-    )
-
-
-def _subject_is_absent(case: Case) -> bool:
-    """An absent name settles it. An absent plain word may be a synonym, unless the question hangs on it."""
     question, absent = case.question, case.absent_subjects
-    if question.wants_code or question.is_pasted or not absent or _can_be_corrected(case):
-        return False
-    if any(name in absent for name in question.names):
-        return True
-    if question.names or len(case.searches) < len(case.calls):
-        return False
     weight = sum(2 if word in question.proper_names else 1 for word in absent)
-    return weight >= HANGS_ON_SHARE * len(question.telling_words)
+    names = [name for name in question.names if name in absent]
+    if not (names or (absent and weight >= share * len(question.telling_words))):
+        return None
+    listed = " or ".join(f"`{word}`" for word in names or absent)
+    return Known(f"I found no {listed} in this project. {SEARCHED}", "not_found")
 
 
 def _can_be_corrected(case: Case) -> bool:

@@ -5,10 +5,12 @@ These cues only give a head start. A wrong one costs a search, and Ralph can sti
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..core.paths import looks_like_file
 from ..core.text import clip_middle
 from ..core.words import FILLER_WORDS, key_words, split_words
+from ..tools.search.query import read_query
 from .vocabulary import ASKING_WORDS, HOUSEHOLD_NAMES, UNTELLING_WORDS
 
 MAX_QUESTION_CHARS = 1200
@@ -77,7 +79,6 @@ _PLACE = _cue(
     r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module)s?\b|\bdefinition of\b"
     r"|\bwh(?:o|at) (?:calls|uses)\b"
 )
-_USE = _cue(r"\b(?:use[sd]|usages?|call(?:s|ed|ers?)|referenc\w+|import(?:s|ed)|invoke[sd]|raise[sd])\b")
 _QUANTITY = _cue(r"\bhow (?:many|much|long|big|large)\b|\b(?:which|what) (?:\w+ )?(?:version|port)\b")
 _RUN = _cue(r"(?:^|[.,;:!] |\b(?:please|and|you) )(?:run|execute|build|use the \w+ tool)\b")
 _SEVERAL_STEPS = _cue(r"\b(?:then|after that|afterwards|step by step)\b")
@@ -97,26 +98,37 @@ class Question:
     def of(cls, message: str) -> "Question":
         return cls(clip_middle(message.strip(), MAX_QUESTION_CHARS))
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """Identifiers, as opposed to plain words."""
         return code_names(self.text)
 
-    @property
+    @cached_property
     def proper_names(self) -> list[str]:
         return _PROPER_NAME.findall(self.text)
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         """Its key words, without those of any file that it names."""
         return key_words(" ".join(w for w in self.text.split() if not looks_like_file(w.strip("`@,.?!:'\""))))
 
-    @property
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """Other spellings and short forms of its words, each with the word that it stands for."""
+        concepts = read_query(self.text).concepts
+        return {
+            other: concept.exact[0]
+            for concept in concepts
+            for other in concept.related
+            if other[:4] == concept.exact[0][:4]
+        }
+
+    @cached_property
     def subject_words(self) -> list[str]:
         in_names = set(key_words(" ".join(self.names)))
         return [word for word in self.words if word in in_names or word not in ASKING_WORDS]
 
-    @property
+    @cached_property
     def telling_words(self) -> list[str]:
         """The words whose absence from a project would mean something. An aside has none."""
         sentences = [Question(text) for text in re.split(r"(?<=[.!?])\s+", self.text)]
@@ -125,98 +137,98 @@ class Question:
         words = (word for sentence in asking for word in sentence.words)
         return [word for word in dict.fromkeys(words) if word in in_names or word not in UNTELLING_WORDS]
 
-    @property
+    @cached_property
     def parts(self) -> list[str]:
         """The separate questions in it."""
         parts = [part.strip() for part in _PART_BREAK.split(self.text)]
         return parts if len(parts) <= MAX_PARTS and "\n" not in self.text else [self.text]
 
-    @property
+    @cached_property
     def is_english(self) -> bool:
         """Other languages' words are absent from most code, which says nothing about the subject."""
         words = split_words(re.sub(_CODE_NAME, " ", self.text))
         common = sum(word in FILLER_WORDS and len(word) > 2 for word in words)
         return common > 0 or (len(words) <= 3 and self.text.isascii())
 
-    @property
+    @cached_property
     def asks(self) -> bool:
         return bool(_QUESTION.search(self.text))
 
-    @property
+    @cached_property
     def requests(self) -> bool:
         return bool(_REQUEST.search(self.text))
 
-    @property
+    @cached_property
     def is_yes_or_no(self) -> bool:
         return bool(_YES_OR_NO.search(self.text)) and not self.is_pasted
 
-    @property
+    @cached_property
     def wants_explanation(self) -> bool:
         return bool(_EXPLANATION.search(self.text))
 
-    @property
+    @cached_property
     def presumes(self) -> bool:
         """Whether it states something that may be false."""
         return self.is_yes_or_no or (bool(_PRESUMING.search(self.text)) and not self.is_pasted)
 
-    @property
+    @cached_property
     def wants_code(self) -> bool:
         return bool(_NEW_CODE.search(self.text))
 
-    @property
+    @cached_property
     def wants_place(self) -> bool:
         return bool(_PLACE.search(self.text))
 
-    @property
+    @cached_property
     def is_about_use(self) -> bool:
         """Whether it asks where a name is used, as opposed to defined."""
-        return bool(_USE.search(self.text))
+        return read_query(self.text).asks_for_uses
 
-    @property
+    @cached_property
     def wants_quantity(self) -> bool:
         return bool(_QUANTITY.search(self.text))
 
-    @property
+    @cached_property
     def wants_run(self) -> bool:
         return bool(_RUN.search(self.text))
 
-    @property
+    @cached_property
     def has_several_steps(self) -> bool:
         return self.requests and bool(_SEVERAL_STEPS.search(self.text))
 
-    @property
+    @cached_property
     def mentions_project(self) -> bool:
         return bool(_PROJECT.search(self.text))
 
-    @property
+    @cached_property
     def sounds_general(self) -> bool:
         return bool(_GENERAL.search(self.text)) and not self.mentions_project
 
-    @property
+    @cached_property
     def asks_what_it_is(self) -> bool:
         return bool(_WHAT_IT_IS.fullmatch(self.text))
 
-    @property
+    @cached_property
     def is_pasted(self) -> bool:
         """Several lines, such as output or code, whose names need not be the project's."""
         return self.text.count("\n") > 1
 
-    @property
+    @cached_property
     def is_about_user(self) -> bool:
         return bool(_ABOUT_USER.search(self.text))
 
-    @property
+    @cached_property
     def is_small_talk(self) -> bool:
         """A greeting, something that the user says of themselves, or a question about the chat."""
         if _GREETING.fullmatch(self.text) or _CONVERSATION.search(self.text):
             return True
         return self.is_about_user and not (self.asks or self.requests or "\n" in self.text)
 
-    @property
+    @cached_property
     def refers_back(self) -> bool:
         return bool(_PRONOUN.search(self.parts[0])) or not key_words(self.text)
 
-    @property
+    @cached_property
     def continues(self) -> bool:
         """Such as "And the mail port?", which asks the last question again of something else."""
         return bool(_CONTINUATION.search(self.text))

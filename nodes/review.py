@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..core.events import Reviewed
-from ..core.findings import describe_findings
+from ..core.model import ChatMessage
 from ..core.ports import Ports
 from ..core.report import Review
 from ..core.state import State, Update
@@ -15,16 +15,15 @@ from .case import Case
 from .checks.assess import Assessment, assess
 from .checks.claims import sentences
 from .checks.reading import Reading
-from .draft import Written
-from .excerpts import Excerpt, render
-from .prompting import prompt
+from .draft import Written, draft_prompt
+from .excerpts import Excerpt
 from .showing import judged_excerpts, shown_excerpts
 from .steps import search_step, step
 
 # The loop ends early after this many retries in a row that are no better than the best draft.
 RETRIES_WITHOUT_PROGRESS = 2
-INSTRUCTIONS = """Check an answer against the files. Reply in JSON.
-If the files support it: {"verdict": "OK", "sentence": 0, "feedback": ""}
+INSTRUCTIONS = """Now check your answer against what you were shown. Reply in JSON.
+If that supports it: {"verdict": "OK", "sentence": 0, "feedback": ""}
 If a sentence is wrong: {"verdict": "RETRY", "sentence": its number, "feedback": "what is true"}"""
 
 
@@ -40,7 +39,7 @@ def review(state: State, ports: Ports) -> Update:
     if mode == "off":
         return {"after_review": "finish"}
     case = Case.of(state, ports)
-    reading = Reading(written["text"], case, judged_excerpts(case, written["budget"]))
+    reading = Reading(written["text"], case, judged_excerpts(case, written["budgets"]))
     found = Assessment() if written["known"] else assess(reading, complete=written["complete"])
     verdict: Review = {
         "verdict": "RETRY" if found.faults else "OK",
@@ -49,7 +48,9 @@ def review(state: State, ports: Ports) -> Update:
     }
     wants_model = mode == "model" or (mode == "auto" and not found.settled)
     if wants_model and not (found.faults or written["known"]):
-        verdict = _ask_model(written["text"], case, shown_excerpts(case, written["budget"]), ports) or verdict
+        verdict = (
+            _ask_model(written["text"], case, shown_excerpts(case, written["budgets"]), ports) or verdict
+        )
     ports.emit(Reviewed(verdict))
     faults = max(len(found.faults), int(verdict["verdict"] == "RETRY"))
     drafts = [*state["drafts"][:-1], {**state["drafts"][-1], "faults": faults}]
@@ -79,13 +80,13 @@ def _stop(state: State, note: str) -> Update:
 def _ask_model(draft: str, case: Case, excerpts: list[Excerpt], ports: Ports) -> Review | None:
     """None when the model gives no usable verdict, which leaves that of the checks standing."""
     numbered = dict(enumerate(sentences(draft), 1))
-    messages = prompt(
-        INSTRUCTIONS,
-        render(excerpts),
-        clip(describe_findings(case.findings), ports.settings.context_tokens),
-        f"Question: {case.question.text}",
-        "Answer:\n" + "\n".join(f"{number}. {sentence}" for number, sentence in numbered.items()),
-    )
+    listing = "\n".join(f"{number}. {clip(sentence, 60)}" for number, sentence in numbered.items())
+    # Going on from the draft's own prompt lets the server reuse the evidence that it has just read.
+    messages: list[ChatMessage] = [
+        *draft_prompt(case, ports, excerpts),
+        {"role": "assistant", "content": draft},
+        {"role": "user", "content": f"{INSTRUCTIONS}\n\nYour sentences:\n{listing}"},
+    ]
 
     def objection(verdict: Verdict) -> str | None:
         is_vague = verdict.verdict == "RETRY" and verdict.sentence not in numbered

@@ -1,5 +1,6 @@
 """How much evidence the drafter is shown. On a CPU time is tokens, so a look-up starts with little."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from .case import Case
@@ -7,44 +8,53 @@ from .checks.pointers import pointers
 from .checks.support import lines_of
 from .excerpts import Excerpt, choose_excerpts
 
-# The budget that stands for "only the lines that code points at".
-POINTED = 0
-POINTER_SEARCH_TOKENS = 1200
+Budgets = Sequence[int]
+"""Tokens for each helping of evidence. A later one is appended, so the server reuses what it has read."""
+
+POINTED: Budgets = ()
+"""No helping at all: only the lines that code points at."""
+POINTER_SEARCH: Budgets = (1200,)
 NAMED_LOOK_UP_TOKENS = 350
-WORDED_LOOK_UP_TOKENS = 700
+WORDED_LOOK_UP_TOKENS = 650
 SKILL_TOKENS = 450
 
 
-def wanted_budget(case: Case, most: int) -> int:
-    """Each retry doubles it."""
+def wanted_budgets(case: Case, most: int) -> Budgets:
     retries = len(case.state["drafts"])
     if case.findings:
-        return min(SKILL_TOKENS, most)
-    if not case.is_look_up:
-        return most
-    if shown_excerpts(case, POINTED):
-        if not retries:
-            return POINTED
-        retries -= 1
-    each = NAMED_LOOK_UP_TOKENS if case.question.names or not case.searches else WORDED_LOOK_UP_TOKENS
-    return min(int(each * (1 + len(case.parts)) / 2) * 2**retries, most)
+        return [min(SKILL_TOKENS + NAMED_LOOK_UP_TOKENS // 2 * len(case.searches), most)]
+    if not case.is_look_up and (case.given or len(case.searches) < len(case.calls)):
+        return [most]
+    first = most // 2
+    if case.is_look_up:
+        is_named = any(part.names for part in case.parts) or not case.searches
+        each = NAMED_LOOK_UP_TOKENS if is_named else WORDED_LOOK_UP_TOKENS
+        first = min(each * (1 + len(case.parts)) // 2, most)
+        if shown_excerpts(case, POINTED):
+            return POINTED if retries < 2 else [first]
+    return [first, min(first, most - first)] if retries else [first]
 
 
-def shown_excerpts(case: Case, budget: int) -> list[Excerpt]:
-    if budget not in case.shown:
-        groups, query = case.evidence_by_call, case.state["query"]
-        case.shown[budget] = _pointed(case) if budget == POINTED else choose_excerpts(groups, query, budget)
-    return case.shown[budget]
+def shown_excerpts(case: Case, budgets: Budgets) -> list[Excerpt]:
+    key = tuple(budgets)
+    if key not in case.shown and not budgets:
+        case.shown[key] = _pointed(case)
+    elif key not in case.shown:
+        before = shown_excerpts(case, budgets[:-1]) if len(budgets) > 1 else []
+        case.shown[key] = before + choose_excerpts(
+            case.evidence_by_call, case.state["query"], budgets[-1], before
+        )
+    return case.shown[key]
 
 
-def judged_excerpts(case: Case, budget: int) -> list[Excerpt]:
+def judged_excerpts(case: Case, budgets: Budgets) -> list[Excerpt]:
     """What Ralph reads: the drafter's evidence, with the neighbours that were kept from it."""
-    return shown_excerpts(case, POINTER_SEARCH_TOKENS if budget == POINTED else budget)
+    return shown_excerpts(case, budgets or POINTER_SEARCH)
 
 
 def _pointed(case: Case) -> list[Excerpt]:
     """Where code can point at the answer to every part, those lines alone: no neighbour is there to take."""
-    excerpts = shown_excerpts(case, POINTER_SEARCH_TOKENS)
+    excerpts = shown_excerpts(case, POINTER_SEARCH)
     found = pointers(case, lines_of(excerpts))
     if len(found) < len(case.parts):
         return []

@@ -4,7 +4,7 @@ import re
 
 from ..core.errors import ToolError
 from ..core.evidence import Call, ToolResult
-from ..core.text import clip
+from ..core.text import clip, own_questions
 from .project.commands import Purpose, project_command
 from .tool import ToolContext
 from .traces.diagnosis import Diagnosis, diagnose_all
@@ -41,12 +41,15 @@ def _from_named_log(text: str, project: ProjectSources) -> list[Failure]:
 
 
 def _search(text: str, diagnoses: list[Diagnosis]) -> list[Call]:
-    """With no place to go on, the words may lead to one. The tests answer a question about the tests."""
-    if any(diagnosis.origin.places for diagnosis in diagnoses):
+    """Words may lead to a place, or to what the user asks beside the trace. Tests speak for themselves."""
+    asked = " ".join(own_questions(text)) if diagnoses else ""
+    if any(diagnosis.origin.places for diagnosis in diagnoses) and (diagnoses[0].origin.cause or not asked):
         return []
     if not diagnoses and (not text.strip() or _TESTING.search(text) or _BUILDING.search(text)):
         return []
-    query = clip(diagnoses[0].failure.headline if diagnoses else text.strip(), MAX_QUERY_CHARS)
+    query = clip(
+        f"{diagnoses[0].failure.headline} {asked}".strip() if diagnoses else text.strip(), MAX_QUERY_CHARS
+    )
     return [
         {"tool": "search_project", "args": {"query": query}, "reason": "Find the code that this is about"}
     ]

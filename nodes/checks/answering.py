@@ -9,6 +9,7 @@ from ..vocabulary import ASKING_WORDS
 from .claims import NUMBER, sentences
 from .places import asked_places
 from .reading import Reading
+from .support import supporting
 from .values import Setting, asked_settings
 
 _NUMBER_WORD = re.compile(
@@ -38,10 +39,12 @@ def empty_answers(reading: Reading) -> Iterator[str]:
         yield "Do not repeat yourself."
     if not reading.claims or (reading.case.question.is_yes_or_no and _YES_OR_NO.match(reading.draft)):
         return
-    if any(reading.support[fact] for fact in reading.new_facts):
+    if any(supporting(fact, reading.focus) for fact in reading.new_facts):
         return
-    shown = {word for line in reading.lines for word in line.words | line.context_words}
-    if not reading.new_words & shown and not (reading.case.question.presumes and reading.facts):
+    shown = {word for line in reading.focus for word in line.words | line.context_words}
+    # With no fact to check, at least a good part of what the draft adds must be the files' own words.
+    is_drawn = 3 * len(reading.new_words & shown) >= max(len(reading.new_words), 1)
+    if not is_drawn and not (reading.case.question.presumes and reading.facts):
         yield "Answer with a name or a value from the files."
 
 

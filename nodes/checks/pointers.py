@@ -31,6 +31,8 @@ def pointers(case: Case, lines: list[Line]) -> list[Pointer]:
             verb = "used" if part.is_about_use else "defined"
             paths = " and ".join(line.path or "" for line in shown)
             found.append(Pointer(f"{part.names[0]} is {verb} in {paths}.", shown))
-        elif len({setting.value for setting in asked}) == 1 and not part.wants_explanation:
+        elif len({setting.value for setting in asked}) == 1 and not (
+            part.wants_explanation or part.wants_place
+        ):
             found.append(Pointer(f"{asked[0]}.", [asked[0].line]))
     return found

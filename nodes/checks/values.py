@@ -5,6 +5,7 @@ lets code see that.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...core.words import key_words
@@ -68,11 +69,14 @@ def asked_settings(question: Question, settings: list[Setting]) -> list[Setting]
     settings = [setting for setting in settings if setting.line.counts_for(question.text)]
     words, subject = set(question.words), set(question.subject_words)
 
+    def respelled(found: Iterable[str]) -> set[str]:
+        return {word if word in words else question.spellings.get(word, word) for word in found}
+
     def fit(setting: Setting) -> tuple[int, int]:
-        key = set(key_words(setting.key))
+        key = respelled(key_words(setting.key))
         if not key or not key <= words or (subject and not key & subject):
             return (0, 0)
-        return (len(subject & (setting.line.words | setting.line.context_words)), len(key))
+        return (len(subject & respelled(setting.line.words | setting.line.context_words)), len(key))
 
     best = max(map(fit, settings), default=(0, 0))
     # A key that accounts for only a little of the question is a chance match.
@@ -80,4 +84,8 @@ def asked_settings(question: Question, settings: list[Setting]) -> list[Setting]
     named = set(key_words(" ".join(question.names)))
     if asked and named and named <= asked[0].line.words | asked[0].line.context_words:
         return asked
-    return asked if 2 * best[0] >= len(subject) else []
+    if not asked:
+        return []
+    explained = respelled(asked[0].line.words | asked[0].line.context_words)
+    telling = subject.intersection(question.telling_words)
+    return asked if 2 * len(telling & explained) >= len(telling) else []

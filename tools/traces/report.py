@@ -126,6 +126,11 @@ def _stretches(diagnoses: list[Diagnosis]) -> Iterator[_Stretch]:
         for caller in _places(diagnosis)[1:2]:
             if caller.line and caller.code:
                 yield caller.source, caller.line, caller.line
+        # With no cause known, the parameters and conditions that lead to the line may show one.
+        for function in [] if cause else list(scene.source.nodes("functions", scene.line))[-1:]:
+            first = function.start_point[0] + 1
+            yield scene.source, first, first
+            yield scene.source, max(first, scene.line - 3 * LINES_ABOVE), scene.line
 
 
 def _references(scene: Scene) -> list[Binding]:

@@ -1,14 +1,16 @@
 """Installing conda-forge's build of Ollama into the cache, with no root and no conda."""
 
-import asyncio
 import shutil
 import sys
+from collections.abc import AsyncIterator
+from contextlib import closing
 from pathlib import Path
 
 from ..core.errors import ModelError
 from ..core.events import Emit, Progress
 from ..core.folders import cache_folder
 from ..core.text import clip
+from .relay import relay
 
 OLLAMA = "ollama >=0.24"
 
@@ -22,7 +24,9 @@ def install_ollama(emit: Emit) -> Path:
     shutil.rmtree(_prefix(), ignore_errors=True)
     downloads = cache_folder() / "downloads" / "conda"
     try:
-        asyncio.run(_install(downloads, emit))
+        with closing(relay(_install(downloads))) as steps:
+            for step in filter(None, steps):
+                emit(step)
     except Exception as error:  # py-rattler's errors share no base class.
         cause = clip(" ".join(str(error).split()), 300)
         raise ModelError(
@@ -34,11 +38,11 @@ def install_ollama(emit: Emit) -> Path:
     return _program()
 
 
-async def _install(downloads: Path, emit: Emit) -> None:
+async def _install(downloads: Path) -> AsyncIterator[Progress]:
     import rattler
 
     label = "Installing Ollama from conda-forge"
-    emit(Progress(label, 0, 2, "steps"))
+    yield Progress(label, 0, 2, "steps")
     machine = [package.into_generic() for package in rattler.VirtualPackage.detect()]
     # A Mac's build uses its GPU anyway. Elsewhere the CUDA build is a far larger download.
     has_gpu = sys.platform == "darwin" or any(package.name.normalized == "__cuda" for package in machine)
@@ -49,11 +53,11 @@ async def _install(downloads: Path, emit: Emit) -> None:
         gateway=rattler.Gateway(cache_dir=downloads / "repodata", client=client),
         virtual_packages=machine,
     )
-    emit(Progress(label, 1, 2, "steps"))
+    yield Progress(label, 1, 2, "steps")
     await rattler.install(
         records, _prefix(), cache_dir=downloads / "packages", client=client, show_progress=False
     )
-    emit(Progress(label, 2, 2, "steps"))
+    yield Progress(label, 2, 2, "steps")
 
 
 def _prefix() -> Path:

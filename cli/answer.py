@@ -7,7 +7,7 @@ from .output import print_markdown, print_note, print_text, stdout
 # The style and the meaning of each status that comes with an answer.
 STATUSES: dict[Status, tuple[str, str]] = {
     "grounded": ("green", "the stated facts trace to evidence"),
-    "general": ("blue", "from the conversation or the model's own knowledge, not from the project"),
+    "general": ("blue", "from the conversation or general knowledge, not the project"),
     "not_found": ("yellow", "looked, and it is not there"),
     "unconfirmed": ("yellow", "no draft passed the review"),
     "unchecked": ("yellow", "the review was off"),

@@ -9,7 +9,7 @@ from .ask import ask
 from .options import continue_option, setting_options, workspace_option
 
 
-@click.command()
+@click.command(context_settings={"allow_extra_args": True})
 @workspace_option
 @continue_option
 @setting_options()
@@ -19,6 +19,10 @@ def chat(context: click.Context, workspace: Path | None, latest: bool, **flags: 
 
     Type /help in the chat for its commands. Piped input is answered as one message.
     """
+    if context.args:
+        context.fail(
+            f'Unexpected {context.args[0]!r}. Options follow the command, as in: handrail ask -C DIR "…"'
+        )
     from .piped import is_piped
     from .progress import Display
     from .starting import open_agent

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from prompt_toolkit import PromptSession
+from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.completion import Completer, ThreadedCompleter
 from prompt_toolkit.filters import is_searching
 from prompt_toolkit.history import InMemoryHistory
@@ -32,7 +33,11 @@ class Editor:
             style=DummyStyle() if plain else _STYLE,
             color_depth=ColorDepth.MONOCHROME if plain else None,
         )
-        self._session.default_buffer.on_text_insert += lambda _buffer: on_typing()
+
+        def typed(_buffer: Buffer) -> None:
+            on_typing()
+
+        self._session.default_buffer.on_text_insert += typed
 
     def read(self, completer: Completer, default: str = "") -> str:
         """Raises `EOFError` for Ctrl-D, and `KeyboardInterrupt` for Ctrl-C on an empty line."""
@@ -42,7 +47,7 @@ class Editor:
 def _keys() -> KeyBindings:
     keys = KeyBindings()
     keys.add("enter", filter=~is_searching)(_enter)
-    keys.add("escape", "enter")(lambda event: event.current_buffer.insert_text("\n"))
+    keys.add("escape", "enter")(_new_line)
     keys.add("c-c", filter=~is_searching)(_interrupt)
     return keys
 
@@ -58,6 +63,10 @@ def _enter(event: KeyPressEvent) -> None:
         buffer.complete_state = None
     elif buffer.text.strip():
         buffer.validate_and_handle()
+
+
+def _new_line(event: KeyPressEvent) -> None:
+    event.current_buffer.insert_text("\n")
 
 
 def _interrupt(event: KeyPressEvent) -> None:

@@ -44,7 +44,7 @@ class WebServer:
         mimetypes.add_type("text/javascript", ".js")
         app = Starlette(
             routes=[
-                Route("/", lambda _request: FileResponse(STATIC / "index.html")),
+                Route("/", _page),
                 Route("/open/{ticket}", self._open),
                 Mount("/static", StaticFiles(directory=STATIC)),
                 Mount("/api", routes=Api(workspace, settings, database, runs).routes()),
@@ -81,6 +81,10 @@ class WebServer:
             return RedirectResponse("/")
         self._ticket = None
         return RedirectResponse(self.url)
+
+
+async def _page(_request: Request) -> Response:
+    return FileResponse(STATIC / "index.html")
 
 
 def _listen(port: int) -> socket.socket:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from playwright.sync_api import Browser, Page
 
@@ -23,15 +24,15 @@ NEXT_FRAME = "new Promise((resolve) => requestAnimationFrame(() => setTimeout(re
 
 def cost(page: Page, action: Callable[[], object], times: int = 1) -> str:
     """Each time, up to the frame that shows the result. CPU is that of the page's main thread."""
-    session = page.context.new_cdp_session(page)
-    session.send("Performance.enable", {"timeDomain": "threadTicks"})  # pyright: ignore[reportUnknownMemberType]
+    session: Any = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
     began = time.perf_counter()
     for _ in range(times):
         action()
         page.evaluate(NEXT_FRAME)
     wall = time.perf_counter() - began
-    metrics: list[dict[str, float]] = session.send("Performance.getMetrics")["metrics"]  # pyright: ignore[reportUnknownMemberType]
-    cpu = next(metric["value"] for metric in metrics if str(metric["name"]) == "TaskDuration")
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    cpu = next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
     session.detach()
     return f"{wall / times * 1000:6.0f} ms wall {cpu / times * 1000:6.1f} ms CPU"
 

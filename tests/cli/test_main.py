@@ -34,9 +34,16 @@ def test_version():
     assert run("--version").stdout == f"handrail {version('handrail')}\n"
 
 
-@pytest.mark.parametrize(("typed", "advice"), [("replya", "Did you mean replay?"), ("Why?", "handrail ask")])
-def test_an_unknown_command_gets_advice(typed, advice):
-    result = run(typed)
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("replya", "Did you mean replay?"),
+        ("Why?", "handrail ask"),
+        ("-C . ask Why?", "Options follow the command"),
+    ],
+)
+def test_an_unknown_or_misplaced_command_gets_advice(typed, advice):
+    result = run(*typed.split())
     assert result.exit_code == 2
     assert advice in result.stderr
 

@@ -9,7 +9,7 @@ import "./inspector.js";
 import "./replay.js";
 import { open, refresh } from "./session.js";
 import { loadSessions } from "./sessions.js";
-import { reporting, update } from "./state.js";
+import { reporting, state, update } from "./state.js";
 import "./transcript.js";
 
 const MILLISECONDS_BETWEEN_REFRESHES = 3000;
@@ -30,5 +30,5 @@ reporting(async () => {
   byId("message").focus();
   await openLinked();
   keepFresh();
-  await loadModels();
+  await loadModels().catch(({ message }) => update({ problem: state.problem ?? message }));
 })();

@@ -12,22 +12,24 @@ from .server import Json
 MAX_BOUND = 1000
 
 _TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
+# The decoder reads an empty schema as "an object", and refuses one that has only a title.
+ANY_VALUE: Json = {"type": ["string", "number", "boolean", "null", "array", "object"]}
 
 
 def decodable(schema: Json) -> Json:
     title = {"title": schema["title"]} if "title" in schema else {}
-    return (_reduce(schema, schema, ()) or {"type": "object"}) | title
+    return _reduce(schema, schema, ()) | title
 
 
 def _reduce(value: object, root: Json, inside: tuple[str, ...]) -> Json:
     schema = _mapping(value)
     if isinstance(reference := schema.get("$ref"), str):
         # Written out, because a reference that leads nowhere fails the whole request.
-        return {} if reference in inside else _reduce(_target(reference, root), root, (*inside, reference))
+        target = None if reference in inside else _target(reference, root)
+        return _reduce(target, root, (*inside, reference))
     if len(parts := _sequence(schema.get("allOf"))) == 1:
         return _reduce(parts[0], root, inside)
 
-    # A part that allows anything must be quite empty: with only a title left, it is refused.
     safe: Json = {"const": schema["const"]} if "const" in schema else {}
     kind = schema.get("type")
     if all(name in _TYPES for name in _sequence(kind) or [kind]):
@@ -49,7 +51,7 @@ def _reduce(value: object, root: Json, inside: tuple[str, ...]) -> Json:
         safe |= _bounds(schema, "minLength", "maxLength", MAX_BOUND)
         safe |= _bounds(schema, "minItems", "maxItems", MAX_BOUND)
         safe |= _bounds(schema, "minimum", "maximum", 2**31 - 1)
-    return safe
+    return safe or ANY_VALUE
 
 
 def _bounds(schema: Json, low: str, high: str, most: int) -> Json:

@@ -65,7 +65,7 @@ def assert_works(settings):
     assert "6380" in reply["text"]
     assert reply["prompt_tokens"] > 20
 
-    # Sent as it is, each of these properties crashes or fails the request.
+    # Sent as it is, this schema would crash the runner.
     properties = {
         "digits": {"type": "string", "pattern": r"\d+", "maxLength": 5000},
         "nothing": {"type": "boolean", "enum": []},

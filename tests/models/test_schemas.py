@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handrail.models.schemas import decodable
+from handrail.models.schemas import ANY_VALUE, decodable
 
 
 def field(schema, **more):
@@ -16,12 +16,15 @@ def field(schema, **more):
         ({"type": "string", "minLength": 1, "maxLength": 5000}, {"type": "string", "minLength": 1}),
         ({"type": "string", "enum": []}, {"type": "string"}),
         ({"type": "integer", "minimum": 5, "maximum": 1}, {"type": "integer"}),
-        ({"type": "array", "maxItems": 10**6, "items": {"pattern": "a"}}, {"type": "array", "items": {}}),
-        ({"oneOf": [{"type": "string", "pattern": "a"}, True]}, {"anyOf": [{"type": "string"}, {}]}),
-        ({"title": "Anything", "minLength": 1}, {}),
-        ({"type": "file"}, {}),
-        ({"$ref": "#/$defs/Missing"}, {}),
-        ({"$ref": "https://schemas.example/a.json"}, {}),
+        (
+            {"type": "array", "maxItems": 10**6, "items": {"pattern": "a"}},
+            {"type": "array", "items": ANY_VALUE},
+        ),
+        ({"oneOf": [{"type": "string", "pattern": "a"}, True]}, {"anyOf": [{"type": "string"}, ANY_VALUE]}),
+        ({"title": "Anything", "minLength": 1}, ANY_VALUE),
+        ({"type": "file"}, ANY_VALUE),
+        ({"$ref": "#/$defs/Missing"}, ANY_VALUE),
+        ({"$ref": "https://schemas.example/a.json"}, ANY_VALUE),
     ],
 )
 def test_what_the_decoder_cannot_take_is_left_out(schema, safe):
@@ -47,7 +50,7 @@ def test_what_it_can_take_stays_in_order():
 def test_a_reference_is_written_out_once():
     node = {"type": "object", "properties": {"next": {"$ref": "#/$defs/Node"}}}
     safe = field({"allOf": [{"$ref": "#/$defs/Node"}]}, **{"$defs": {"Node": node}})
-    assert safe == {"type": "object", "properties": {"next": {}}}
+    assert safe == {"type": "object", "properties": {"next": ANY_VALUE}}
 
 
 KEYS = st.sampled_from(

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
+from ..core.errors import HandrailError
 from ..core.text import clip, printable
 from ..tools.workspace import Workspace
 from .slash import COMMANDS
@@ -25,7 +27,9 @@ class ChatCompleter(Completer):
         self._workspace, self._skills, self._pins = workspace, skills, pins
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterable[Completion]:
-        return islice(self._offer(document.text_before_cursor, complete_event), MAX_COMPLETIONS)
+        # The project's folder may be gone. The next turn says so, and here it would be a traceback.
+        with suppress(HandrailError, OSError):
+            yield from islice(self._offer(document.text_before_cursor, complete_event), MAX_COMPLETIONS)
 
     def _offer(self, text: str, event: CompleteEvent) -> Iterator[Completion]:
         command, space, argument = text.partition(" ")

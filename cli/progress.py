@@ -65,7 +65,7 @@ class Display:
             return
         match event:
             case events.NodeStarted(node):
-                self._doing = NODE_LABELS.get(node, node)
+                self._doing, self._bars = NODE_LABELS.get(node, node), {}
                 if node == "draft":
                     self._draft = ""
             case events.Planned(plan, skill) if plan["steps"]:

@@ -59,6 +59,12 @@ def test_what_is_offered(project, text, tab, offered):
     assert [one.display_text for one in found] == offered
 
 
+def test_nothing_is_offered_once_the_project_is_gone(project):
+    completer = ChatCompleter(Workspace(project()), dict, [])
+    project().rmdir()
+    assert not list(completer.get_completions(Document("@"), CompleteEvent()))
+
+
 @pytest.fixture
 def answering(monkeypatch):
     """Type the lines on a terminal, each once its question is shown. Gives what was shown."""

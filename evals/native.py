@@ -28,6 +28,7 @@ def tool_calling_model(
     # A tracing variable in the user's shell would upload every prompt.
     langsmith.configure(enabled=False)
     if server.kind == "openai":
+        import httpx2
         from langchain_openai import ChatOpenAI
 
         yield ChatOpenAI(
@@ -42,6 +43,7 @@ def tool_calling_model(
             stream_usage=True,
             use_responses_api=False,
             timeout=SLOW_WORK_SECONDS,
+            http_client=httpx2.Client(trust_env=False),
         )
         return
     with _tag_with_tools(server, ollama_tag(model.name)) as tag:

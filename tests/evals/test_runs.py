@@ -11,9 +11,10 @@ from evals.answers.dataset import Place, Question
 from evals.answers.peers.bm25 import Index
 from evals.answers.results import answer_journal
 from evals.answers.reuse import ReusingModel
+from evals.answers.systems import SYSTEMS
 from evals.ralph.cases import FAULTS, RIGHT, Case, load_cases
 from evals.ralph.trial import try_draft
-from support.mock_ollama import MockOllama
+from support.mock_ollama import MockOllama, MockOpenAI
 from support.scripted import ScriptedModel
 
 QUESTION = Question(
@@ -126,6 +127,21 @@ def test_the_agent_peer_gets_a_tool_template_and_real_tools(run, results):
     assert (
         server.bodies("/api/chat")[0]["model"] == created["model"] == server.bodies("/api/delete")[0]["model"]
     )
+
+
+def test_every_system_runs_on_an_openai_compatible_server(run, results):
+    def chat(exchange):
+        # A message that only calls a tool has no content.
+        for message in exchange.body["messages"]:
+            message["content"] = message["content"] or ""
+        answer(exchange)
+
+    with MockOpenAI(ScriptedModel(draft=QUESTION.answer)) as server:
+        answer, server.routes[server.chat_path] = server.routes[server.chat_path], chat
+        run(server)
+    rows = answer_journal(results).read()
+    assert [row.system for row in rows] == list(SYSTEMS)
+    assert all("6380" in row.answer for row in rows)
 
 
 def test_a_reused_reply_costs_what_it_did_at_first(results, monkeypatch):

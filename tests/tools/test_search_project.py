@@ -92,6 +92,12 @@ def test_uses_come_first_when_asked_for_labelled_by_the_caller(search, query):
     assert ("tests/test_prices.py", "def test_add_tax") in places(result)
 
 
+def test_a_name_that_nothing_uses_or_that_many_use_says_so(project, search):
+    assert texts(search("Where is MAX_ITEMS used?"))[0].startswith("No searched code mentions MAX_ITEMS")
+    project({f"more/{number}.py": "print(MAX_ITEMS)" for number in range(11)})
+    assert "at least 3 more mentions of MAX_ITEMS" in search("Where is MAX_ITEMS used?")["output"]
+
+
 def test_what_a_function_calls_is_not_a_question_about_its_callers(search):
     assert places(search("Which function does add_tax call?"))[0] == ("shop/prices.py", "def add_tax")
 
@@ -197,7 +203,7 @@ def test_a_skipped_file_is_counted_and_absence_is_unproved(project, search):
 def test_a_giant_line_is_searched_to_its_end_and_shown_in_part(project, search):
     project({"app.min.js": "var a=1;" * 150_000 + "var retryBudget=77;" + "var b=2;" * 100})
     best = search("retryBudget")["evidence"][0]
-    assert "retryBudget=77" in best["text"] and len(best["text"]) < 400
+    assert "retryBudget=77" in best["text"] and len(best["text"]) < 500
 
 
 def test_links_give_no_hits(project, tmp_path, search):

@@ -12,7 +12,7 @@ from .roles import role_of
 from .terms import terms_of
 
 # Raise it whenever the schema, the terms, the chunks or the roles change. Other versions are rebuilt.
-FORMAT = 3
+FORMAT = 6
 
 SCHEMA = f"""
 BEGIN;

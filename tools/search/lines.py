@@ -1,6 +1,6 @@
 """Lines as the file tools count and show them."""
 
-MAX_LINE_CHARS = 300
+MAX_LINE_CHARS = 400
 
 
 def split_lines(text: str) -> list[str]:

@@ -5,6 +5,7 @@ from posixpath import commonpath
 
 from ...core.words import split_words, stem
 from .index import Entry
+from .lines import counted
 from .ranking import IMPORT, Hit, Place, Ranker
 from .spans import Span, span_in
 from .terms import whole
@@ -23,8 +24,8 @@ _LOOKED_UP = re.compile(
 )
 
 
-def uses(ranker: Ranker) -> tuple[list[Span], int]:
-    """The lines that use the name that the query asks about, and how many more chunks mention it."""
+def uses(ranker: Ranker) -> tuple[list[Span], str]:
+    """The lines that use the name that the query asks about, and a note if there are more, or none."""
     query, index = ranker.query, ranker.query.index
     subjects = [
         (concept.is_name, bool(index.named(concept.typed)), weight, number)
@@ -32,11 +33,11 @@ def uses(ranker: Ranker) -> tuple[list[Span], int]:
         if weight and not concept.part_of and concept.kind != "framing"
     ]
     if not subjects:
-        return [], 0
+        return [], ""
     subject = query.concepts[max(subjects)[-1]]
     # Among several plain words, none is sure to be a name.
     if not subject.is_name and len(subjects) > 1 and not index.named(subject.typed):
-        return [], 0
+        return [], ""
     mention = re.compile(rf"(?<![\w$]){re.escape(subject.typed)}(?![\w$])(\s*[(.])?")
     entries = sorted(index.entries(index.holding(subject.exact, "body")), key=lambda one: -query.prior(one))
     found: list[tuple[float, Span]] = []
@@ -48,7 +49,10 @@ def uses(ranker: Ranker) -> tuple[list[Span], int]:
                 found.append((query.prior(hit.entry) * directness, span_in(hit, at - 1, at + 2)))
     found.sort(key=lambda use: -use[0])
     more = len(found[MAX_USES:]) + len(entries[MAX_CHUNKS:])
-    return [span for _, span in found[:MAX_USES]], more
+    note = f"Left off: at least {counted(more, 'more mention')} of {subject.typed}." if more else ""
+    if entries and not found and not more and index.named(subject.typed):
+        note = f"No searched code mentions {subject.typed} outside its own definition line."
+    return [span for _, span in found[:MAX_USES]], note
 
 
 def hops(ranker: Ranker, place: Place, spans: list[Span]) -> list[Place]:
@@ -86,6 +90,8 @@ def _defined(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
     if len(choices) != 1:
         return None
     entry, chunk = choices[0], choices[0].chunk
+    if chunk.kind == "class" and re.search(rf"(?::|->) *[\w.\[<]*{re.escape(name)}\b(?![.(])", line):
+        return None  # Only a type annotation.
     # A plain word is as likely to be a local variable or another object's attribute.
     if re.fullmatch("[a-z]+", name):
         owner = r"\b(?:self|this|cls)\." if " > " in chunk.label else r"(?<![\w.])"
@@ -95,8 +101,8 @@ def _defined(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
     # Of a class, the member that the query is about.
     members = index.in_file(entry.path) if chunk.kind == "class" else [entry]
     inside = [member for member in members if chunk.start <= member.chunk.start < chunk.part_end]
-    places = ranker.places(inside[:MAX_CHUNKS])
-    head = next((place for place in places if place.hit.entry == entry and place.at == place.hit.head), None)
+    places = [place for place in ranker.places(inside[:MAX_CHUNKS]) if place.at == place.hit.head]
+    head = next((place for place in places if place.hit.entry == entry), None)
     return places[0] if places and (places[0].is_setting or not head) else head
 
 

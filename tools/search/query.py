@@ -40,6 +40,7 @@ _ASKS_WHERE = _cue(r"\b(?:where|(?:which|what) (?:file|module)|defined|implement
 _ASKS_HOW = _cue(r"\b(?:explain|describe|walk|why|how (?:do|does|is|are)|what happens|what does \S+ do)\b")
 # A cue in the question, and what a line that answers it looks like.
 _SHAPES = [
+    (_cue(r"\bdefaults?\b"), re.compile(r"""(?i:default)|(?:\w ?=|\|\||\?\?) ?(?:["'\d]|[A-Z]\w+[,)])""")),
     (_cue(r"\bversi[oó]n|\bpinned\b"), re.compile(r"\d\.\d|[>=^~] ?\d")),
     (
         _cue(
@@ -63,7 +64,7 @@ class Concept:
     """Other terms that may stand for it, each with a strength below 1."""
     kind: Literal["code", "proper", "word", "framing", "phrase"]
     """A name written as code, a capitalised name, a plain word, a word that only frames the question,
-    or words joined by hyphens, which may be one name (body-parser) or not (long-lived)."""
+    or a phrase that counts only where it is found: body-parser, long-lived, how many."""
     part_of: str | None = None
     """The compound name that it was split from."""
 
@@ -81,8 +82,14 @@ class Query(NamedTuple):
     asks_where: bool
     """It asks for the place of a name, and for nothing more."""
     asks_how: bool
-    shape: re.Pattern[str] | None
+    shapes: list[re.Pattern[str]]
     """What a line with the answer looks like, where the question shows that."""
+
+
+class _Vocabulary(NamedTuple):
+    framing: frozenset[str]
+    synonyms: dict[str, set[str]]
+    implied: dict[str, tuple[str, ...]]
 
 
 def read_query(text: str) -> Query:
@@ -97,6 +104,9 @@ def read_query(text: str) -> Query:
     for token in tokens:
         for concept in _concepts(token, joined.get(token[0].lower(), {})):
             concepts[concept.exact] = max(concepts.get(concept.exact, concept), concept, key=_importance)
+    for phrase, terms in _vocabulary().implied.items():
+        if phrase in text.lower():
+            concepts[terms] = Concept(phrase, terms, {}, "phrase")
     kept = sorted(concepts.values(), key=_importance, reverse=True)[:MAX_CONCEPTS]
     words = [word.rstrip("./") for word in re.findall(r"[\w./-]+", text.replace("\\", "/"))]
     only_names = all(concept.kind != "word" or concept.part_of for concept in kept)
@@ -107,7 +117,7 @@ def read_query(text: str) -> Query:
         asks_for_uses=bool(_ASKS_FOR_USES.search(text)),
         asks_where=only_names and bool(_ASKS_WHERE.search(text)),
         asks_how=bool(_ASKS_HOW.search(text)),
-        shape=next((shape for cue, shape in _SHAPES if cue.search(text)), None),
+        shapes=[shape for cue, shape in _SHAPES if cue.search(text)],
     )
 
 
@@ -166,7 +176,7 @@ def _compound(typed: str, words: list[str], as_code: bool) -> list[Concept]:
 
 
 def _word(typed: str, joined: dict[str, float]) -> Concept:
-    framing, synonyms = _vocabulary()
+    framing, synonyms, _ = _vocabulary()
     word = typed.lower()
     root = stem(word)
     related = dict.fromkeys(synonyms.get(root, ()), SYNONYM) | joined
@@ -179,11 +189,13 @@ def _word(typed: str, joined: dict[str, float]) -> Concept:
 
 
 @cache
-def _vocabulary() -> tuple[frozenset[str], dict[str, set[str]]]:
+def _vocabulary() -> _Vocabulary:
     table = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
     synonyms: dict[str, set[str]] = {}
     for group in table["synonyms"]:
         stems = set(key_words(group))
         for root in stems:
             synonyms.setdefault(root, set()).update(stems - {root})
-    return frozenset(key_words(table["framing"] + table["foreign_framing"])), synonyms
+    framing = frozenset(key_words(table["framing"] + table["foreign_framing"]))
+    implied = {phrase: tuple(key_words(words)) for phrase, words in table["implied"].items()}
+    return _Vocabulary(framing, synonyms, implied)

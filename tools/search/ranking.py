@@ -22,14 +22,17 @@ NEARBY_LINES = 3
 # Added where the query holds all the words of a name: the line's key, or its definition's name.
 AS_KEY = 0.5
 AS_NAME = 0.4
-# Added where the query spells out the name of the line's definition, or of one that encloses it.
+# Added where the query spells out the name of the line's definition, or the line's key.
 SPELLED_OUT = 0.8
+SPELLED_KEY = 0.3
+# The share of a definition's credit that passes from its head to the lines inside it.
 INSIDE = 0.8
 # Factors for the kind of line.
 COMMENT = 0.75
 IMPORTING = 0.6
-SETS_VALUE = 1.3
+LIKELY_ANSWER = 1.3
 WANTED_SHAPE = 1.35
+
 LINES_PER_CHUNK = 6
 MAX_KEPT_CHARS = 30_000_000
 
@@ -38,9 +41,9 @@ _MANIFEST_ENDINGS = frozenset({"json", "toml", "txt", "in", "mod"})
 # A name in a long import, or a document's badge or link target.
 _BOILERPLATE = re.compile(r"\s*(?:\w+(?: as \w+)?,$|\[!\[|\[[^\]]+\]: http|\.\. (?:_|image::))")
 # The key in `port = 80`, `"qs": "6.1"`, `width: int = 78`, `flask>=3`, `set('etag', 'weak')` or `"--port",`.
-_KEY = re.compile(r"""([\w@$][\w@$./-]*)(?:["'\]]* ?(?::(?![:/])|[=<>~]?=(?![>]))|["'],)""")
+_KEY = re.compile(r"""([\w@$][\w@$./-]*)(?:["'\]]* ?(?::(?![:/]|$)|[=<>~]?=(?![>]))|["'],)""")
 _LITERAL = re.compile(
-    r"""(?:[=:,]|\|\||\bor|\breturn) ?[(\[{]?(?:[bfr]?["'`]|-?\d|[Tt]rue|[Ff]alse)|= [(\[{]$"""
+    r"""(?:[=:,]|\|\||\bor|\breturn) ?[(\[{]?(?:[bfr]?["'`]|-?\d|[Tt]rue|[Ff]alse|Infinity)|= [(\[{]$"""
 )
 IMPORT = re.compile(
     r"\s*(?:import\b|from \S+ import\b|(?:pub )?use \w|export .*\bfrom\b|(?:var|const|let) .*= require\()"
@@ -148,43 +151,54 @@ class Ranker:
 
     def _best_lines(self, hit: Hit) -> list[Place]:
         query, chunk = self.query, hit.chunk
-        background = merged(hit.context, scaled(merged(*hit.matches), 0 if hit.is_list else IN_CHUNK))
-        owners = [] if chunk.kind == "section" else re.findall(r"[\w$-]+", chunk.label)
+        background = (
+            hit.context if hit.is_list else merged(hit.context, scaled(merged(*hit.matches), IN_CHUNK))
+        )
+        # A heading that repeats a name does not define it.
+        label_words = [] if chunk.kind == "section" else re.findall(r"[\w$-]+", chunk.label)
+        owners = [word for word in label_words if query.spelling_out(word)]
+        in_owners = query.matches(" ".join(owners))
         inside = scaled(merged(*map(query.spelling_out, owners)), SPELLED_OUT * INSIDE)
-        own_name = scaled(query.naming(chunk.name), AS_NAME)
-        spelled = {} if chunk.kind == "section" else scaled(query.spelling_out(chunk.name), SPELLED_OUT)
-        places: list[Place] = []
-        for at, line in enumerate(hit.lines):
+        spelled = scaled(query.spelling_out(chunk.name), SPELLED_OUT) if owners else {}
+        named = scaled(query.naming(chunk.name), AS_NAME)
+
+        def place(at: int) -> Place:
             is_head, own = at == hit.head, hit.matches[at]
-            if not (own or is_head or _LITERAL.search(line)):
-                continue
-            near = (
-                {} if hit.is_list else merged(*hit.matches[max(at - NEARBY_LINES, 0) : at + NEARBY_LINES + 1])
-            )
-            keys = _KEY.findall(line) if own and not hit.is_comment(at) else []
+            near = [] if hit.is_list else hit.matches[max(at - NEARBY_LINES, 0) : at + NEARBY_LINES + 1]
+            keys = _KEY.findall(hit.lines[at]) if own and not hit.is_comment(at) else []
             key = scaled(merged(*map(query.naming, keys)), AS_KEY)
-            naming = merged(key, own_name if is_head else scaled(own_name, INSIDE))
-            spelling = merged(inside, spelled) if is_head else inside
-            factor = query.prior(hit.entry) * self._kind_factor(hit, at)
-            earnings = {
-                number: factor
-                * query.weights[number]
-                * (strength + naming.get(number, 0) + spelling.get(number, 0))
-                for number, strength in merged(own, background, scaled(near, NEARBY)).items()
-            }
-            places.append(Place(hit, at, earnings, bool(key)))
-        return sorted(places, key=lambda place: -place.score)[:LINES_PER_CHUNK]
+            naming = merged(key, named if is_head else scaled(named, INSIDE))
+            spelled_key = scaled(merged(*map(query.spelling_out, keys)), SPELLED_KEY)
+            spelling = merged(inside, spelled_key, spelled if is_head else {})
+            factor = self._kind_factor(hit, at)
+            # A line that only lies inside a named definition says less than that definition's head.
+            if owners and not (is_head and spelled) and own.keys() <= in_owners.keys():
+                factor = min(factor, 1) * INSIDE
+            factor *= query.prior(hit.entry)
+            earnings: Matches = {}
+            for number, strength in merged(own, background, scaled(merged(*near), NEARBY)).items():
+                credit = strength + naming.get(number, 0) + spelling.get(number, 0)
+                earnings[number] = factor * query.weights[number] * credit
+            return Place(hit, at, earnings, is_setting=bool(key))
+
+        rows = [
+            at
+            for at, line in enumerate(hit.lines)
+            if hit.matches[at] or at == hit.head or _LITERAL.search(line)
+        ]
+        return sorted(map(place, rows), key=lambda one: -one.score)[:LINES_PER_CHUNK]
 
     def _kind_factor(self, hit: Hit, at: int) -> float:
-        line, shape = hit.lines[at], self.query.wording.shape
-        factor = WANTED_SHAPE if shape and shape.search(line) else 1.0
+        line, wording = hit.lines[at], self.query.wording
+        factor = WANTED_SHAPE ** sum(bool(shape.search(line)) for shape in wording.shapes)
         if hit.is_comment(at):
-            factor *= COMMENT
-        elif IMPORT.match(line) or (not hit.chunk.is_definition and _BOILERPLATE.match(line)):
-            factor *= IMPORTING
-        elif not self.query.wording.asks_where and _LITERAL.search(line):
-            factor *= SETS_VALUE
-        return factor
+            return factor * COMMENT
+        if IMPORT.match(line) or (not hit.chunk.is_definition and _BOILERPLATE.match(line)):
+            return factor * IMPORTING
+        # An explanation starts at the head of a definition or a section. Most other questions want a value.
+        if wording.asks_how and not wording.shapes:
+            return LIKELY_ANSWER if at == hit.head and hit.chunk.kind != "value" else 1.0
+        return factor * (LIKELY_ANSWER if not wording.asks_where and _LITERAL.search(line) else 1.0)
 
     def _shorten(self, line: str) -> str:
         lower = line.lower()

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from ...core.evidence import Evidence, text_evidence
 from ...core.text import clip, estimate_tokens
-from .lines import counted
 from .links import hops, uses
 from .ranking import Place, Ranker, merged
 from .roles import role_of, role_weights
-from .spans import Shown, Span, glimpse, overview
+from .shown import Shown
+from .spans import Span, glimpse, overview
 
 MAX_PIECES = 12
 MAX_PLACES = 300
@@ -45,11 +45,12 @@ def retrieve(ranker: Ranker, budget: int) -> tuple[list[Evidence], float]:
 
 
 def _show_uses(ranker: Ranker, shown: Shown) -> None:
-    spans, more = uses(ranker)
+    spans, note = uses(ranker)
     for span in spans:
         shown.add(span)
-    if more:
-        shown.pieces.append(text_evidence("note", "Uses", f"Left off: {counted(more, 'more mention')}."))
+    shown.seal()
+    if note:
+        shown.pieces.append(text_evidence("note", "Uses", note))
 
 
 def _show_places(ranker: Ranker, places: list[Place], shown: Shown) -> None:
@@ -65,13 +66,13 @@ def _show_places(ranker: Ranker, places: list[Place], shown: Shown) -> None:
             spans = overview(best.hit) + spans
         for span in spans:
             shown.add(span)
+        chunk = place.hit.chunk
+        if in_depth and rank == 0 and is_named and chunk.kind == "class" and not place.is_setting:
+            _list_members(ranker, Span(place.hit.entry.path, chunk.start, chunk.part_end, chunk.label), shown)
         if in_depth and rank < LEADING_PLACES:
             for target in hops(ranker, place, [] if rank else spans):
                 for span in glimpse(target) if rank == 0 or target.hit.chunk.kind == "value" else ():
                     shown.add(span)
-        chunk = place.hit.chunk
-        if in_depth and rank == 0 and is_named and chunk.kind == "class":
-            _list_members(ranker, Span(place.hit.entry.path, chunk.start, chunk.part_end, chunk.label), shown)
         if len(shown.pieces) >= MAX_PIECES:
             return
 
@@ -102,18 +103,11 @@ def _files_asked_about(ranker: Ranker, places: list[Place]) -> list[str]:
     """The named files, when the query asks for nothing in them in particular."""
     query = ranker.query
     files = list(query.files) or [path for path in [query.index.scope] if query.index.in_file(path)]
-    in_paths = query.matches(" ".join(files))
-    particular = {
-        number
-        for number, concept in enumerate(query.concepts)
-        if concept.kind != "framing" and number not in in_paths
-    }
-    holders = [place for place in places if place.hit.entry.path in files or not query.files]
+    asked = set(range(len(query.concepts))) - query.path_concepts
     # Framing words are often keys as well: version, name, default.
-    if any(
-        place.is_setting and place.hit.matches[place.at].keys() - in_paths.keys() for place in holders[:1]
-    ):
+    if places and places[0].is_setting and asked & places[0].hit.matches[places[0].at].keys():
         return []
+    particular = {number for number in asked if query.concepts[number].kind != "framing"}
     return [] if any(particular & place.earnings.keys() for place in places) else files
 
 

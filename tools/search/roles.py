@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from ...core.words import key_words
-
 # A role that the question points at counts for this much, or a quarter more than it did.
 POINTED_WEIGHT = 1.1
 
@@ -15,59 +13,68 @@ class Role(NamedTuple):
     paths: str
     """A regex for the lower-case path, with a slash before it."""
     cues: str
-    """Words with which a question points at such files."""
+    """A regex for the words with which a question points at such files."""
 
 
+_HOW_TO = "how (to|(do|can|should) (i|we|you))"
 # The first that fits wins.
 ROLES = [
     Role(
         "lock",
         0.4,
         r"[.-]lock(\.json|\.yaml|b)?$|/go\.sum$|/npm-shrinkwrap\.json$",
-        "lock lockfile locked transitive",
+        r"lock ?file|-lock|\.lock|locked (at|to)|transitive",
     ),
     Role(
         "generated",
         0.4,
         r"/(dist|build|out|vendor|_vendor|third_party|generated|coverage|__snapshots__|[^/]*\.egg-info)/"
         r"|[.-](min|bundle|generated|pb)\.\w+$|_pb2\.py$|\.(map|svg|snap)$|/pkg-info$",
-        "generated vendored minified dist",
+        "generated|vendored|minified|dist",
     ),
-    Role("data", 0.55, r"\.(csv|tsv|jsonl|ndjson|geojson|log)$", "data csv log row"),
-    Role("translation", 0.35, r"\.(po|pot|xlf|xliff)$", "translation translated"),
+    Role("data", 0.55, r"\.(csv|tsv|jsonl|ndjson|geojson|log)$", "csv|data ?set|data file|log file"),
+    Role("translation", 0.35, r"\.(po|pot|xlf|xliff)$", r"translat\w+"),
     Role(
         "changelog",
         0.5,
         r"/(changelog|changes|history|news|release[-_]?notes)(\.(md|rst|txt))?$|/(releases|changelogs?)/",
-        "changelog release changed added introduced removed deprecated fixed",
+        "change ?log|releases?"
+        "|(was|were|been|what|version) .*(changed|added|introduced|removed|deprecated|fixed)",
     ),
     Role(
         "test",
         0.55,
         r"/(\w+_tests|tests?|__tests__|specs?|e2e|fixtures|testdata|bench|benches|benchmarks?)/|/test_[^/]*$"
         r"|[._-](tests?|spec|test-d)\.\w+$|/(conftest|tests)\.py$",
-        "test tested spec fixture benchmark",
+        "(?<!run )(?<!run the )test(s|ed)?(?! (framework|runner|script|command))|spec|fixtures?|benchmarks?",
     ),
-    Role("example", 0.65, r"^/(examples?|samples?|demos?)/|/examples/", "example sample demo tutorial"),
     Role(
-        "licence", 0.6, r"/(licen[cs]e|copying|notice|authors)[^/.]*(\.(md|rst|txt))?$", "licence copyright"
+        "example", 0.65, r"^/(examples?|samples?|demos?)/|/examples/", "examples?|samples?|demos?|tutorials?"
+    ),
+    Role(
+        "licence",
+        0.6,
+        r"/(licen[cs]e|copying|notice|authors)[^/.]*(\.(md|rst|txt))?$",
+        "licen[cs]e[ds]?|copyright",
     ),
     Role(
         "manifest",
         1.0,
         r"/(requirements|constraints)[^.]*\.(txt|in)$|/(package\.json|pyproject\.toml|setup\.(py|cfg)|pipfile"
-        r"|cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|gemfile|composer\.json)$",
-        "version dependency depend require pinned licence license author script package npm pip framework",
+        r"|cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?"
+        r"|gemfile|makefile|tox\.ini|composer\.json)$",
+        r"versi[oó]n\w*|depend\w*|requires?|pinned|licen[cs]e|authors?"
+        r"|scripts?|packages?|npm|pip|framework|run the",
     ),
-    Role("readme", 0.8, r"^/readme[^/]*$", "readme documentation install"),
+    Role("readme", 0.8, r"^/readme[^/]*$", rf"readme|documentation|install|{_HOW_TO}"),
     Role(
         "docs",
         0.65,
         r"/(docs?|documentation|website)/|\.(md|mdx|markdown|rst|adoc)$",
-        "docs documentation documented guide manual",
+        rf"docs|document\w+|guide|manual|{_HOW_TO}",
     ),
-    Role("declarations", 0.75, r"\.d\.[cm]?ts$|\.pyi$", "typescript typings interface"),
-    Role("source", 1.0, "", ""),
+    Role("declarations", 0.75, r"\.d\.[cm]?ts$|\.pyi$", "typescript|typings|interface"),
+    Role("source", 1.0, "", "(?!)"),
 ]
 _GENERATED = re.compile(r"@generated|DO NOT EDIT|(?i:auto-?generated (?:by|file))")
 _PATTERNS = [(role.name, re.compile(role.paths)) for role in ROLES]
@@ -82,10 +89,8 @@ def role_of(path: str, text: str = "") -> str:
 
 
 def role_weights(question: str) -> dict[str, float]:
-    asked = set(key_words(question))
-    return {
-        role.name: max(POINTED_WEIGHT, role.weight * 1.25)
-        if asked & set(key_words(role.cues))
-        else role.weight
-        for role in ROLES
-    }
+    def weight(role: Role) -> float:
+        is_pointed_at = re.search(rf"\b(?:{role.cues})\b", question, re.IGNORECASE)
+        return max(POINTED_WEIGHT, role.weight * 1.25) if is_pointed_at else role.weight
+
+    return {role.name: weight(role) for role in ROLES}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...core.text import clip
-from .languages import file_ending
+from .languages import MAX_PARSED_CHARS, file_ending
 from .lines import indent
 from .outline import Kind, Outline, Part
 
@@ -32,7 +32,8 @@ def outline_text(path: str, lines: list[str]) -> Outline:
         )
     comments = {row for row, line in enumerate(lines) if _COMMENT.match(line)}
     find = _SETTINGS_FORMATS.get(ending)
-    return Outline(find(lines, comments) if find else [], comments)
+    is_giant = sum(map(len, lines)) > MAX_PARSED_CHARS
+    return Outline(find(lines, comments) if find and not is_giant else [], comments)
 
 
 def _headings(lines: list[str], is_markdown: bool) -> Iterator[_Heading]:

@@ -3,15 +3,15 @@
 import re
 from typing import NamedTuple
 
-from ...core.evidence import Evidence, file_evidence
 from .lines import indent
-from .ranking import Hit, Place, Ranker
+from .ranking import Hit, Place
 
 WHOLE_LINES = 10
 BLOCK_LINES = 12
 BODY_LINES = 24
 SIGNATURE_LINES = 24
-JOINED_LINES = 26
+# Lines of the comment above a constant, which often gives its unit.
+LEAD = 3
 BEFORE = 1
 AFTER = 3
 _SIGNATURE_END = re.compile(r"[:{;}]\s*(?:(?:#|//).*)?$|=>")
@@ -36,52 +36,59 @@ def span_in(hit: Hit, start: int, end: int) -> Span:
 
 def glimpse(place: Place) -> list[Span]:
     """The line with its neighbours, or all the code of a short definition. The line's own span is first."""
-    hit, at, head, chunk = place.hit, place.at, place.hit.head, place.hit.chunk
-    around = span_in(hit, at - BEFORE, max(at + 1 + AFTER, _block_end(hit, at)))
-    if not chunk.is_definition:
-        if at == head:
-            return [span_in(hit, at, at + BLOCK_LINES)]
-        # A small model will as soon take the value of a setting's neighbour.
-        stands_alone = hit.is_list or (
-            place.is_setting and (chunk.kind == "table" or hit.entry.role == "manifest")
-        )
-        return [span_in(hit, at, _block_end(hit, at))._replace(stands_alone=True) if stands_alone else around]
-    if head is None:
-        return [around]
-    if chunk.kind == "value":
-        # The comment above a constant often gives its unit.
-        definition = span_in(hit, head - 3, head + BLOCK_LINES)
-        return (
-            [definition]
-            if at == head or (len(hit.lines) - head <= WHOLE_LINES and at >= head - 3)
-            else [around]
-        )
-    start, end = _signature(hit, head)
-    code = _code_after(hit, end)
-    if chunk.part_end - chunk.start - head <= WHOLE_LINES:
-        spans = [span_in(hit, start, end)._replace(end=chunk.part_end)]
-    elif (
-        chunk.kind == "function"
-        and chunk.part_end == chunk.end
-        and len(hit.lines) - code <= WHOLE_LINES
-        and end - start <= 3
-    ):
-        spans = [span_in(hit, start, end), span_in(hit, code, len(hit.lines))]
-    else:
-        return [span_in(hit, start, end) if at == head else around]
+    hit, at, chunk = place.hit, place.at, place.hit.chunk
+    if _stands_alone(place):
+        return [span_in(hit, at, _block_end(hit, at))._replace(stands_alone=True)]
+    spans = _short_definition(hit)
+    if not spans and at == hit.head:
+        is_code = chunk.kind in ("function", "class")
+        spans = [span_in(hit, *_signature(hit, at)) if is_code else span_in(hit, at - LEAD, at + BLOCK_LINES)]
     own = [span for span in spans if span.start <= chunk.start + at < span.end]
-    return (own or [around]) + spans
+    return (own or [span_in(hit, at - BEFORE, max(at + 1 + AFTER, _block_end(hit, at)))]) + spans
 
 
 def overview(hit: Hit) -> list[Span]:
     """A definition's signature, the first lines of its documentation, and the start of its code."""
-    if hit.head is None or hit.chunk.kind not in ("function", "class"):
+    chunk = hit.chunk
+    if hit.head is None or chunk.kind not in ("function", "class"):
         return []
     start, end = _signature(hit, hit.head)
     code = _code_after(hit, end)
     summary = [at for at in range(code) if hit.is_comment(at) and re.search(r"\w", hit.lines[at])][:1]
-    ranges = [(start, end), *((at, at + 2) for at in summary), (code, code + BODY_LINES)]
-    return [span_in(hit, start, end) for start, end in ranges]
+    body = span_in(hit, code, code + BODY_LINES)
+    if chunk.kind == "function":  # Its body goes on through the functions nested in it.
+        body = body._replace(end=min(body.start + BODY_LINES, chunk.part_end))
+    return [span_in(hit, start, end), *(span_in(hit, at, at + 2) for at in summary), body]
+
+
+def _stands_alone(place: Place) -> bool:
+    """Whether the line is one setting among others, whose values a small model would as soon take."""
+    hit, kind = place.hit, place.hit.chunk.kind
+    if place.at == hit.head:
+        return False
+    if kind == "value":
+        return place.is_setting and hit.lines[place.at].rstrip().endswith(",")
+    is_among_settings = kind == "table" or (kind == "text" and hit.entry.role == "manifest")
+    return hit.is_list or (place.is_setting and is_among_settings)
+
+
+def _short_definition(hit: Hit) -> list[Span]:
+    """All of it, or all but a long docstring. Nothing if there is more code than that."""
+    chunk, head = hit.chunk, hit.head
+    if head is None or not chunk.is_definition:
+        return []
+    start, end = _signature(hit, head)
+    if chunk.part_end - chunk.start - head <= WHOLE_LINES:
+        return [
+            span_in(hit, head - LEAD if chunk.kind == "value" else start, end)._replace(end=chunk.part_end)
+        ]
+    code = _code_after(hit, end)
+    has_little_code = (
+        chunk.part_end == chunk.end and len(hit.lines) - code <= WHOLE_LINES and end - start <= 3
+    )
+    if chunk.kind == "function" and has_little_code:
+        return [span_in(hit, start, end), span_in(hit, code, len(hit.lines))]
+    return []
 
 
 def _code_after(hit: Hit, start: int) -> int:
@@ -103,52 +110,3 @@ def _signature(hit: Hit, head: int) -> tuple[int, int]:
         start -= 1
     rows = range(head, min(head + SIGNATURE_LINES, len(hit.lines)))
     return start, next((at for at in rows if _SIGNATURE_END.search(hit.lines[at])), rows[-1]) + 1
-
-
-class Shown:
-    """The pieces chosen so far, in order. No line is in two of them."""
-
-    def __init__(self, ranker: Ranker) -> None:
-        self._ranker = ranker
-        self.pieces: list[Span | Evidence] = []
-
-    def holds(self, place: Place) -> bool:
-        row = place.hit.chunk.start + place.at
-        return any(span.start <= row < span.end for span in self._spans_in(place.hit.entry.path))
-
-    def add(self, span: Span) -> None:
-        """Add the lines that are not shown yet. They join the spans of the same label that they touch."""
-        start = span.start
-        gaps: list[Span] = []
-        for other in sorted(self._spans_in(span.path)):
-            gaps.append(span._replace(start=start, end=min(other.start, span.end)))
-            start = max(start, other.end)
-        for gap in [*gaps, span._replace(start=start)]:
-            if any(map(str.strip, self._ranker.lines(gap.path)[gap.start : gap.end])):
-                self._join(gap)
-
-    def evidence(self) -> list[Evidence]:
-        return [self._read(piece) if isinstance(piece, Span) else piece for piece in self.pieces]
-
-    def _spans_in(self, path: str) -> list[Span]:
-        return [piece for piece in self.pieces if isinstance(piece, Span) and piece.path == path]
-
-    def _join(self, span: Span) -> None:
-        lines = self._ranker.lines(span.path)
-        position = len(self.pieces)
-        for other in self._spans_in(span.path):
-            if span.stands_alone or other.stands_alone:
-                continue
-            start, end = min(span.start, other.start), max(span.end, other.end)
-            between = lines[min(span.end, other.end) : max(span.start, other.start)]
-            if other.label == span.label and end - start <= JOINED_LINES and not any(map(str.strip, between)):
-                position = min(position, self.pieces.index(other))
-                self.pieces.remove(other)
-                span = span._replace(start=start, end=end)
-        self.pieces.insert(position, span)
-
-    def _read(self, span: Span) -> Evidence:
-        lines = self._ranker.lines(span.path)[span.start : span.end]
-        filled = [at for at, line in enumerate(lines) if line.strip()] or [0]
-        text = "\n".join(lines[filled[0] : filled[-1] + 1])
-        return file_evidence(span.path, span.start + filled[0] + 1, text, span.label)

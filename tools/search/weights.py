@@ -53,6 +53,7 @@ class WeightedQuery:
         self.files = _named_files(query, index)
         self._found = [_look_up(concept, index) for concept in query.concepts]
         self.concepts = [found.concept for found in self._found]
+        self.path_concepts = self._only_in_paths()
         self.weights = self._weigh()
         self._roles = role_weights(query.text)
         self._namings: dict[str, Matches] = {}
@@ -123,18 +124,27 @@ class WeightedQuery:
         with_text = [entry for entry in dict.fromkeys(entries) if entry.chunk.end and rough[entry.id]]
         return heapq.nlargest(CANDIDATES, with_text, key=promise)
 
+    def _only_in_paths(self) -> set[int]:
+        """The concepts that do no more than name a file."""
+        rest = self.wording.text.replace("\\", "/")
+        for typed in self.files.values():
+            rest = rest.replace(typed, " ")
+        words = set(key_words(" ".join(self.files.values()))) - set(key_words(rest))
+        return {
+            number for number, one in enumerate(self.concepts) if words.intersection(key_words(one.typed))
+        }
+
     def _weigh(self) -> list[float]:
         total = self.index.chunk_count()
         found_whole = {found.concept.typed for found in self._found if found.exact}
-        path_words = set(key_words(" ".join(self.files.values())))
         weights: list[float] = []
-        for concept, exact, related, _ in self._found:
+        for number, (concept, exact, related, _) in enumerate(self._found):
             spread = len(exact) + len(related) / 2
             spread = min(spread, NAME_SPREAD) if concept.is_name else spread
             weight = EMPHASIS[concept.kind] * math.log(1 + (total + 1) / (spread + 2)) ** RARITY_POWER
             if concept.part_of in found_whole:
                 weight *= PART_WEIGHT
-            if path_words and path_words.issuperset(key_words(concept.typed)):
+            if number in self.path_concepts:
                 weight *= PATH_WORD_WEIGHT
             weights.append(0.0 if concept.kind == "phrase" and not exact else weight)
         return weights

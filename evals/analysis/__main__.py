@@ -45,8 +45,8 @@ def check_identity(subject: Subject, name: str, stated: dict[str, str]) -> Itera
         runtime = list(manifest.get("dependencies", {}))
         scripts = re.findall(r"(?:^|, )`([^`]+)`", re.sub(r" \(`[^`]*`\)", "", stated.get("scripts", "")))
         more = re.search(r"and (\d+) more$", stated.get("scripts", ""))
-        yield "scripts", set(scripts) - set(manifest["scripts"]), set()
-        yield "scripts", len(scripts) + int(more[1] if more else 0), len(manifest["scripts"])
+        yield "scripts", set(scripts) - set(manifest.get("scripts", {})), set()
+        yield "scripts", len(scripts) + int(more[1] if more else 0), len(manifest.get("scripts", {}))
         for words, section in (("for development", "devDependencies"), ("peer", "peerDependencies")):
             count = re.search(rf"(\d+) {words}", stated["dependencies"])
             yield "dependencies", int(count[1] if count else 0), len(manifest.get(section, {}))

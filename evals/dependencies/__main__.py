@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .checkers import Alarm, Outcome
 from .corpus import Subject, subjects
-from .measuring import CHECKERS, HANDRAIL, Rounds, measure
+from .measuring import CHECKERS, HANDRAIL, Measurement, measure
 
 
 @dataclass
@@ -43,14 +43,14 @@ def score_untouched(subject: Subject, outcomes: dict[str, Outcome], scores: dict
             print(f"{subject.name}: {verdict}: {' '.join(alarm)}, from {'; '.join(raisers)}")
 
 
-def score_planted(subject: Subject, rounds: Rounds, scores: dict[str, Score]) -> None:
-    for plant, outcomes in rounds:
-        for name, outcome in outcomes.items():
-            for alarm in sorted(plant.expected) if outcome.alarms is not None else ():
-                found = alarm in (outcome.alarms or ())
-                scores[name].counts.update([f"planted {alarm[0]}"] + [f"found {alarm[0]}"] * found)
-                if not found and name in HANDRAIL:
-                    print(f"{subject.name}: {name} did not find the planted {' '.join(alarm)}")
+def score_planted(subject: Subject, measured: Measurement, scores: dict[str, Score]) -> None:
+    for name, outcome in measured.planted.items():
+        for alarm in sorted(measured.plant.expected) if outcome.alarms is not None else ():
+            found = alarm in (outcome.alarms or ())
+            scores[name].counts[f"planted {alarm[0]}"] += 1
+            scores[name].counts[f"found {alarm[0]}"] += found
+            if not found and name in HANDRAIL:
+                print(f"{subject.name}: {name} did not find the planted {' '.join(alarm)}")
 
 
 def print_table(title: str, scores: dict[str, Score]) -> None:
@@ -90,9 +90,9 @@ def main() -> None:
             scores: dict[str, Score] = defaultdict(Score)
             for subject in subjects(group):
                 if subject.registry == registry:
-                    (_, untouched), *planted = measure(subject, reuse=arguments.reuse)
-                    score_untouched(subject, untouched, scores)
-                    score_planted(subject, planted, scores)
+                    measured = measure(subject, reuse=arguments.reuse)
+                    score_untouched(subject, measured.untouched, scores)
+                    score_planted(subject, measured, scores)
             print_table(f"{registry}, {group} projects", scores)
 
 

@@ -59,8 +59,8 @@ def knip(folder: Path, _runtime: Sequence[str]) -> Outcome:
         }
 
     # Left to itself it follows imports from the manifest's entry points only, and misses most tests.
-    settings = WORK / "knip.json"
-    settings.write_text(json.dumps({"entry": ["**/*.{js,mjs,cjs,jsx,ts,tsx,mts,cts,vue,svelte}", "bin/*"]}))
+    settings = Path(__file__).with_name("knip.json")
+
     options = ["--config", str(settings), "--include", "files,dependencies,unlisted", "--reporter", "json"]
     return _timed([_npm_peer("knip"), *options], folder, alarms)
 

@@ -1,4 +1,6 @@
-"""Running every checker on one project, untouched and then with each round of planted faults."""
+"""Running every checker on one project, untouched and then with planted faults."""
+
+from dataclasses import dataclass
 
 from packaging.utils import canonicalize_name
 from pydantic import TypeAdapter
@@ -6,9 +8,6 @@ from pydantic import TypeAdapter
 from . import checkers, planting
 from .checkers import Outcome
 from .corpus import WORK, Subject
-
-Rounds = list[tuple[planting.Plant, dict[str, Outcome]]]
-"""The first has nothing planted."""
 
 # Each checker, and whether it runs in the copy that has the dependencies installed.
 HANDRAIL = {"Handrail": (checkers.handrail, True), "Handrail, nothing installed": (checkers.handrail, False)}
@@ -18,12 +17,20 @@ CHECKERS = {
 }
 
 
-def measure(subject: Subject, *, reuse: bool) -> Rounds:
+@dataclass(frozen=True)
+class Measurement:
+    untouched: dict[str, Outcome]
+    plant: planting.Plant
+    planted: dict[str, Outcome]
+
+
+def measure(subject: Subject, *, reuse: bool) -> Measurement:
     saved = WORK / f"{subject.published.name}.json"
     if not (reuse and saved.exists()):
-        plants = [planting.Plant([], []), *planting.plan(subject, subject.copy(installed=True))]
-        saved.write_bytes(TypeAdapter(Rounds).dump_json([(one, _run_all(subject, one)) for one in plants]))
-    return TypeAdapter(Rounds).validate_json(saved.read_bytes())
+        plant = planting.plan(subject, subject.copy(installed=True))
+        measured = Measurement(_run_all(subject, planting.Plant([], [])), plant, _run_all(subject, plant))
+        saved.write_bytes(TypeAdapter(Measurement).dump_json(measured))
+    return TypeAdapter(Measurement).validate_json(saved.read_bytes())
 
 
 def _run_all(subject: Subject, plant: planting.Plant) -> dict[str, Outcome]:

@@ -11,8 +11,7 @@ from packaging.utils import canonicalize_name
 from .checkers import Alarm, distributions
 from .corpus import SETTINGS, Subject
 
-ROUNDS = 3
-NEEDLESS_A_ROUND = 4
+NEEDLESS = 12
 _ASIDE = re.compile(r"(^|/)(examples?|docs?|bench\w*|dist|fixtures?|node_modules)/")
 _PROSE = (".md", ".rst", ".html", ".map", ".json", ".lock")
 # The line that opens the list of run-time dependencies, and how an entry is written after it.
@@ -34,8 +33,8 @@ class Plant:
         return {("missing", name) for name in self.removed} | {("unused", name) for name in self.added}
 
 
-def plan(subject: Subject, installed: Path) -> list[Plant]:
-    """Every needed declaration is removed in one of the rounds."""
+def plan(subject: Subject, installed: Path) -> Plant:
+    """Every needed declaration is removed, and needless ones are added."""
     files = {
         path.relative_to(subject.published).as_posix(): path.read_text(errors="replace")
         for path in sorted(subject.published.rglob("*"))
@@ -53,8 +52,7 @@ def plan(subject: Subject, installed: Path) -> list[Plant]:
     needless = [
         one for one in SETTINGS["needless"][subject.registry].split() if not {one, aliases.get(one)} & words
     ]
-    needless = random.Random(subject.spec).sample(needless, min(len(needless), ROUNDS * NEEDLESS_A_ROUND))
-    return [Plant(needed[at::ROUNDS], needless[at::ROUNDS]) for at in range(ROUNDS)]
+    return Plant(needed, random.Random(subject.spec).sample(needless, min(len(needless), NEEDLESS)))
 
 
 def apply(subject: Subject, plant: Plant, folder: Path) -> None:
@@ -76,7 +74,9 @@ def _needed_npm(code: dict[str, str]) -> list[str]:
 
 def _needed_python(subject: Subject, installed: Path, code: dict[str, str]) -> list[str]:
     """Required at run time, and one of the installed package's modules is imported by an unindented line."""
-    text = "\n".join(one for path, one in code.items() if path.endswith(".py") and "test" not in path)
+    text = "\n".join(
+        one for path, one in code.items() if path.endswith(".py") and not re.search("test|setup.py", path)
+    )
     modules = set(re.findall(r"^(?:import|from) (\w+)", text, re.MULTILINE))
     imported = {name for module in modules for name in distributions(installed).get(module, [])}
     declared = {
@@ -104,6 +104,7 @@ def _edit_python(plant: Plant, folder: Path) -> None:
         for package in plant.removed:
             spelled = package.replace("-", "[-_.]")
             text = re.sub(rf"""(?mi)^[ \t]*["']?{spelled}(?![\w.-])(?!.*[\[{{] *$).*\n""", "", text)
+            text = re.sub(rf"""(?i)(?<=: \[)"{spelled}[<>=][^"]*",?""", "", text)
         added = "".join(map(entry.format, plant.added))
         (folder / name).write_text(re.sub(opening, rf"\g<0>{added}", text, count=1, flags=re.MULTILINE))
         return

@@ -136,6 +136,13 @@ def test_a_file_inside_a_built_ins_namesake_needs_that_package(project):
     assert problems(root) == {"missing": "util"}
 
 
+def test_a_file_that_a_script_runs_is_no_test_input(project):
+    manifest = package_json(scripts={"test": "node test/types/a.js"})
+    assert problems(project({"package.json": manifest, "test/types/a.js": "import 'ms'"})) == {
+        "missing": "ms"
+    }
+
+
 def test_a_catch_all_alias_hides_no_package_and_a_circle_of_configs_ends(project):
     config = '{"extends": "./tsconfig.json", "compilerOptions": {"paths": {"*": ["types/*"]}}}'
     root = project({"package.json": package_json(), "tsconfig.json": config, "a.ts": "import 'ms'"})
@@ -147,6 +154,7 @@ def test_a_catch_all_alias_hides_no_package_and_a_circle_of_configs_ends(project
     [
         ("rimraf typescript", {"scripts": {"build": "rimraf dist && tsc -p ."}}, {}),
         ("mocha ts-node", {"scripts": {"test": "./node_modules/.bin/mocha -r ts-node/register"}}, {}),
+        ("docsify-cli @a/pack", {"scripts": {"docs": "CI=1 docsify serve && pack"}}, {}),
         ("prettier", {}, {".prettierrc": "{}"}),
         ("lint-staged prettier", {"lint-staged": {"*.js": "prettier -w"}}, {}),
         ("eslint eslint-plugin-vue eslint-config-x", {}, {".eslintrc.yml": "extends: [x, plugin:vue/base]"}),
@@ -211,6 +219,23 @@ def test_fixes_use_the_projects_own_manager(project, marker, fields, add, remove
 def test_a_name_stays_one_word_in_its_fix(project):
     root = project({"package.json": json.dumps({"dependencies": {"a; touch b": "1"}})})
     assert "`npm uninstall 'a; touch b'`" in findings(root, "unused")[0]["detail"]
+
+
+def test_a_backtick_does_not_end_a_fix(project):
+    root = project({"package.json": json.dumps({"dependencies": {"a`;b": "1"}})})
+    assert "`` npm uninstall 'a`;b' ``" in findings(root, "unused")[0]["detail"]
+
+
+@pytest.mark.parametrize(("version", "flag"), [("1.22.0", " --ignore-workspace-root-check"), ("4.1.0", "")])
+def test_only_yarn_1_needs_leave_to_change_the_root(project, version, flag):
+    root = project({"package.json": package_json("a", workspaces=["*"], packageManager=f"yarn@{version}")})
+    assert f"`yarn remove{flag} a`" in findings(root, "unused")[0]["detail"]
+
+
+def test_text_that_could_make_a_pattern_explode_is_read(project):
+    files = {"package.json": package_json(dependencies={"a": "1-" * 90 + "!"}), **node_module("a")}
+    files |= {"a.ts": "import {" + "type a " * 60 + ", b} from 'a'", ".babelrc": "a" * 500_000}
+    assert "unused" not in problems(project(files))
 
 
 def test_each_member_of_a_monorepo_is_checked_by_its_own_manifest(project):

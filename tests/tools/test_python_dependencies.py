@@ -90,6 +90,12 @@ def test_included_and_dynamic_requirements_are_followed(project):
     assert problems(project({**files, "a.py": "import rich"})) == {}
 
 
+def test_an_extra_with_only_a_marker_is_needed_at_run_time(project):
+    extras = {':python_version > "3"': ["rich"], ':python_version < "3"': ["six"], "more": ["attrs"]}
+    files = {"setup.py": f"setup(extras_require={extras})", "a.py": "import rich, six, attrs, other"}
+    assert problems(project(files | site_package("other"))) == {"missing": "other", "not_installed": "rich"}
+
+
 def test_setup_py_is_never_run_and_a_computed_list_is_admitted(project):
     root = project(
         {"setup.py": "open('ran', 'w')\nsetup(name='a', install_requires=load())", "a.py": "import rich"}
@@ -109,6 +115,7 @@ def test_setup_py_is_never_run_and_a_computed_list_is_admitted(project):
         {"a.py": "# import numpy\ntext = '''\nimport pandas\n'''"},
         {"a.py": "# /// script\n# dependencies = ['rich']\n# ///\nimport rich"},
         {"src/shop/__init__.py": "", "tests/test_a.py": "import shop, helpers", "tests/helpers.py": ""},
+        {"a.py": "from _demo_version import version"},
         {"scripts/a.py": "import b", "scripts/b.py": ""},
         {"backend/app/__init__.py": "", "backend/app/a.py": "from app import b"},
         {"tests/test_a.py": "import pytest", "tox.ini": "[testenv]\ndeps =\n    py312: pytest>=8"},
@@ -125,8 +132,8 @@ def test_a_module_inside_a_package_does_not_hide_its_namesake(project):
 
 
 def test_run_time_code_needs_a_run_time_declaration(project):
-    manifest = pyproject("six", more='[dependency-groups]\ndev = ["rich"]')
-    root = project({"pyproject.toml": manifest, "demo/__init__.py": "import six, rich"})
+    manifest = pyproject("six", more='[dependency-groups]\ndev = ["rich", "demo[all]"]')
+    root = project({"pyproject.toml": manifest, "demo/__init__.py": "import six, rich, demo"})
     assert problems(root) == {"missing": "rich"}
 
 

@@ -22,7 +22,7 @@ _CONFIGURATION = re.compile(
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:#(?!!)|//).*|(?:^|(?<=\s))/\*[^*]*(?:\*(?!/)[^*]*)*\*/", re.MULTILINE)
 # Installing a package is not using it.
 _INSTALL = re.compile(r"\b(?:pip3?|npm|pnpm|yarn|uv|poetry) +(?:install|add|i) [^\n&;]*")
-_WORD = re.compile(r"[\w@-][\w@./-]*")
+_WORD = re.compile(r"[\w@-][\w@./-]{0,200}")
 _ABOUT_THE_PACKAGE = re.compile(
     r"name|version|description|keywords|homepage|bugs|repository|license|author|contributors|maintainers"
     r"|funding|files|main|module|types|typings|exports|imports|bin|engines|workspaces|packageManager|overrides"

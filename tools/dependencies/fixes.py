@@ -13,7 +13,7 @@ _COMMANDS = read_facts(__file__, "managers.toml")
 
 
 def add(package: Package, name: str, *, dev: bool, sibling: bool = False) -> str:
-    commands = _COMMANDS[package.manager]
+    commands = _COMMANDS[package.dialect]
     wanted = name + commands.get("sibling", "") if sibling else name
     command = _run(package, commands["add"], [commands.get("dev", "") if dev else "", shlex.quote(wanted)])
     if package.manager != "pip":
@@ -27,7 +27,7 @@ def remove(package: Package, declared: Declaration) -> str:
     if _is_edited_by_hand(package, declared):
         return f"delete this line and run {_run(package, 'pip uninstall', [shlex.quote(declared.name)])}"
     arguments = [_group_flag(package, declared), shlex.quote(declared.name)]
-    return _run(package, _COMMANDS[package.manager]["remove"], arguments)
+    return _run(package, _COMMANDS[package.dialect]["remove"], arguments)
 
 
 def change(package: Package, declared: Declaration, versions: str) -> str:
@@ -35,7 +35,7 @@ def change(package: Package, declared: Declaration, versions: str) -> str:
     wanted = shlex.quote(declared.name + ("@" if package.ecosystem == "npm" else "") + versions)
     if _is_edited_by_hand(package, declared):
         return f"write that range here and run {_run(package, 'pip install', [wanted])}"
-    return _run(package, _COMMANDS[package.manager]["add"], [_group_flag(package, declared), wanted])
+    return _run(package, _COMMANDS[package.dialect]["add"], [_group_flag(package, declared), wanted])
 
 
 def install(package: Package, declared: Declaration | None = None) -> str:
@@ -47,7 +47,7 @@ def install(package: Package, declared: Declaration | None = None) -> str:
         listed = package.manifest.endswith((".txt", ".in"))
         source = f"-r {shlex.quote(within(package.folder, package.manifest))}" if listed else "-e ."
         return _run(package, "pip install", [source])
-    commands = _COMMANDS[package.manager]
+    commands = _COMMANDS[package.dialect]
     flag = ""
     if declared and declared.group not in ("", "dev") and package.manager == "uv":
         flag = _group_flag(package, declared).replace("--optional", "--extra")
@@ -55,18 +55,17 @@ def install(package: Package, declared: Declaration | None = None) -> str:
 
 
 def lock(package: Package) -> str:
-    commands = _COMMANDS[package.manager]
+    commands = _COMMANDS[package.dialect]
     return _run(package.member_of or package, commands.get("lock", commands["install"]), [], whole=True)
 
 
 def _is_edited_by_hand(package: Package, declared: Declaration) -> bool:
-    return package.manager == "pip" or not declared.path.endswith(
-        ("package.json", "pyproject.toml", "Pipfile")
-    )
+    is_managed = declared.path.endswith(("package.json", "pyproject.toml", "Pipfile"))
+    return package.manager == "pip" or not is_managed or declared.group.startswith("hatch:")
 
 
 def _group_flag(package: Package, declared: Declaration) -> str:
-    commands = _COMMANDS[package.manager]
+    commands = _COMMANDS[package.dialect]
     is_extra = declared.group in table(package.data, "project", "optional-dependencies")
     flag: str = commands.get("extra" if is_extra else "group", "") if declared.group else ""
     return flag.format(shlex.quote(declared.group))
@@ -74,6 +73,6 @@ def _group_flag(package: Package, declared: Declaration) -> str:
 
 def _run(package: Package, command: str, arguments: list[str], *, whole: bool = False) -> str:
     """As typed at the workspace's root. Every manager finds a member from inside its folder."""
-    at_root = _COMMANDS[package.manager].get("root", "") if package.member_patterns and not whole else ""
+    at_root = _COMMANDS[package.dialect].get("root", "") if package.member_patterns and not whole else ""
     words = " ".join(filter(None, [command, at_root, *arguments]))
     return code(in_folder(package.folder, words), 500)

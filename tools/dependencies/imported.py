@@ -100,7 +100,9 @@ def match_python_imports(
         for name in names:
             found.declared[name].append(use)
         name = provider or python_package(module)
-        if not names and name not in own and re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
+        # A module such as `_version` is written by the build. No one publishes a package under that name.
+        is_private = module.startswith("_") and not provider
+        if not (names or is_private) and name not in own and re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
             found.undeclared[name].append(use)
     return found
 

@@ -19,6 +19,7 @@ _SETTINGS = re.compile(
     r"\.([\w-]+?)(?:rc|ignore)?(?:\..+)?"  # .prettierrc.json
     r"|([\w-]+?)(?:file\..+|\.conf(?:ig)?\..+|\.(?:json|ya?ml|ini|toml))"
 )
+_COMMAND = re.compile(r"(?:^|[&|;])\s*(?:\w+=\S*\s+)*([\w-]+)")
 _STUBS = re.compile(r"types-(.+)|(.+)-stubs")
 
 
@@ -84,6 +85,10 @@ class IndirectUse:
         }
 
     @cached_property
+    def _commands(self) -> set[str]:
+        return {word for line in self.package.scripts.values() for word in _COMMAND.findall(line)}
+
+    @cached_property
     def _beginnings(self) -> set[str]:
         return {self.package.key(one) for source in self.sources for one in source.beginnings}
 
@@ -94,6 +99,7 @@ class IndirectUse:
             or name.replace("-", "") in self._configured_tools
             # `plugin-` may load plugin-a, and `dayjs/locale/` loads from dayjs.
             or any(name.startswith(one) or one.startswith(f"{name}/") for one in self._beginnings)
+            or self._may_be_a_command(name)
             or self._named_by_shorthand(name)
             or self._is_run_by_hand(name, declared)
             or any(map(self._shows_sign, self._rules_for(name)))
@@ -105,6 +111,13 @@ class IndirectUse:
         if self.package.ecosystem == "python" and not release.modules:
             names |= known_modules(name) | {name.removeprefix("django-").replace("-", "_")}
         return names
+
+    def _may_be_a_command(self, name: str) -> bool:
+        """Where a package's commands are not known, `a-cli`, `@scope/a` and `some-a` may each provide `a`."""
+        release = self.release(name)
+        command = re.split("[-/]", name.removesuffix("-cli"))[-1]
+        is_taken = command in _facts()["system_commands"].split() or self.package.declares(command)
+        return command in self._commands and not (is_taken or (release and release.commands))
 
     def _is_run_by_hand(self, name: str, declared: Declaration) -> bool:
         if name.startswith("pytest-") and self._rules_for(name):

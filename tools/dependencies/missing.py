@@ -56,7 +56,7 @@ def _declared_for_development(project: Project, state: PackageState) -> Iterator
         # Another package may provide the same module, as psycopg2-binary does for psycopg2.
         covered = {use for one in shipped for use in state.imported.declared.get(one, [])}
         first = next((use for use in uses if use not in covered and _is_shipped(project, use)), None)
-        if first and shipped:
+        if first and shipped and name != package.key(package.name):
             detail = (
                 "imported at run time, but declared only for development or through another package. "
                 f"Fix: {fixes.add(package, name, dev=False)}"

@@ -12,7 +12,7 @@ from ..project.package import Ecosystem
 
 _semver = cast(Any, nodesemver)
 _NPM_RANGE = re.compile(
-    r"(?:[\s|^~<>=v-]|(?:\d{1,9}|[xX*])(?:\.(?:\d{1,9}|[xX*])){0,2}(?:-[\w.]+)?(?![\w.]))+"
+    r"(?:[\s|^~<>=v-]|(?:\d{1,9}|[xX*])(?:\.(?:\d{1,9}|[xX*])){0,2}(?:-[\w.]+)?(?![\w.]))++"
 )
 _NPM_VERSION = re.compile(r"\d{1,9}\.\d{1,9}\.\d{1,9}(-[\w.]+)?")
 _POETRY_CLAUSE = re.compile(r"(\^|~=|~|===|[<>=!]=|[<>=])?\s*(\d[\w.*+!-]*)")

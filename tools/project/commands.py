@@ -27,7 +27,7 @@ _IN_EVERY_MEMBER = {
     "npm": "npm run {} --workspaces --if-present",
     "pnpm": "pnpm --recursive run {}",
     "yarn": "yarn workspaces run {}",
-    "yarn berry": "yarn workspaces foreach --all --topological run {}",
+    "yarn-berry": "yarn workspaces foreach --all --topological run {}",
     "bun": "bun run --filter '*' {}",
 }
 _PYTHON_TEST = re.compile(r"(test.*|.*_tests?)\.py")
@@ -87,8 +87,7 @@ def _npm_command(project: Project, package: Package, purpose: Purpose) -> str | 
         short = script == "test" and package.manager != "bun"  # `bun test` is Bun's own runner.
         return f"{package.manager} test" if short else f"{package.manager} run {script}"
     if any(one.member_of is package and _script_for(one, purpose) == purpose for one in project.packages):
-        berry = package.manager == "yarn" and join(package.folder, ".yarnrc.yml") in project.files
-        return _IN_EVERY_MEMBER["yarn berry" if berry else package.manager].format(purpose)
+        return _IN_EVERY_MEMBER[package.dialect].format(purpose)
     return None
 
 

@@ -8,8 +8,9 @@ from typing import Any
 from .documents import items, parse_xml, read_document, string, strings, table
 from .files import ProjectFiles, join
 from .package import Declaration, Package, Scope
+from .wording import entry_point
 
-_GO_REQUIREMENT = re.compile(r"^(?:require)?[ \t]*([\w.-]+\.\w+\S*)[ \t]+(v\S+)(.*)", re.MULTILINE)
+_GO_REQUIREMENT = re.compile(r"^(?:require)?[ \t]*([\w-]++\.\S++)[ \t]+(v\S+)(.*)", re.MULTILINE)
 _GRADLE_DEPENDENCY = re.compile(
     r"^[ \t]*(\w*(?:[iI]mplementation|[aA]pi|[cC]ompileOnly|[rR]untimeOnly))[ (]+"
     r"""(?:["']([\w.-]+:[\w.-]+):?([^"']*)["']|(libs\.[\w.]+))""",
@@ -46,7 +47,7 @@ def _read_cargo(files: ProjectFiles, path: str, folder: str) -> Package:
                 package.declarations.append(Declaration(crate, versions, scope, path))
     for binary in items(data, "bin"):
         if source := string(binary, "path"):
-            package.entry_points.append(f"`{source}` (command `{string(binary, 'name')}`)")
+            package.entry_points.append(entry_point(source, string(binary, "name")))
     return package
 
 

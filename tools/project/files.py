@@ -3,6 +3,7 @@
 import posixpath
 import threading
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from ...core.errors import Cancelled, ToolError
@@ -17,12 +18,19 @@ class ProjectFiles:
 
     def __init__(self, workspace: Workspace, stop: threading.Event | None = None) -> None:
         self.workspace = workspace
-        self.paths = list(islice(workspace.walk(), MAX_FILES + 1))
-        if len(self.paths) > MAX_FILES:
-            raise ToolError(f"This folder has over {MAX_FILES:,} files. Give one project's folder with -C.")
-        self._known = frozenset(self.paths)
         self._stop = stop
         self._broken: dict[tuple[str, int | None], Finding] = {}
+
+    @cached_property
+    def paths(self) -> list[str]:
+        paths = list(islice(self.workspace.walk(), MAX_FILES + 1))
+        if len(paths) > MAX_FILES:
+            raise ToolError(f"This folder has over {MAX_FILES:,} files. Give one project's folder with -C.")
+        return paths
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.paths)
 
     def __contains__(self, path: str) -> bool:
         return path in self._known

@@ -1,11 +1,13 @@
 """Reading package.json."""
 
 import json
+import re
 
 from .documents import Table, dig, leaves, parse_yaml, read_document, string, strings, table
 from .files import ProjectFiles, join, upwards
 from .package import Declaration, Package, Scope
 from .places import json_key_lines
+from .wording import code, entry_point
 
 SECTIONS: dict[str, Scope] = {
     "dependencies": "runtime",
@@ -38,6 +40,8 @@ def read_npm_package(files: ProjectFiles, path: str, folder: str) -> Package:
         version=string(data, "version"),
         description=string(data, "description"),
         manager=_manager(files, folder, data),
+        has_modern_yarn=bool(re.match(r"yarn@(?!1\.)", string(data, "packageManager")))
+        or files.workspace.is_file(join(folder, ".yarnrc.yml")),
         scripts={name: line for name, line in table(data, "scripts").items() if isinstance(line, str)},
         entry_points=_entry_points(data),
         member_patterns=_member_patterns(files, folder, data),
@@ -70,18 +74,18 @@ def _manager(files: ProjectFiles, folder: str, data: Table) -> str:
 
 
 def _member_patterns(files: ProjectFiles, folder: str, data: Table) -> list[str]:
-    if (path := join(folder, "pnpm-workspace.yaml")) in files:
+    if files.workspace.is_file(path := join(folder, "pnpm-workspace.yaml")):
         return strings(read_document(files, path, parse_yaml).data, "packages")
     return strings(data, "workspaces") or strings(data, "workspaces", "packages")
 
 
 def _entry_points(data: Table) -> list[str]:
     commands = table(data, "bin") or {string(data, "name").rpartition("/")[2]: data.get("bin")}
-    points = [f"`{path}` (command `{name}`)" for name, path in commands.items() if isinstance(path, str)]
+    points = [entry_point(path, name) for name, path in commands.items() if isinstance(path, str)]
     exports = dig(data, "exports", ".") or data.get("exports")
     exported = [path for path in leaves(exports) if not path.endswith((".d.ts", ".d.mts", ".d.cts", ".json"))]
     if main := string(data, "main"):
-        points.append(f"`{main}` (main)")
+        points.append(f"{code(main, 80)} (main)")
     elif exported:
-        points.append(f"`{exported[0]}` (exports)")
+        points.append(f"{code(exported[0], 80)} (exports)")
     return points

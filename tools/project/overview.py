@@ -23,6 +23,7 @@ _SCOPES: dict[Scope, str] = {
     "dev": "for development",
 }
 _FIRST_SCRIPTS = ("dev", "start", "build", "test", "lint")
+_TEST_SUPPORT = re.compile(r"(^|/)(conftest|helpers?|utils?|common)\.\w+$|(^|/)(?!test_)[^/]+/__init__\.py$")
 _TEST_PLACE = re.compile(r"([^/]+/)?(tests?|__tests__)/|[^/]+/?")
 
 
@@ -140,7 +141,7 @@ def _entry_points(project: Project, main: list[Package]) -> Iterator[Finding]:
         ):
             points.append(code(f"import {module}"))
     if points:
-        yield finding("entry_points", "", listed((one_line(point, 120) for point in points), 4))
+        yield finding("entry_points", "", listed(points, 4))
 
 
 def _scripts(project: Project, main: list[Package]) -> Iterator[Finding]:
@@ -175,7 +176,7 @@ def _is_test(project: Project, path: str) -> bool:
     language = _LANGUAGES.get(ending_of(path))
     if language in (None, "HTML", "CSS", "SQL", "Shell") or project.role(path) != "test":
         return False
-    if name_of(path) in ("__init__.py", "conftest.py"):
+    if _TEST_SUPPORT.search(path):
         return False
     is_read = language in ("Python", "JavaScript", "TypeScript")
     return not is_read or holds_tests(project.files.read(path, required=False))

@@ -32,6 +32,7 @@ class Package:
     version: str = ""
     description: str = ""
     manager: str = ""
+    has_modern_yarn: bool = False
     declarations: list[Declaration] = field(default_factory=list[Declaration])
     scripts: dict[str, str] = field(default_factory=dict[str, str])
     entry_points: list[str] = field(default_factory=list[str])
@@ -44,6 +45,15 @@ class Package:
     """What a build or a test runner installs for itself, by key."""
     complete: bool = True
     """False when a manifest is broken or computes its list, so that more may be declared than is known."""
+
+    @property
+    def dialect(self) -> str:
+        """The manager, where `yarn` is Yarn 1 and `yarn-berry` any later one."""
+        return (
+            "yarn-berry"
+            if self.manager == "yarn" and (self.member_of or self).has_modern_yarn
+            else self.manager
+        )
 
     def key(self, name: str) -> str:
         """The spelling under which the ecosystem compares package names."""

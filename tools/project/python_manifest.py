@@ -9,8 +9,9 @@ from .documents import Document, Table, dig, items, leaves, parse_ini, read_docu
 from .files import ProjectFiles, join, upwards, within
 from .package import Declaration, Package, Scope
 from .places import Keys, TomlLines
-from .requirements import declare, is_compiled, is_for_development, read_requirements
+from .requirements import declare, is_compiled, is_for_development, read_requirements, scope_of_extra
 from .setuptools_manifest import read_setup_cfg, read_setup_py
+from .wording import entry_point
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile")
 _LOCK_FILES = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}
@@ -77,7 +78,7 @@ def _read_pyproject(files: ProjectFiles, package: Package, path: str, seen: set[
         string(about, key) for key in ("name", "version", "description")
     )
     for name, target in (table(about, "scripts") | table(about, "gui-scripts")).items():
-        package.entry_points.append(f"`{next(leaves(target), '')}` (command `{name}`)")
+        package.entry_points.append(entry_point(next(leaves(target), ""), name))
     for keys in _TASK_TABLES:
         package.scripts |= {name: " ".join(leaves(task)) for name, task in table(tools, *keys).items()}
     members = table(tools, "uv", "workspace")
@@ -96,24 +97,20 @@ def _read_pyproject(files: ProjectFiles, package: Package, path: str, seen: set[
     for extra, source in {"": dynamic.get("dependencies"), **table(dynamic, "optional-dependencies")}.items():
         for name in strings(source, "file"):
             included = join(package.folder, name)
-            package.declarations += read_requirements(files, included, _extra_scope(extra), seen)
-
-
-def _extra_scope(extra: str) -> Scope:
-    return "runtime" if not extra else "dev" if is_for_development(extra) else "optional"
+            package.declarations += read_requirements(files, included, scope_of_extra(extra), seen)
 
 
 def _requirement_lists(data: Table) -> Iterator[tuple[Scope, str, Keys]]:
     yield "runtime", "", ("project", "dependencies")
     yield "dev", "dev", ("tool", "uv", "dev-dependencies")
     for extra in table(data, "project", "optional-dependencies"):
-        yield _extra_scope(extra), extra, ("project", "optional-dependencies", extra)
+        yield scope_of_extra(extra), extra, ("project", "optional-dependencies", extra)
     for keys in (("dependency-groups",), ("tool", "pdm", "dev-dependencies")):
         for group in table(data, *keys):
             yield "dev", group, (*keys, group)
     for environment in table(data, "tool", "hatch", "envs"):
         for key in ("dependencies", "extra-dependencies"):
-            yield "dev", environment, ("tool", "hatch", "envs", environment, key)
+            yield "dev", f"hatch:{environment}", ("tool", "hatch", "envs", environment, key)
 
 
 def _poetry_tables(data: Table) -> Iterator[tuple[Scope, str, Keys]]:

@@ -25,6 +25,12 @@ def is_for_development(name: str) -> bool:
     return bool(_DEVELOPMENT.search(name))
 
 
+def scope_of_extra(extra: str) -> Scope:
+    if not extra:
+        return "runtime"
+    return "dev" if is_for_development(extra) else "optional"
+
+
 def is_requirements_file(path: str) -> bool:
     named = re.search(r"requirements|^reqs\b", name_of(path)) or name_of(folder_of(path)) == "requirements"
     return bool(named) and path.endswith((".txt", ".in")) and not name_of(path).startswith("constraints")

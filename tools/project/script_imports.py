@@ -26,7 +26,7 @@ _LOADERS: dict[str, Need] = {
 _LOADS_BY_NAME = re.compile(r"(transform|plugin|require|import|load|spawn|exec)\w*$", re.IGNORECASE)
 _TYPE_NODES = frozenset({"type_annotation", "type_alias_declaration", "type_query", "type_arguments"})
 _TYPES_ONLY = re.compile(
-    r"(import|export)\s+type\s+(?!from\b|,)|(import|export)\s*\{(\s*type\s+\w[^,}]*,?)+\s*\}"
+    r"(import|export)\s+type\s+(?!from\b|,)|(import|export)\s*\{(\s*type\s+\w[^,}]*+,?)+\s*\}"
 )
 _IN_COMMENT = re.compile(
     r"""(?:<reference\s+types=|@import\s[^'"@]*|@\w+\s+\{[^'"@]*?\bimport\()["']([^"'\s]+)["']"""

@@ -8,7 +8,8 @@ from typing import Any
 from .documents import Table, items, parse_ini, read_document, string, strings, table
 from .files import ProjectFiles, join
 from .package import Package, Scope
-from .requirements import declare, is_for_development, read_requirements
+from .requirements import declare, read_requirements, scope_of_extra
+from .wording import entry_point
 
 _UNKNOWN = object()
 
@@ -113,18 +114,20 @@ def _apply(
         ("dev", "tests_require", "tests_require", options.get("tests_require")),
     ]
     for extra, listed in table(options, "extras_require").items():
-        lists.append(("dev" if is_for_development(extra) else "optional", extra, "extras_require", listed))
-    for scope, group, key, listed in lists:
+        lists.append((scope_of_extra(extra.partition(":")[0]), extra, "extras_require", listed))
+    for scope, title, key, listed in lists:
+        group, _, marker = title.partition(":")  # As in `:python_version < "3.11"`.
         for entry in _entries(listed):
             if entry.startswith("file:"):
                 for name in entry.removeprefix("file:").split(","):
                     included = join(package.folder, name.strip())
                     package.declarations += read_requirements(files, included, scope, seen)
             elif not entry.startswith("%("):
-                package.declarations += declare(files, entry, scope, path, _line(text, key, entry), group)
+                written = f"{entry}; {marker}" if marker and ";" not in entry else entry
+                package.declarations += declare(files, written, scope, path, _line(text, key, entry), group)
     for entry in _entries(table(options, "entry_points").get("console_scripts")):
         command, _, target = entry.partition("=")
-        package.entry_points.append(f"`{target.strip()}` (command `{command.strip()}`)")
+        package.entry_points.append(entry_point(target, command))
 
 
 def _entries(listed: Any) -> list[str]:

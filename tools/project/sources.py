@@ -51,7 +51,10 @@ def _read_source(project: Project, ecosystem: Checked, path: str) -> Source | No
     if not ending and not (text.startswith("#!") and interpreter in text.partition("\n")[0]):
         return None
     source = _READERS[ecosystem].get(ending, read)(path, text)
-    source.role = "sample" if role == "test" and is_test_input(path, text) else role
+    is_input = (
+        role == "test" and is_test_input(path, text) and not _is_run_by_a_script(project, ecosystem, path)
+    )
+    source.role = "sample" if is_input else role
     if matters and source.role != "sample":
         if len(text) > MAX_PARSED_CHARS:
             project.files.report_broken(path, None, f"not read: it has over {MAX_PARSED_CHARS:,} characters")
@@ -59,6 +62,11 @@ def _read_source(project: Project, ecosystem: Checked, path: str) -> Source | No
             why = "has a syntax error, so some of its imports may be missed"
             project.files.report_broken(path, source.error_line, why)
     return source
+
+
+def _is_run_by_a_script(project: Project, ecosystem: Checked, path: str) -> bool:
+    over = project.packages_over(ecosystem, folder_of(path))
+    return any(within(package.folder, path) in line for package in over for line in package.scripts.values())
 
 
 def _may_be_script(path: str) -> bool:

@@ -1,5 +1,6 @@
 """Small phrases for findings."""
 
+import re
 from collections.abc import Iterable
 
 from ...core.text import clip
@@ -15,7 +16,9 @@ def one_line(text: str, limit: int) -> str:
 
 def code(text: str, limit: int = 200) -> str:
     """A project's own text as a Markdown code span that it cannot break out of."""
-    return "`" + one_line(text, limit).replace("`", "'") + "`"
+    shown = one_line(text, limit)
+    fence = "`" * (max(map(len, re.findall("`+", shown)), default=0) + 1)
+    return f"{fence} {shown} {fence}" if "`" in shown else f"`{shown}`"
 
 
 def listed(phrases: Iterable[str], limit: int, separator: str = ", ") -> str:
@@ -23,3 +26,7 @@ def listed(phrases: Iterable[str], limit: int, separator: str = ", ") -> str:
     shown = everything if len(everything) <= limit + 1 else everything[:limit]
     left = len(everything) - len(shown)
     return separator.join(shown) + (f" and {left:,} more" if left else "")
+
+
+def entry_point(target: str, command: str) -> str:
+    return f"{code(target, 80)} (command {code(command, 40)})"

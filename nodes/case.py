@@ -1,6 +1,7 @@
 """Everything that the turn has gathered, as the drafter and Ralph see it."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from ..core.evidence import Evidence, Finding, FinishedCall, SearchNote, text_ev
 from ..core.ports import Ports
 from ..core.state import Exchange, State
 from ..core.words import key_words
+from ..tools.search.query import read_query
 from .conversation import earlier_turns
 from .excerpts import Excerpt
 from .question import MAX_QUESTION_CHARS, Question
@@ -41,11 +43,14 @@ class Case:
         """The separate questions. A follow-up comes with the subject that it inherits."""
         parts = self.question.parts
         if not self.question.is_english:
-            # What is left without the words that the project lacks is the subject.
+            # The words that the project has are the subject. The rest only frames the question.
             absent = {word for search in self.searches for word in search["absent"]}
-            return [
-                Question(" ".join(word for word in re.findall(r"[\w./$-]+", parts[0]) if word not in absent))
+            concepts = read_query(parts[0]).concepts
+            words = [
+                c.typed for c in concepts if c.kind != "framing" and not (c.part_of or c.typed in absent)
             ]
+            plain = unicodedata.normalize("NFKD", " ".join(words)).encode("ascii", "ignore").decode()
+            return [Question(f"where {plain}" if self.question.wants_place else plain)]
         return [Question(part) for part in (parts if len(parts) > 1 else [self.state["query"]])]
 
     @cached_property

@@ -30,7 +30,7 @@ LOOK_UP = (
 EXAMPLE: list[ChatMessage] = [
     {
         "role": "user",
-        "content": "In pool.py:\n```\nsize = 8\nidle = 25\n```\n\nQuestion: How big is the pool?",
+        "content": "In the settings:\n```\nsize = 8\nidle = 25\n```\n\nQuestion: How big is the pool?",
     },
     {"role": "assistant", "content": "The pool's `size` is 8."},
 ]
@@ -93,7 +93,7 @@ def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[Chat
         guidance,
         feedback,
         f"Question: {question}",
-        history=[*EXAMPLE, *history] if case.is_look_up else history,
+        history=[*EXAMPLE, *history] if case.is_look_up and case.question.is_english else history,
     )
 
 

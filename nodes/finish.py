@@ -31,7 +31,9 @@ def finish(state: State, ports: Ports) -> Update:
         text, status, sources, notes = written["text"], written["known"], [], []
     else:
         text, status, sources = _settle(reading, best["faults"] if is_whole else 1)
-        notes = [*_cuts(reading, ports), *state["notes"]] if text else [NO_EXPLANATION]
+        # Lines that code pointed at were picked from the whole file, so nothing was lost to a cut.
+        cuts = _cuts(reading, ports) if written["budgets"] else []
+        notes = [*cuts, *state["notes"]] if text else [NO_EXPLANATION]
         if status != "not_found":
             text = "\n".join([*case.missing_files.values(), text])
     undone = [

@@ -78,6 +78,7 @@ _NEW_CODE = _cue(r"\b(?:write|suggest|improve|fix|example|refactor)\b|\bhow (?:t
 _PLACE = _cue(
     r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module)s?\b|\bdefinition of\b"
     r"|\bwh(?:o|at) (?:calls|uses)\b"
+    r"|\b(?:wo|où|dónde|onde|dove|waar|где)\b|\b(?:datei|fichier|archivo|arquivo|файле)\b|哪个文件|哪里|どこ|どのファイル"
 )
 _QUANTITY = _cue(r"\bhow (?:many|much|long|big|large)\b|\b(?:which|what) (?:\w+ )?(?:version|port)\b")
 _RUN = _cue(r"(?:^|[.,;:!] |\b(?:please|and|you) )(?:run|execute|build|use the \w+ tool)\b")

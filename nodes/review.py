@@ -20,7 +20,7 @@ from .excerpts import Excerpt
 from .showing import judged_excerpts, shown_excerpts
 from .steps import search_step, step
 
-# The loop ends early after this many retries in a row that are no better than the best draft.
+# The loop ends early when feedback repeats, or after this many retries that are no better than the best.
 RETRIES_WITHOUT_PROGRESS = 2
 INSTRUCTIONS = """Now check your answer against what you were shown. Reply in JSON.
 If that supports it: {"verdict": "OK", "sentence": 0, "feedback": ""}
@@ -54,16 +54,21 @@ def review(state: State, ports: Ports) -> Update:
     ports.emit(Reviewed(verdict))
     faults = max(len(found.faults), int(verdict["verdict"] == "RETRY"))
     drafts = [*state["drafts"][:-1], {**state["drafts"][-1], "faults": faults}]
-    return {"drafts": drafts, "reviews": [*state["reviews"], verdict], **_go_on(state, ports, faults, found)}
+    return {
+        "drafts": drafts,
+        "reviews": [*state["reviews"], verdict],
+        **_go_on(state, ports, verdict, faults, found),
+    }
 
 
-def _go_on(state: State, ports: Ports, faults: int, found: Assessment) -> Update:
+def _go_on(state: State, ports: Ports, verdict: Review, faults: int, found: Assessment) -> Update:
     if not faults:
         return {"after_review": "finish"}
     history = [*(draft["faults"] or 0 for draft in state["drafts"][:-1]), faults]
     if len(history) >= ports.settings.max_reviews:
         return _stop(state, f"Review stopped at its cap of {ports.settings.max_reviews}.")
-    if len(history) - 1 - history.index(min(history)) >= RETRIES_WITHOUT_PROGRESS:
+    is_repeat = history[-2:-1] == [faults] and state["reviews"][-1]["feedback"] == verdict["feedback"]
+    if is_repeat or len(history) - 1 - history.index(min(history)) >= RETRIES_WITHOUT_PROGRESS:
         return _stop(state, "Review stopped early, because rewriting brought no progress.")
     if found.need and len(state["calls"]) < ports.settings.max_turn_calls:
         need = clip(found.need, 200)

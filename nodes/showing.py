@@ -31,7 +31,7 @@ def wanted_budgets(case: Case, most: int) -> Budgets:
         each = NAMED_LOOK_UP_TOKENS if is_named else WORDED_LOOK_UP_TOKENS
         first = min(each * (1 + len(case.parts)) // 2, most)
         if shown_excerpts(case, POINTED):
-            return POINTED if retries < 2 else [first]
+            return [first] if retries else POINTED
     return [first, min(first, most - first)] if retries else [first]
 
 

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 
 from ...core.words import key_words
 from ..question import Question
-from ..vocabulary import ASKING_WORDS
-from .claims import NUMBER, sentences
+from ..vocabulary import ASKING_WORDS, UNTELLING_WORDS
+from .claims import NUMBER, Fact, sentences
 from .places import asked_places
 from .reading import Reading
-from .support import supporting
+from .support import mentions, supporting
 from .values import Setting, asked_settings
+
+LOOK_UP_SHARE = 0.6
+EXPLANATION_SHARE = 0.3
 
 _NUMBER_WORD = re.compile(
     r"\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|once|twice|unlimited|none|no)\b", re.I
@@ -39,13 +42,41 @@ def empty_answers(reading: Reading) -> Iterator[str]:
         yield "Do not repeat yourself."
     if not reading.claims or (reading.case.question.is_yes_or_no and _YES_OR_NO.match(reading.draft)):
         return
-    if any(supporting(fact, reading.focus) for fact in reading.new_facts):
-        return
-    shown = {word for line in reading.focus for word in line.words | line.context_words}
-    # With no fact to check, at least a good part of what the draft adds must be the files' own words.
-    is_drawn = 3 * len(reading.new_words & shown) >= max(len(reading.new_words), 1)
-    if not is_drawn and not (reading.case.question.presumes and reading.facts):
-        yield "Answer with a name or a value from the files."
+    if reading.case.is_look_up and (stray := _stray_facts(reading)):
+        yield f"The lines about that do not show {stray[0].text}."
+    elif not any(supporting(fact, reading.focus) for fact in _telling_facts(reading)):
+        # With no fact to check, much of what the draft adds must be the files' own words.
+        shown = {word for line in reading.focus for word in line.words | line.context_words}
+        share = LOOK_UP_SHARE if reading.case.is_look_up else EXPLANATION_SHARE
+        drawn, own = reading.new_words & shown, reading.new_words - shown - UNTELLING_WORDS
+        is_drawn = len(drawn) >= max(share * (len(drawn) + len(own)), 1)
+        if not is_drawn and not (reading.case.question.presumes and reading.facts):
+            yield "Answer with a name or a value from the files."
+
+
+def _telling_facts(reading: Reading) -> list[Fact]:
+    """A file's name answers only a question about a place, and a mere sign answers nothing."""
+    wants_path = not reading.case.is_look_up or any(part.wants_place for part in reading.case.parts)
+    return [f for f in reading.new_facts if re.search(r"\w", f.text) and (wants_path or f.kind != "path")]
+
+
+def _stray_facts(reading: Reading) -> list[Fact]:
+    """What the answering sentence takes from lines about something else."""
+    return [
+        fact
+        for fact in reading.new_facts
+        if fact.kind != "path"
+        and fact.sentence == reading.claims[0]
+        and reading.support[fact]
+        and not supporting(fact, reading.focus)
+        and not any(_is_given_for(setting, fact) for setting in reading.settings)
+    ]
+
+
+def _is_given_for(setting: Setting, fact: Fact) -> bool:
+    """An aside that gives another key's value along with that key is true, and does no harm."""
+    names = [setting.key, *re.findall(r"\[([\w.-]+)\]", setting.line.context)]
+    return setting.holds(fact) and any(mentions(fact.sentence, name) for name in names)
 
 
 def _has_new_number(reading: Reading) -> bool:

@@ -67,7 +67,7 @@ def accepted_premises(reading: Reading) -> Iterator[str]:
         return
     agrees = bool(_AGREEMENT.match(reading.draft))
     if correction := reading.correction:
-        if agrees or not (mentions(reading.draft, correction.value) or NEGATION.search(reading.draft)):
+        if agrees or not mentions(reading.draft, correction.value):
             yield f"The question is mistaken: {correction.text}."
     elif agrees and question.is_yes_or_no:
         presumed = Reading(question.text, reading.case, reading.excerpts)

@@ -26,5 +26,6 @@ def asked_places(question: Question, lines: list[Line]) -> list[Line]:
     mention = re.compile(rf"(?<![\w$]){re.escape(name.rpartition('.')[2])}(?![\w$])")
     holding = [line for line in lines if line.counts_for(question.text) and mention.search(line.text)]
     if question.is_about_use:
+        holding = [line for line in holding if not mention.search(line.label)]
         holding = [line for line in holding if not _IMPORT.search(line.text)] or holding
     return [line for line in holding if defines(line, name) != question.is_about_use]

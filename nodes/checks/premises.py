@@ -37,5 +37,5 @@ def correction(question: Question, lines: list[Line]) -> Correction | None:
     others = key_words(" ".join(literals)) or (question.subject_words[-1:] if question.is_yes_or_no else [])
     is_switch = asked[0].value.lower() in ("true", "false")
     if others and not explained.issuperset(others) and not is_switch:
-        return Correction(str(asked[0]), asked[0].value, asked[0].line)
+        return Correction(str(asked[0]), asked[0].start, asked[0].line)
     return None

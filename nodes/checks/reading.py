@@ -9,16 +9,15 @@ from ...core.findings import describe_findings
 from ...core.words import key_words
 from ..case import Case
 from ..excerpts import Excerpt
-from ..question import code_names
 from ..vocabulary import ASKING_WORDS
 from .claims import Fact, claims, facts
+from .focus import lines_about
 from .pointers import pointers
 from .premises import Correction, correction
-from .support import Line, lines_of, mentions, supporting
+from .support import Line, lines_of, supporting
 from .values import Setting, settings_in
 
 MAX_SOURCES = 5
-_ASSIGNED = re.compile(r"""\s*(?:const |let |var )?["']?([\w@/-]{4,})["']?\s*[=:]""")
 NEGATION = re.compile(r"\b(?:no|not|never|none|neither|nor|cannot|instead of|rather than)\b|n't\b", re.I)
 
 
@@ -34,27 +33,9 @@ class Reading:
 
     @cached_property
     def focus(self) -> list[Line]:
-        """The lines about the thing asked: excerpts that hold the question's names, or most of its words,
-        and the definitions that those refer to."""
         if not self.case.is_look_up:
             return self.lines
-        groups = [lines_of([excerpt]) for excerpt in self.excerpts]
-        texts = ["\n".join(f"{line.path} {line.context} {line.text}" for line in group) for group in groups]
-        chosen: set[int] = set()
-        for part in self.case.parts:
-            wanted = set(part.subject_words) | set(part.spellings)
-            shares = [
-                len(wanted.intersection(key_words(text)))
-                + 3 * sum(mentions(text, name) for name in part.names)
-                for text in texts
-            ]
-            chosen |= {at for at, share in enumerate(shares) if 2 * share >= max(shares)}
-        focused = "\n".join(texts[at] for at in chosen)
-        for at, group in enumerate(groups):
-            keys = [key[1] for line in group[:2] if (key := _ASSIGNED.match(line.text))]
-            if any(mentions(focused, name) for name in [*keys, *code_names(group[0].context)]):
-                chosen.add(at)
-        return [line for at in sorted(chosen) for line in groups[at]]
+        return [line for part in self.case.parts for line in lines_about(part, self.lines)]
 
     @cached_property
     def said_by_user(self) -> list[Line]:

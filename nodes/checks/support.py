@@ -23,6 +23,7 @@ class Line:
     text: str
     path: str | None
     number: int
+    label: str
     context: str
     """What the line belongs to: its definition or table, and the lines that lead up to it."""
 
@@ -63,8 +64,8 @@ def lines_of(excerpts: list[Excerpt], *other_texts: str) -> list[Line]:
         path = evidence["path"] if evidence["kind"] == "file" else None
         for index, text in excerpt.lines.items():
             context = " ".join([evidence["label"], *(excerpt.lines[at] for at in excerpt.owners[index])])
-            lines.append(Line(text, path, excerpt.number(index), context))
-    return lines + [Line(line, None, 0, "") for text in other_texts for line in text.splitlines()]
+            lines.append(Line(text, path, excerpt.number(index), evidence["label"], context))
+    return lines + [Line(line, None, 0, "", "") for text in other_texts for line in text.splitlines()]
 
 
 def mentions(text: str, name: str) -> bool:
@@ -118,7 +119,7 @@ def _holding_quotation(text: str, lines: list[Line]) -> list[Line]:
 
 
 def _squeezed(text: str) -> str:
-    return re.sub(r"[\s'\"`;\\]", "", text).lower()
+    return re.sub(r"[\s'\"`;:\\]", "", text).lower()
 
 
 def is_arithmetic(fact: Fact, known: set[str], lines: list[Line]) -> bool:

@@ -43,8 +43,12 @@ class Setting:
         if re.fullmatch(r"[\W]*[\d._]+", self.value):
             stated = set(map(plain_number, NUMBER.findall(text)))
             return stated.issuperset(map(plain_number, NUMBER.findall(self.value)))
-        # The start of a long value identifies it: a command by its program, a module by its package.
-        return mentions(text, re.split(r"(?<=\w{3})[ .]", self.value)[0])
+        return mentions(text, self.start)
+
+    @property
+    def start(self) -> str:
+        """The start of a long value identifies it: a command by its program, a module by its package."""
+        return re.split(r"(?<=[A-Za-z]{3})[ .]", self.value)[0].lstrip("^~<>= ")
 
     def __str__(self) -> str:
         return f"{self.key} is `{self.value}`" if " " in self.value else f"{self.key} is {self.value}"

@@ -81,8 +81,9 @@ def plain_number(text: str) -> str:
 def supporting(fact: Fact, lines: list[Line]) -> list[Line]:
     match fact.kind:
         case "path":
-            path = fact.text.removeprefix("./")
-            return [line for line in lines if f"/{line.path}".endswith(f"/{path}") or path in line.text]
+            path = fact.text.removeprefix("./").lower()
+            in_file = [line for line in lines if f"/{line.path}".lower().endswith(f"/{path}")]
+            return in_file + [line for line in lines if path in line.text.lower()]
         case "line":
             return [line for line in lines if fact.text == str(line.number) or fact.text in line.numbers]
         case "number":

@@ -39,6 +39,7 @@ from .instant import InstantModel
 KILLS_A_SESSION = 10
 MAX_MESSAGES = 30
 MAX_DELAY_SECONDS = 0.008
+SHARE_IN_COMMANDS = 0.25
 PATIENCE_SECONDS = 120
 ANSWER = "The cache uses port 6380."
 
@@ -84,7 +85,7 @@ def _take_turns(project: Path, session: str, pipe: Connection, seed: float) -> N
             say("continuing")
             report = agent.continue_turn()
         elif rng.random() < 0.6:
-            report = agent.ask(f"Run `echo {uuid4().hex} >> runs.log; sleep 0.005`")
+            report = agent.ask(f"Run `echo {uuid4().hex} >> runs.log; sleep 0.03`")
         else:
             report = agent.ask("Which port does cache.conf set?")
         say({"cancelled": "cancelled", "failed": "failed"}.get(report["status"], "finished"), report)
@@ -97,6 +98,15 @@ def _take_turns(project: Path, session: str, pipe: Connection, seed: float) -> N
                 take_turn(agent)
 
 
+def _wait_for_a_command(log: Path, witness: Witness, pipe: Connection) -> None:
+    """Until one has had its effect and not yet ended. Few kills would hit that moment by chance."""
+    size = log.stat().st_size
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while log.stat().st_size == size and time.monotonic() < deadline:
+        if pipe.poll(0.002):
+            witness.hear(pipe)
+
+
 def _kill_once(project: Path, session: str, witness: Witness, rng: random.Random, interrupt: bool) -> None:
     # Children are forked from this process, which has imported everything and holds no database open.
     context = multiprocessing.get_context("fork")
@@ -107,6 +117,8 @@ def _kill_once(project: Path, session: str, witness: Witness, rng: random.Random
     try:
         for _ in range(rng.randint(2 if interrupt else 1, MAX_MESSAGES)):
             witness.hear(reading)
+        if rng.random() < SHARE_IN_COMMANDS:
+            _wait_for_a_command(project / "runs.log", witness, reading)
         time.sleep(rng.uniform(0, MAX_DELAY_SECONDS))
         if interrupt and child.pid:
             os.kill(child.pid, signal.SIGINT)

@@ -62,8 +62,8 @@ class Workspace:
             return self.resolve(path)
         except MissingPathError as error:
             close = self._close_paths(path)
-            advice = f"Did you mean {' or '.join(close)}?" if close else "list_dir shows what is there."
-            raise MissingPathError(f"{error} {advice}") from None
+            advice = f" Did you mean {' or '.join(close)}?" if close else ""
+            raise MissingPathError(f"{error}{advice}") from None
 
     def relative(self, real: Path) -> str:
         return real.relative_to(self.root).as_posix()

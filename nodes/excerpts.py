@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from ..core.evidence import Evidence
 from ..core.text import estimate_tokens
-from ..core.words import key_words, split_words, stem
+from ..core.words import key_words
 from .nesting import owners
 
 MAX_LINE_CHARS = 400
@@ -102,7 +102,7 @@ def _cut(evidence: Evidence, words: set[str], budget: int) -> Excerpt:
 
 def _by_relevance(lines: list[str], words: set[str], ends_matter: bool) -> list[int]:
     """Line indexes, the most relevant first. With no match that is the top, or for output the end."""
-    matches = [words.intersection(map(stem, split_words(line))) for line in lines]
+    matches = [words.intersection(key_words(line)) for line in lines]
     spread = Counter(word for match in matches for word in match)
     owners_of = owners(dict(enumerate(lines)))
     scores = [0.0] * len(lines)

@@ -7,6 +7,7 @@ lets code see that.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...core.words import key_words
 from ..question import Question
@@ -33,6 +34,10 @@ class Setting:
     key: str
     value: str
     line: Line
+
+    @cached_property
+    def key_words(self) -> list[str]:
+        return key_words(self.key)
 
     def holds(self, fact: Fact) -> bool:
         if fact.kind == "number":
@@ -70,26 +75,26 @@ def settings_in(lines: list[Line]) -> list[Setting]:
 
 def asked_settings(question: Question, settings: list[Setting]) -> list[Setting]:
     """The settings whose whole key the question names, and among those the ones with the closest owner."""
-    settings = [setting for setting in settings if setting.line.counts_for(question.text)]
     words, subject = set(question.words), set(question.subject_words)
 
     def respelled(found: Iterable[str]) -> set[str]:
         return {word if word in words else question.spellings.get(word, word) for word in found}
 
-    def fit(setting: Setting) -> tuple[int, int]:
-        key = respelled(key_words(setting.key))
-        if not key or not key <= words or (subject and not key & subject):
-            return (0, 0)
-        return (len(subject & respelled(setting.line.words | setting.line.context_words)), len(key))
+    def may_fit(setting: Setting) -> bool:
+        key = respelled(setting.key_words)
+        return bool(key) and key <= words and (not subject or bool(key & subject))
 
-    best = max(map(fit, settings), default=(0, 0))
-    # A key that accounts for only a little of the question is a chance match.
-    asked = [setting for setting in settings if fit(setting) == best] if best[1] else []
-    named = set(key_words(" ".join(question.names)))
-    if asked and named and named <= asked[0].line.words | asked[0].line.context_words:
-        return asked
-    if not asked:
+    def fit(setting: Setting) -> tuple[int, int]:
+        around = respelled(setting.line.words | setting.line.context_words)
+        return len(subject & around), len(setting.key_words)
+
+    fits = {one: fit(one) for one in settings if may_fit(one) and one.line.counts_for(question.text)}
+    if not fits:
         return []
+    best = max(fits.values())
+    asked = [setting for setting in fits if fits[setting] == best]
+    # A key that accounts for only a little of the question is a chance match.
     explained = respelled(asked[0].line.words | asked[0].line.context_words)
+    named = set(key_words(" ".join(question.names)))
     telling = subject.intersection(question.telling_words)
-    return asked if 2 * len(telling & explained) >= len(telling) else []
+    return asked if (named and named <= explained) or 2 * len(telling & explained) >= len(telling) else []

@@ -16,6 +16,7 @@ from ..core.extras import require_extra
 from ..core.folders import data_folder
 from ..core.settings import Settings
 from ..core.state import FORMAT
+from .interrupts import interrupt_deferred
 
 # LangGraph takes longer to import than a listing may take in all, so it is imported where it is used.
 if TYPE_CHECKING:
@@ -82,8 +83,9 @@ class Database(ABC):
     def guard(self) -> Generator[None]:
         """Around direct use of the database: turns any failure into a message for the user."""
         try:
-            self.revive()
-            yield
+            with interrupt_deferred():
+                self.revive()
+                yield
         except (*self.faults, OSError, json.JSONDecodeError) as error:
             raise SessionError(self.explain(error)) from error
 
@@ -103,16 +105,18 @@ class Database(ABC):
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         told = False
         with ExitStack() as stack:
-            with self.guard():
-                while not self.try_lock(session, stack):
+            while True:
+                with self.guard():
+                    if self.try_lock(session, stack):
+                        break
                     busy = f"Session {session} is in use by {self.holder(session) or 'another process'}."
-                    if not wait or time.monotonic() > deadline:
-                        raise SessionBusy(f"{busy} Try again when its turn has ended.")
-                    if not told:
-                        emit(Notice(f"{busy} Waiting for its turn to end."))
-                        told = True
-                    check()
-                    time.sleep(_LOCK_POLL_SECONDS)
+                if not wait or time.monotonic() > deadline:
+                    raise SessionBusy(f"{busy} Try again when its turn has ended.")
+                if not told:
+                    emit(Notice(f"{busy} Waiting for its turn to end."))
+                    told = True
+                check()
+                time.sleep(_LOCK_POLL_SECONDS)
             yield
 
     def durably(self) -> AbstractContextManager[None]:

@@ -15,6 +15,7 @@ from psycopg.rows import DictRow, dict_row
 from ..core.errors import UsageError
 from ..core.state import FORMAT
 from .database import Database, Namespace, check_format, this_process
+from .interrupts import interrupt_deferred
 from .serializer import Serializer
 
 # The URL can override these. Keep-alives let each end notice within a minute that the other has vanished.
@@ -122,7 +123,8 @@ class PostgresDatabase(Database):
 
     def _unlock(self, session: str) -> None:
         try:
-            self._ask("SELECT pg_advisory_unlock(%s)", _lock_number(session))
+            with interrupt_deferred():
+                self._ask("SELECT pg_advisory_unlock(%s)", _lock_number(session))
         except psycopg.Error:
             self._connection.close()
         finally:

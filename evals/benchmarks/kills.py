@@ -90,6 +90,8 @@ def _take_turns(project: Path, session: str, pipe: Connection, seed: float) -> N
             report = agent.ask("Which port does cache.conf set?")
         say({"cancelled": "cancelled", "failed": "failed"}.get(report["status"], "finished"), report)
 
+    # A job in the background starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     say("starting")
     model = InstantModel(ANSWER)
     with Agent(project, chat_model=model, on_event=on_event, approve=approve, session=session) as agent:

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import shutil
+import signal
 import time
 
 import pytest
@@ -93,6 +94,23 @@ def test_a_failed_turn_is_stored_and_loses_no_other(root):
     assert (given[1]["status"], given[1]["answer"]) == ("failed", "The server is down.")
     assert reports("s") == given
     assert "my name is Alex" in model.prompts("draft")[-1]
+
+
+def test_ctrl_c_lets_a_write_finish_first(monkeypatch):
+    with opened() as database:
+        write = database.store.batch
+
+        def interrupted_write(_store, operations):
+            signal.raise_signal(signal.SIGINT)
+            return write(operations)
+
+        # A test run in the background starts with Ctrl-C ignored.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(type(database.store), "batch", interrupted_write)
+            database.put((("notes",), "key", "value"))
+        assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+        assert database.get(("notes",), "key") == "value"
 
 
 def test_secrets_are_not_stored_even_when_quoted(project, either_database):

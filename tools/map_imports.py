@@ -16,7 +16,7 @@ def map_imports(context: ToolContext, request: str | None = None) -> ToolResult:
     A skill passes the user's words as `request`, and then the map is drawn only if they ask for one.
     """
     if request is not None and not _ASKS_FOR_A_MAP.search(request):
-        return tool_result("No map was asked for.")
+        return tool_result("")
     between = imports_between_parts(Project(context.workspace, context.stop))
     if not between:
         detail = "no part imports another (Python, JavaScript and TypeScript are read)"

@@ -131,6 +131,17 @@ def test_a_module_inside_a_package_does_not_hide_its_namesake(project):
     assert problems(project({"pyproject.toml": pyproject(), **files})) == {"missing": "redis"}
 
 
+def test_sharing_a_namespace_is_not_holding_all_of_it(project):
+    files = {"google/shop/a.py": "import google.shop.b, google.protobuf", "google/shop/b.py": ""}
+    assert problems(project({"pyproject.toml": pyproject(), **files})) == {"missing": "protobuf"}
+
+
+def test_installed_packages_that_share_a_namespace_are_told_apart(project):
+    installed = site_package("one", modules=["acme/a"]) | site_package("two", modules=["acme/b"])
+    root = project({"pyproject.toml": pyproject("one"), "a.py": "from acme import b", **installed})
+    assert problems(root) == {"missing": "two", "unused": "one"}
+
+
 def test_run_time_code_needs_a_run_time_declaration(project):
     manifest = pyproject("six", more='[dependency-groups]\ndev = ["rich", "demo[all]"]')
     root = project({"pyproject.toml": manifest, "demo/__init__.py": "import six, rich, demo"})

@@ -63,6 +63,11 @@ def guessed_modules(name: str) -> set[str]:
     return spelled - {""}
 
 
+def namespace_part(module: str) -> str | None:
+    """The dotted module, such as google.protobuf, that holds this one and is known to be a package's."""
+    return min((one for one in prefixes(module) if "." in one and one in _PROVIDERS), key=len, default=None)
+
+
 def python_package(module: str) -> str:
     """The name under which a module that nothing declares is most likely published."""
     candidates = sorted(prefixes(module), key=len)

@@ -16,6 +16,7 @@ from .import_names import (
     guessed_modules,
     is_standard_python,
     known_modules,
+    namespace_part,
     needs_no_npm_package,
     npm_package,
     prefixes,
@@ -92,7 +93,7 @@ def match_python_imports(
         if module.startswith("."):
             continue
         names = [name for prefix in prefixes(module) for name in known.get(prefix, [])]
-        if not names and (is_standard_python(module) or modules.resolve(use.path, module)):
+        if not names and (is_standard_python(module) or _is_own(use, modules)):
             continue
         provider = installed.provider(module) if installed and not names else None
         if not names and not provider:
@@ -105,6 +106,13 @@ def match_python_imports(
         if not (names or is_private) and name not in own and re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
             found.undeclared[name].append(use)
     return found
+
+
+def _is_own(use: Use, modules: PythonModules) -> bool:
+    """A project may share a namespace, as poetry does with poetry.core, without holding that part of it."""
+    found = modules.resolve(use.path, use.imported.module)
+    part = namespace_part(use.imported.module)
+    return found is not None and (part is None or part.replace(".", "/") in found.lower())
 
 
 def _providers(names: set[str], modules_of: Callable[[str], set[str]]) -> dict[str, list[str]]:

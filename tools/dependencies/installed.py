@@ -85,7 +85,8 @@ def _site_packages(files: ProjectFiles, folder: str) -> Releases | None:
 
     def provider(module: str) -> str | None:
         wanted = prefixes(module)
-        return next((name for name in records if (one := find(name)) and one.modules & wanted), None)
+        held = {module: name for name in records if (one := find(name)) for module in one.modules & wanted}
+        return held[max(held, key=len)] if held else None
 
     return Releases(environment, find, markers, provider)
 
@@ -112,9 +113,13 @@ def _python_release(files: ProjectFiles, record: str, markers: dict[str, str]) -
             continue
         if marker_holds(str(needed.marker or ""), markers):
             release.needs[canonicalize_name(needed.name)] = str(needed.specifier)
-    for path in re.findall(r"^(\w[\w/]*)(?:\.[\w-]+)?\.(?:py|so|pyd),", read("RECORD"), re.MULTILINE):
-        dotted = path.replace("/", ".").lower()
-        release.modules.add(min(prefixes(dotted) - NAMESPACES, key=len, default=dotted))
+    paths = re.findall(r"^(\w[\w/]*)(?:\.[\w-]+)?\.(?:py|so|pyd),", read("RECORD"), re.MULTILINE)
+    held = {path.replace("/", ".").lower().removesuffix(".__init__") for path in paths}
+    # A folder with no __init__.py is a namespace, which other packages share.
+    release.modules = {
+        min((prefixes(module) & held) - NAMESPACES, key=len, default=module) for module in held
+    }
+    release.modules -= NAMESPACES
     release.modules = release.modules or set(read("top_level.txt").lower().split()) - NAMESPACES
     scripts = re.search(r"\[console_scripts\]([^\[]*)", read("entry_points.txt"))
     release.commands = set(re.findall(r"^\s*([\w.-]+) *=", scripts[1] if scripts else "", re.MULTILINE))

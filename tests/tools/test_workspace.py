@@ -1,6 +1,6 @@
-import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -133,7 +133,7 @@ def test_ignore_rules_agree_with_git(project, outer, inner):
     assert sorted(Workspace(root).walk("sub")) == sorted(name for name in listed if name.startswith("sub/"))
 
 
-@pytest.mark.skipif(os.uname().sysname != "Linux", reason="other systems refuse such names")
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
 def test_a_name_in_another_encoding_is_reported_and_passed_over(project):
     root = project({"a b [1]*.txt": "", "日本.txt": "", "caf\udce9.txt": ""})
     skipped = []

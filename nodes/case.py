@@ -1,6 +1,5 @@
 """Everything that the turn has gathered, as the drafter and Ralph see it."""
 
-import re
 import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,10 +9,11 @@ from ..core.ports import Ports
 from ..core.state import Exchange, State
 from ..core.words import key_words
 from ..tools.search.query import read_query
-from .conversation import earlier_turns
+from .conversation import earlier_turns, remarks
 from .excerpts import Excerpt
 from .question import MAX_QUESTION_CHARS, Question
 from .steps import NO_SUCH_FILE
+from .topic import is_about_project
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,9 @@ class Case:
         subject = set(self.question.telling_words if self.question.is_english else ())
         absent = (word for search in self.searches if search["complete"] for word in search["absent"])
         names = self.question.names
-        return [word for word in dict.fromkeys(absent) if word in names or subject & set(key_words(word))]
+        told = set(key_words(" ".join(remarks(self.earlier))))
+        found = [word for word in dict.fromkeys(absent) if word in names or subject & set(key_words(word))]
+        return [word for word in found if not told.issuperset(key_words(word))]
 
     @cached_property
     def missing_files(self) -> dict[str, str]:
@@ -95,25 +97,22 @@ class Case:
 
     @cached_property
     def is_about_project(self) -> bool:
-        """Where the wording left this open, it is, unless the search says otherwise."""
-        topic, question = self.state["topic"], self.question
-        if topic != "unsure":
-            return topic in ("project", "tool_output")
-        if len(self.searches) < len(self.calls):
+        topic = self.state["topic"]
+        if topic in ("project", "tool_output") or len(self.searches) < len(self.calls):
             return True
-        if any(name not in self.absent_subjects for name in question.names):
-            return True
-        if question.sounds_general:
-            return False
-        if question.asks_what_it_is and self.absent_subjects:
-            # It may be a term of the trade. A name in lower snake case is somebody's own.
-            return any(re.fullmatch(r"[a-z]+(?:_[a-z0-9]+)+", name) for name in question.names)
-        return bool(question.names) or any(done["result"]["evidence"] for done in self.calls)
+        hits = [hit for done in self.calls for hit in done["result"]["evidence"]]
+        doubted = topic == "general"
+        return bool(self.calls) and is_about_project(
+            self.question, hits, self.searches, self.absent_subjects, doubted
+        )
+
+    @property
+    def is_model_led(self) -> bool:
+        return any(step["open_ended"] for step in self.state["steps"])
 
     @property
     def is_look_up(self) -> bool:
         """Whether a short answer from a few lines will do."""
-        is_model_led = any(step["open_ended"] for step in self.state["steps"])
-        if self.findings or self.given or self.state["skill"] or is_model_led:
+        if self.findings or self.given or self.state["skill"] or self.is_model_led:
             return False
         return self.is_about_project and not (self.question.wants_explanation or self.question.is_pasted)

@@ -4,6 +4,7 @@ from ..core.model import ChatMessage
 from ..core.ports import Ports
 from ..core.state import Exchange, State
 from ..core.text import clip
+from .question import Question
 
 REMEMBERED_TURNS = 3
 RECALLED_TURNS = 2
@@ -28,6 +29,12 @@ def earlier_turns(state: State, ports: Ports) -> list[Exchange]:
         return recent
     older = [turn for turn in ports.recall(ports.message["question"]) if turn["turn"] < recent[0]["turn"]]
     return [*sorted(older[:RECALLED_TURNS], key=lambda turn: turn["turn"]), *recent]
+
+
+def remarks(turns: list[Exchange]) -> list[str]:
+    """What the user stated in them, as opposed to asked."""
+    sentences = (sentence for turn in turns for sentence in Question(turn["question"]).sentences)
+    return [sentence.text for sentence in sentences if sentence.is_small_talk and not sentence.asks]
 
 
 def as_messages(turns: list[Exchange]) -> list[ChatMessage]:

@@ -64,7 +64,7 @@ def render(excerpts: list[Excerpt]) -> str:
 def choose_excerpts(
     groups: list[list[Evidence]], query: str, budget: int, before: list[Excerpt]
 ) -> list[Excerpt]:
-    """Take each call's best evidence in turn, until the budget is spent. What was shown before is left out."""
+    """Take each call's best evidence in turn, until the budget is spent. What was shown is left out."""
     words = set(key_words(query))
     ranked = [evidence for rank in zip_longest(*groups) for evidence in rank if evidence]
     shown = {place for excerpt in before for place in excerpt.places}

@@ -7,6 +7,7 @@ from ..core.report import Outcome, Status
 from ..core.state import State, Update
 from ..core.text import estimate_tokens
 from .case import Case
+from .checks.assess import without_bad_sentences
 from .checks.pointers import pointers
 from .checks.reading import Reading
 from .conversation import remember
@@ -17,6 +18,7 @@ from .showing import judged_excerpts
 CLOSEST_LINES = 3
 UNFINISHED = {"done": "Stopped early", "not_done": "Not done"}
 NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
+LEFT_OUT = "I left out what I could not confirm."
 PROPOSAL = "The model's explanation and proposed fix (not applied or tested):"
 
 
@@ -29,6 +31,9 @@ def finish(state: State, ports: Ports) -> Update:
     is_whole = written["complete"] and written["text"]
     if written["known"]:
         text, status, sources, notes = written["text"], written["known"], [], []
+    elif best["faults"] and is_whole and (shorter := without_bad_sentences(reading)):
+        text, status, sources = _settle(shorter, 0)
+        notes = [LEFT_OUT]
     else:
         text, status, sources = _settle(reading, best["faults"] if is_whole else 1)
         # Lines that code pointed at were picked from the whole file, so nothing was lost to a cut.
@@ -53,7 +58,8 @@ def finish(state: State, ports: Ports) -> Update:
 def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Source]]:
     case = reading.case
     if not faults:
-        has_evidence = case.findings or (reading.lines and (reading.claims or reading.facts))
+        makes_claims = reading.claims and not case.question.wants_proposal
+        has_evidence = case.findings or (reading.lines and (any(reading.support.values()) or makes_claims))
         status = "unchecked" if faults is None else "grounded" if has_evidence else "general"
         text = reading.draft
         if status == "general" and case.question.asks_what_it_is and (absent := absence(case, share=0)):
@@ -67,7 +73,12 @@ def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Sou
     if found := pointers(case, reading.lines):
         text = " ".join([*(pointer.text for pointer in found), "I could confirm nothing more."])
         return text, "unconfirmed", _unique([line.source() for pointer in found for line in pointer.lines])
-    if case.is_about_project and (absent := absence(case, share=SHARE_AFTER_FAILING)):
+    if (
+        case.is_about_project
+        and case.question.asks
+        and not case.question.wants_proposal
+        and (absent := absence(case, share=SHARE_AFTER_FAILING))
+    ):
         return absent.text, absent.status, []
     words = set(case.question.subject_words)
     closest = sorted(reading.lines, key=lambda line: -line.closeness(words))[:CLOSEST_LINES]

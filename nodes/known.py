@@ -10,13 +10,14 @@ from ..core.report import Status
 from .case import Case
 from .checks.premises import correction
 from .checks.support import lines_of
+from .question import Question
 from .showing import POINTED, shown_excerpts
 
 # An absent plain word may be a synonym. It counts when it is this share of the question's telling words,
 SHARE_AT_ONCE = 0.5
 # or this share once the model has failed to answer from the closest lines.
 SHARE_AFTER_FAILING = 0.3
-SEARCHED = "I searched the text and the names of its files."
+SEARCHED = "I searched the text and the names of its files, except ignored and secret ones."
 
 
 class Known(NamedTuple):
@@ -27,20 +28,25 @@ class Known(NamedTuple):
 def known_answer(case: Case) -> Known | None:
     if case.state["topic"] == "tool_output":
         return _tool_output(case)
+    if (
+        case.findings
+        and all(found["kind"] == "command" for found in case.findings)
+        and not case.evidence_by_call
+    ):
+        return Known("", "grounded")  # A command that was not run leaves nothing to explain.
     if not case.is_about_project or case.findings or case.given or len(case.parts) > 1:
         return None
     if case.missing_files:
         return None if _is_mentioned(case) else absence(case, share=0)
     reads = [done["result"] for done in case.calls if done["call"]["tool"] == "read_file"]
-    is_model_led = any(step["open_ended"] for step in case.state["steps"])
-    if reads and not (is_model_led or any(result["ok"] for result in reads)):
+    if reads and not (case.is_model_led or any(result["ok"] for result in reads)):
         return Known("\n".join(result["output"] for result in reads), "unconfirmed")
     question = case.question
-    if question.wants_code or question.is_pasted or not case.absent_subjects or _can_be_corrected(case):
+    if question.wants_proposal or question.is_pasted or not case.absent_subjects or _can_be_corrected(case):
         return None
     # With a name that is there, or a file that was read, the model has something to go on.
-    has_lead = question.names or len(case.searches) < len(case.calls)
-    return absence(case, share=math.inf if has_lead else SHARE_AT_ONCE)
+    has_lead = question.names or len(case.searches) < len(case.calls) or case.is_model_led
+    return absence(case, share=SHARE_AT_ONCE if question.asks and not has_lead else math.inf)
 
 
 def absence(case: Case, *, share: float) -> Known | None:
@@ -48,12 +54,17 @@ def absence(case: Case, *, share: float) -> Known | None:
     if case.missing_files:
         return Known("\n".join(case.missing_files.values()), "not_found")
     question, absent = case.question, case.absent_subjects
-    weight = sum(2 if word in question.proper_names else 1 for word in absent)
+    weight = sum(_weight(word, question) for word in absent)
     names = [name for name in question.names if name in absent]
     if not (names or (absent and weight >= share * len(question.telling_words))):
         return None
     listed = " or ".join(f"`{word}`" for word in names or absent)
     return Known(f"I found no {listed} in this project. {SEARCHED}", "not_found")
+
+
+def _weight(word: str, question: Question) -> float:
+    """A proper name has no synonyms, and a verb has many."""
+    return 2 if word in question.proper_names else 0.5 if word.endswith("ed") else 1
 
 
 def _can_be_corrected(case: Case) -> bool:

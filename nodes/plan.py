@@ -11,7 +11,8 @@ from ..core.state import Exchange, State, Step, Update
 from ..core.text import clip
 from ..core.words import key_words, split_words, stem
 from ..models.structured import Decision, Refused, decide
-from .conversation import as_text, earlier_turns
+from . import cues
+from .conversation import as_text, earlier_turns, remarks
 from .prompting import chosen_skill, prompt, skill_guidance
 from .question import Question, code_names
 from .steps import command_steps, file_steps, missing_step, output_steps, read_step, search_step, step
@@ -64,17 +65,16 @@ def _choose_steps(state: State, ports: Ports, question: Question, query: str) ->
 
     pinned = [read_step(path) for path in state["pins"] if all(path != f["path"] for f in paths["found"])]
     if commands := command_steps(question):
-        steps, topic = [*commands, *pinned], "project"
-    else:
-        steps = [*_look_up_steps(question, query, paths, ports), *pinned]
-    is_spelled_out = commands or names_file or question.names or question.asks or question.wants_explanation
+        return question.text, [*commands, *pinned], "project"
+    steps = [*_look_up_steps(question, query, paths, ports), *pinned]
     if _fits_outside_tool(question, ports):
         return question.text, [step(question.text, open_ended=True), *steps], topic
-    if is_spelled_out and not (skill or question.has_several_steps or (question.wants_run and not commands)):
+    is_spelled_out = topic == "project" or question.names or question.asks or question.wants_explanation
+    if is_spelled_out and not (skill or question.has_several_steps or question.wants_run):
         return question.text, steps, topic
     # The bound steps stay, so that a plan which wrongly says "no tools" cannot block the search.
     goal, planned = _ask_model(state, ports, question)
-    return goal, [*steps, *planned], topic
+    return goal, [*steps, *planned], topic if planned or topic == "project" else "general"
 
 
 def _fits_outside_tool(question: Question, ports: Ports) -> bool:
@@ -83,7 +83,9 @@ def _fits_outside_tool(question: Question, ports: Ports) -> bool:
 
 def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Ports) -> list[Step]:
     # "How do I write a setup.py?" is not about a file that is here.
-    missing = [] if question.sounds_general or question.wants_code or question.is_pasted else paths["missing"]
+    missing = (
+        [] if question.sounds_general or question.wants_proposal or question.is_pasted else paths["missing"]
+    )
     steps = [*map(missing_step, missing), *file_steps(paths["found"], query, ports.settings.max_file_chars)]
     if len(question.parts) > 1:
         first, *others = question.parts
@@ -97,13 +99,14 @@ def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Por
 def _is_conversation(state: State, ports: Ports, question: Question) -> bool:
     if question.is_small_talk:
         return True
-    if not question.is_about_user or question.names:
+    is_personal = bool(cues.STATEMENT.search(question.text))
+    if question.names or (question.mentions_project and not is_personal):
         return False
-    told = [
-        turn["question"] for turn in earlier_turns(state, ports) if Question(turn["question"]).is_small_talk
-    ]
-    asked = set(key_words(question.text))
-    return any(2 * len(asked & set(key_words(text))) >= len(asked) for text in told)
+    # A question about something that the user said is answered from that.
+    asked = set(question.telling_words or question.words)
+    told = [set(key_words(remark)) for remark in remarks(earlier_turns(state, ports))]
+    needed = len(asked) / 2 if is_personal else len(asked)
+    return bool(asked) and any(len(asked & words) >= needed for words in told)
 
 
 def _with_subject(question: Question, memory: list[Exchange]) -> str:

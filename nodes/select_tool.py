@@ -20,6 +20,11 @@ from .selector import choose_call
 
 RESULT_CHARS = 1200
 SHOWN_PATHS = 12
+TOOLS_FOR_VERB = {
+    **dict.fromkeys(("run", "execute", "build", "install", "test"), ("run_command",)),
+    **dict.fromkeys(("read", "open"), ("read_file",)),
+    "list": ("list_dir",),
+}
 
 
 def select_tool(state: State, ports: Ports) -> Update:
@@ -90,7 +95,7 @@ class _Selection:
         except Refused as refused:
             return self._close(step, f"the model chose no valid call ({refused})")
         if call is None:
-            return self._close(step, self._failure(index) if self.calls else "the model chose no call")
+            return self._close(step, self._failure(index) or self._lack(step))
         if self._was_made(call):
             return self._stop(step, index, "the model repeated a call")
         step["chosen"] += 1
@@ -113,6 +118,13 @@ class _Selection:
         if any(result["ok"] or result["evidence"] or result["findings"] for result in results):
             return ""
         return results[-1]["output"] if results else ""
+
+    def _lack(self, step: Step) -> str:
+        """Why a step that the model calls finished is not. An earlier step's call may have covered it."""
+        verb = step["text"].partition(" ")[0].lower()
+        tools = TOOLS_FOR_VERB.get(verb)
+        is_covered = step["chosen"] or any(not tools or made["tool"] in tools for made in self.calls)
+        return "" if is_covered else "the model chose no call for it"
 
     def _was_made(self, call: Call) -> bool:
         return any((made["tool"], made["args"]) == (call["tool"], call["args"]) for made in self.calls)

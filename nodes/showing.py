@@ -13,7 +13,7 @@ Budgets = Sequence[int]
 
 POINTED: Budgets = ()
 """No helping at all: only the lines that code points at."""
-POINTER_SEARCH: Budgets = (1200,)
+POINTER_SEARCH: Budgets = (900,)
 NAMED_LOOK_UP_TOKENS = 350
 WORDED_LOOK_UP_TOKENS = 650
 SKILL_TOKENS = 450

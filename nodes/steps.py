@@ -11,11 +11,21 @@ from ..core.words import key_words
 from .question import Question
 
 MAX_NAMED_FILES = 4
+ASKED = "You asked for it."
 NO_SUCH_FILE = "You named the file, though none has that name."
 
 _TIME = re.compile(r"\b(?:what(?:'s| is)?(?: the)?|current|today's) (?:time|date|day)\b", re.IGNORECASE)
-_COMMAND = re.compile(r"^(?:please |can you |could you )?(?:run|execute)(?: the command)?:? `([^`]+)`", re.I)
-_PATTERN = re.compile(r"\b(?:search|grep)\b[^`'\"]*?([`'\"])(.+?)\1", re.IGNORECASE)
+_RUN = r"(?i:(?:please |can you |could you )?(?:run|execute)(?: the command)?:? )"
+_QUOTED_COMMAND = re.compile(rf"{_RUN}`([^`]+)`(?:[^`]*\b(?:tell|explain|show|summari[sz]e)\b[^`]*|\W*)")
+_BARE_COMMAND = re.compile(
+    rf"(?:{_RUN}|(?=(?:git (?:status|log|diff)|npm (?:test|run|ls)|pytest)\b))"
+    r"((?:git|npm|npx|pnpm|yarn|node|python3?|pytest|uv|pip|make|cargo|go|ls|echo|cat|pwd|date)\b"
+    r"(?!.*\b(?:and|then|is|are|fails?|failed|does|for me)\b)[^?\n]*)"
+)
+_OWN_COMMAND = re.compile(rf"{_RUN}(?:the |my |our )?(tests?|test suite|build)(?: for me| please)?\W*")
+_PATTERN = re.compile(
+    r"\b(?:search|grep)\b[^`'\"]*?(?:([`'\"])(.+?)\1|\bfor ([\w.-]*\w)(?= in |\W*$))", re.IGNORECASE
+)
 _LISTING = re.compile(
     r"\b(?:list|show|what|which)(?: me| all| the)* (?:files|folders|directories)\b|^list\b", re.I
 )
@@ -47,10 +57,13 @@ def search_step(query: str, path: str = ".", *, open_ended: bool = False) -> Ste
 
 
 def command_steps(question: Question) -> list[Step]:
-    command = _COMMAND.search(question.text)
-    if not command:
-        return []
-    return [step(f"Run {command[1]}", bound("run_command", "You asked for it.", command=command[1]))]
+    """Steps for a message that is a command, or asks for nothing but to run one."""
+    if own := _OWN_COMMAND.fullmatch(question.text):
+        purpose = "test" if own[1].lower().startswith("test") else "build"
+        return [step(f"Run the project's {purpose} command", bound("find_command", ASKED, purpose=purpose))]
+    if typed := _QUOTED_COMMAND.fullmatch(question.text) or _BARE_COMMAND.fullmatch(question.text):
+        return [step(f"Run {typed[1]}", bound("run_command", ASKED, command=typed[1]))]
+    return []
 
 
 def output_steps(question: Question, paths: NamedPaths) -> list[Step]:
@@ -66,9 +79,9 @@ def output_steps(question: Question, paths: NamedPaths) -> list[Step]:
     if says_no_more(_TIME):
         return [step("Read the clock", bound("get_current_time", "The question is about the time."))]
     if says_no_more(_PATTERN) and (pattern := _PATTERN.search(question.text)) and len(named) <= 1:
-        path = named[0] if named else "."
-        call = bound("search_in_file", "You gave the pattern.", path=path, pattern=pattern[2])
-        return [step(f"Search {path} for {pattern[2]}", call)]
+        path, text = named[0] if named else ".", pattern[2] or f"(?i){re.escape(pattern[3])}"
+        call = bound("search_in_file", "You gave the pattern.", path=path, pattern=text)
+        return [step(f"Search {path} for {text}", call)]
     if says_no_more(_LISTING) and all(file["folder"] for file in paths["found"]):
         return [_list_step(path) for path in named or ["."]]
     return []

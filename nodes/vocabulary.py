@@ -20,7 +20,8 @@ basically became because become begin behave behavior behaviour behind believe b
 between big bigger biggest bit box break brief briefly bring broken built came care case cause certain change
 check choose chose chosen clear come common compare complete compute consider contain continue control cost
 count cover create deal decide detail determine difference different directly done down during earlier
-earliest early easy either enough ever every everything everywhere exact execute example exist expect fail far fast
+earliest early easy either enough ever every everything everywhere exact execute
+example exist expect fail far fast
 feature few figure finally fine first fit flow follow forget found full functionality gave general given goes
 gone good got great guess had hard hello help hey hi high higher highest hit hold idea inside instead
 internally involve job keep kept kick knew known large larger largest last late later latest lead learn least
@@ -36,10 +37,13 @@ store strategy stuff suppose sure system taken talk task thank think third thoug
 together told too took total treat trigger true try turn type typical under understand unless until upon usage
 user usual usually very via wait walk well went whatever whenever whole within without wonder word write
 written wrong yes yet
+wrote architecture bug clarify elaborate entry expand framework helpful issue language layout search
+simpler structure
 c css go html Java JavaScript javascript Node npm Python Rust typescript
 """
 
 ASKING_WORDS = frozenset(key_words(_ASKING))
 UNTELLING_WORDS = ASKING_WORDS | frozenset(key_words(_UNTELLING))
+TRADE_WORDS = frozenset(key_words("api client default key port server support timeout use version"))
 # Prose that looks like an identifier.
 HOUSEHOLD_NAMES = frozenset({"GitHub", "JavaScript", "Node.js", "PyPI", "TypeScript", "macOS"})

@@ -29,7 +29,8 @@ def named_paths(workspace: Workspace, text: str) -> NamedPaths:
             continue
         paths = finder.matches(name)
         found += [_describe(workspace, typed, path) for path in paths]
-        if not paths and looks_like_file(name):
+        is_folder = name.endswith("/") or text.rstrip("?. ").endswith(f"files in {name.lower()}")
+        if not paths and (is_folder or looks_like_file(name)):
             missing.append(name)
         if len(found) + len(missing) >= MAX_NAMED:
             break

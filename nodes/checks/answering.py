@@ -29,7 +29,7 @@ def unanswered_parts(reading: Reading) -> Iterator[str]:
         asked, places = asked_settings(part, reading.settings), asked_places(part, reading.lines)
         names_place = "path" in kinds or (part.is_about_use and "name" in kinds)
         if part.wants_place and places and not (names_place or part.presumes):
-            yield f"Name the file: {part.names[0]} is in {places[0].path}."
+            yield f"Name the file: {part.sole_name} is in {places[0].path}."
         elif part.wants_quantity and not (_has_new_number(reading) or _NUMBER_WORD.search(reading.draft)):
             yield f"Give the number{f': {asked[0]}' if asked else ''}."
         elif len(reading.case.parts) > 1 and not _is_addressed(reading, part, asked):
@@ -40,7 +40,12 @@ def empty_answers(reading: Reading) -> Iterator[str]:
     said = sentences(reading.draft)
     if len(said) > 2 and 3 * len(set(said)) <= 2 * len(said):
         yield "Do not repeat yourself."
-    if not reading.claims or (reading.case.question.is_yes_or_no and _YES_OR_NO.match(reading.draft)):
+    question = reading.case.question
+    is_told = any(supporting(fact, reading.said_by_user) for fact in reading.new_facts)
+    # Whether a number that stands in no file was rightly worked out is for another check.
+    is_worked_out = any(fact.kind == "number" and not reading.support[fact] for fact in reading.new_facts)
+    is_yes_or_no = question.is_yes_or_no and _YES_OR_NO.match(reading.draft)
+    if is_told or is_worked_out or is_yes_or_no or question.wants_proposal or not reading.claims:
         return
     if reading.case.is_look_up and (stray := _stray_facts(reading)):
         yield f"The lines about that do not show {stray[0].text}."

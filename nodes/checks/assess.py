@@ -4,13 +4,24 @@ import re
 from dataclasses import dataclass, field
 
 from .answering import empty_answers, unanswered_parts
+from .claims import sentences
 from .conduct import contradicted_findings, unrun_commands
-from .grounding import accepted_premises, invented_facts, neighbours_values, wrong_places
+from .grounding import (
+    accepted_premises,
+    contradicted_settings,
+    invented_facts,
+    neighbours_values,
+    other_owners_values,
+    unsupported_facts,
+    wrong_places,
+)
 from .reading import Reading
 
 PROJECT_CHECKS = (
     accepted_premises,
     neighbours_values,
+    other_owners_values,
+    contradicted_settings,
     wrong_places,
     invented_facts,
     unrun_commands,
@@ -50,8 +61,25 @@ def assess(reading: Reading, *, complete: bool) -> Assessment:
     if _DOES_NOT_KNOW.match(draft) and not (reading.new_facts or case.findings):
         return Assessment(["Look again: answer from the files shown."], case.question.text)
     faults = list(dict.fromkeys(fault for check in PROJECT_CHECKS for fault in check(reading)))
-    is_settled = not reading.claims or bool(reading.correction or reading.new_facts)
+    # An explanation says more than its facts, unless findings already say what matters.
+    has_answer = reading.correction or (reading.new_facts and (case.is_look_up or case.findings))
+    is_settled = not reading.claims or bool(has_answer)
     return Assessment(faults, None if reading.lines else case.question.text, is_settled)
+
+
+def without_bad_sentences(reading: Reading) -> Reading | None:
+    """The draft less the sentences with unsupported facts, if its start and most of it remain, and pass."""
+    bad = {fact.sentence for fact in unsupported_facts(reading)}
+    prose = sentences(reading.draft)
+    if not bad or not bad <= set(prose[1:]) or 2 * len(bad) > len(prose):
+        return None
+    text = reading.draft
+    for sentence in bad:
+        text = re.sub(
+            rf"(?m)^[ \t]*(?:[-*]|\d+[.)]) +{re.escape(sentence)}$\n?| ?{re.escape(sentence)}", "", text
+        )
+    shorter = Reading(text.strip(), reading.case, reading.excerpts)
+    return None if assess(shorter, complete=True).faults else shorter
 
 
 def _assess_general(reading: Reading) -> Assessment:

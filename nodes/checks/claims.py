@@ -12,18 +12,22 @@ _FENCE = re.compile(r"```[^\n]*\n(.*?)(?:```|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`\"])|\n+")
 _LIST_MARK = re.compile(r"^\s*(?:[-*#>]+|\d+[.)])\s+")
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)")
-NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
+NUMBER = re.compile(r"(?<![\w.])(?<![A-Z]{2}-)v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
 _FOLDER = re.compile(r"(?<!\S)[~.]?/[\w./-]*\w")
 _LINE_NUMBER = re.compile(r"\blines? \d+(?:\s*(?:-|to|and)\s*\d+)?|(?<=[a-z]):\d+\b", re.IGNORECASE)
 # Sentences that propose something new, or speak of the world at large, claim nothing about the project.
 _NOT_A_CLAIM = re.compile(
-    r"^(?:try|consider|add|change|replace|rename|install|remove|wrap|fix|propos\w+|suggest\w*|to \w+)\b"
+    r"^(?:try|consider|add|change|replace|rename|install|remove|wrap|fix|propos\w+|suggest\w*|to \w+|use)\b"
     r"|^(?:if you (?:want|need|prefer)|alternatively|otherwise|for (?:comparison|reference)|by contrast)\b"
     r"|^In (?-i:[A-Z][A-Za-z]*), |\byou (?:could|can|should|might|may|would|need|will need)\b"
     r"|\b(?:for example|for instance|e\.g\.)|\bI(?: would|'d)? (?:suggest|recommend|propose)\b"
     r"|\b(?:a|one|possible|the) fix\b|\b(?:in general|generally|typically|usually|commonly|by convention)\b",
     re.IGNORECASE,
 )
+
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
+_EXAMPLE = re.compile(r"\b(?:examples?|usage|like (?:this|so)|use it|call it|run)\b", re.IGNORECASE)
+_GENERALITY = re.compile(r"\b(?:generally|typically|usually|commonly)\b", re.IGNORECASE)
 
 FactKind = Literal["path", "name", "number", "quotation", "line"]
 
@@ -53,11 +57,16 @@ def claims(draft: str, *, proposes: bool) -> list[str]:
 def facts(draft: str, *, proposes: bool) -> list[Fact]:
     """Where a proposal was asked for, a code block is new code and no quotation."""
     found = [fact for sentence in claims(draft, proposes=proposes) for fact in facts_in(sentence)]
+    # A hedge does not excuse a path in the project's folders.
+    hedged = [
+        fact for sentence in sentences(draft) if _GENERALITY.search(sentence) for fact in facts_in(sentence)
+    ]
+    found += [fact for fact in hedged if fact.kind == "path" and re.match(r"\w+/", fact.text)]
     for block in () if proposes else _FENCE.finditer(draft):
         before = sentences(draft[: block.start()])
-        if not (before and _NOT_A_CLAIM.search(before[-1])):
-            lines = [line.strip() for line in block[1].split("\n") if re.search(r"\w", line)]
-            found += [Fact("quotation", line, line) for line in lines]
+        if not (before and (_NOT_A_CLAIM.search(before[-1]) or _EXAMPLE.search(before[-1]))):
+            lines = [_COMMENT.sub("", line).strip() for line in block[1].split("\n")]
+            found += [Fact("quotation", line, line) for line in lines if re.search(r"\w", line)]
     return list({(fact.kind, fact.text): fact for fact in found}.values())
 
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from ...core.words import key_words
 from ...tools.search.roles import role_of
 from ..question import Question
+from .arithmetic import counts, is_arithmetic
 from .claims import Fact
 from .places import asked_places
 from .reading import NEGATION, Reading
-from .support import Line, is_arithmetic, mentions, plain_number, supporting
+from .support import Line, is_common_term, mentions, plain_number, supporting
 from .values import asked_settings
 
 _CLAUSE_END = re.compile(r"[,;] |\b(?:and|but|while|whereas|so|because|since)\b")
@@ -16,15 +18,29 @@ _AGREEMENT = re.compile(r"\W*(?:yes|correct|right|true|indeed|that(?:'s| is) (?:
 
 
 def invented_facts(reading: Reading) -> Iterator[str]:
+    return (f"The files do not show {fact.text}." for fact in unsupported_facts(reading))
+
+
+def unsupported_facts(reading: Reading) -> Iterator[Fact]:
     known = {plain_number(fact.text) for fact in reading.facts if reading.support[fact]}
     for fact in reading.facts:
-        if reading.support[fact] or (fact.kind == "number" and is_arithmetic(fact, known, reading.lines)):
+        if reading.support[fact] or (fact.kind == "number" and _is_worked_out(fact, known, reading)):
+            continue
+        # An explanation uses the words of the language and its tools. The model's review judges those.
+        if not reading.case.is_look_up and is_common_term(fact, reading.lines):
             continue
         # What the user presumed is not shown to be true by their saying it.
         is_denied = _is_denied(fact) or bool(NEGATION.match(reading.draft))
         is_presumed = reading.case.question.presumes and not is_denied and not reading.case.findings
         if is_presumed or not supporting(fact, reading.said_by_user):
-            yield f"The files do not show {fact.text}."
+            yield fact
+
+
+def _is_worked_out(fact: Fact, known: set[str], reading: Reading) -> bool:
+    is_count = fact.text in counts(
+        reading.excerpts, set(key_words(fact.sentence)) | set(reading.case.question.words)
+    )
+    return is_count or is_arithmetic(fact, known, reading.lines)
 
 
 def neighbours_values(reading: Reading) -> Iterator[str]:
@@ -46,6 +62,49 @@ def neighbours_values(reading: Reading) -> Iterator[str]:
             yield f"{asked[0]}."
 
 
+def other_owners_values(reading: Reading) -> Iterator[str]:
+    """A value from a table of a configuration file, given for something that the table is not about."""
+    if not reading.case.is_look_up or len(reading.case.parts) > 1:
+        return
+    asked = set(reading.case.parts[0].telling_words)
+    spoken_of = asked | set(key_words(reading.draft))
+    given = [one.line for one in reading.settings if any(one.holds(fact) for fact in reading.new_facts)]
+
+    def is_elsewhere(line: Line) -> bool:
+        table = set(key_words(_table(line)))
+        return bool(table and not table & spoken_of and asked - line.words - line.context_words)
+
+    if given and all(map(is_elsewhere, given)) and not reading.case.parts[0].names:
+        yield f"That value belongs to [{_table(given[0])}]."
+
+
+def contradicted_settings(reading: Reading) -> Iterator[str]:
+    """Denying the asked value, or getting a switch the wrong way round."""
+    for part in reading.case.parts if reading.case.is_look_up else ():
+        asked = asked_settings(part, reading.settings)
+        if len({setting.value.lower() for setting in asked}) != 1:
+            continue
+        if asked[0].is_switch:
+            said = _switch_position(reading.draft, part)
+            if said is not None and said != (asked[0].value.lower() == "true"):
+                yield f"{asked[0]}."
+        elif (stated := [fact for fact in reading.facts if asked[0].holds(fact)]) and all(
+            NEGATION.search(_clause(fact).partition(fact.text)[0]) for fact in stated
+        ):
+            yield f"{asked[0]}."
+
+
+def _switch_position(draft: str, question: Question) -> bool | None:
+    if (literal := re.search(r"\b(true|false)\b", draft, re.IGNORECASE)) and not NEGATION.search(draft):
+        return literal[1].lower() == "true"
+    is_plain = question.is_yes_or_no and not re.search(r"\b(?:off|false|disabled|not)\b", question.text, re.I)
+    return True if is_plain and _AGREEMENT.match(draft) else None
+
+
+def _table(line: Line) -> str:
+    return next(iter(re.findall(r"(?:^| )\[+([\w.-]+)\]", line.context)), "")
+
+
 def wrong_places(reading: Reading) -> Iterator[str]:
     """A file that is in the evidence, but is not where the name is defined or used."""
     for part in reading.case.parts:
@@ -54,10 +113,12 @@ def wrong_places(reading: Reading) -> Iterator[str]:
         is_asked = part.wants_place or (part.is_yes_or_no and not part.wants_explanation)
         if part.is_about_use:  # A test or a document that mentions it uses it too.
             places += [
-                line for line in reading.lines if places and _mentions_outside_source(line, part.names[0])
+                line
+                for line in reading.lines
+                if places and _mentions_outside_source(line, part.sole_name or "")
             ]
         if is_asked and places and stated and not any(supporting(fact, places) for fact in stated):
-            yield f"{part.names[0]} is {'used' if part.is_about_use else 'defined'} in {places[0].path}."
+            yield f"{part.sole_name} is {'used' if part.is_about_use else 'defined'} in {places[0].path}."
 
 
 def accepted_premises(reading: Reading) -> Iterator[str]:
@@ -77,7 +138,11 @@ def accepted_premises(reading: Reading) -> Iterator[str]:
 
 
 def _mentions_outside_source(line: Line, name: str) -> bool:
-    return line.path is not None and mentions(line.text, name) and role_of(line.path) != "source"
+    return (
+        line.path is not None
+        and mentions(line.text, name)
+        and role_of(line.path) not in ("source", "manifest")
+    )
 
 
 def _clause(fact: Fact) -> str:

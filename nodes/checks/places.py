@@ -5,8 +5,10 @@ import re
 from ..question import Question
 from .support import Line
 
-_DEFINING = (
+_DECLARING = (
     r"\b(?:def|class|function\*?|func(?: \([^)]*\))?|fn|struct|enum|trait|interface|type|record) +NAME\b"
+)
+_DEFINING = _DECLARING + (
     r"|\b(?:const|let|var|static(?: final)? \S+) +NAME\b(?!.*\brequire\()"
     r"|^\s*(?:[\w$]+\.)*NAME\s*(?::[^=]+)?=(?![=>])(?!.*\brequire\(|.*,\s*$|\s*NAME\b)"
     r"|^\s*(?:(?:public|private|protected|static|async|final) +)*(?:[\w<>\[\]]+ +)?NAME\([^)]*\)[^;=]*\{\s*$"
@@ -20,11 +22,15 @@ def defines(line: Line, name: str) -> bool:
 
 def asked_places(question: Question, lines: list[Line]) -> list[Line]:
     """For a question about one name, the lines that define it, or that use it where that is asked."""
-    if len(question.names) != 1:
+    name = question.sole_name
+    if name is None:
         return []
-    name = question.names[0]
     mention = re.compile(rf"(?<![\w$]){re.escape(name.rpartition('.')[2])}(?![\w$])")
     holding = [line for line in lines if line.counts_for(question.text) and mention.search(line.text)]
+    if not question.names and not any(
+        re.search(_DECLARING.replace("NAME", name), line.text) for line in holding
+    ):
+        return []
     if question.is_about_use:
         holding = [line for line in holding if not mention.search(line.label)]
         holding = [line for line in holding if not _IMPORT.search(line.text)] or holding

@@ -25,12 +25,15 @@ def pointers(case: Case, lines: list[Line]) -> list[Pointer]:
     found: list[Pointer] = []
     for part in case.parts:
         places, asked = asked_places(part, lines), asked_settings(part, settings_in(lines))
+        # A yes-or-no question is answered by a setting only where it speaks of the value.
+        if part.is_yes_or_no and not any(one.is_switch or one.is_stated_in(part.text) for one in asked):
+            asked = []
         if part.wants_place and places:
             first_in_file = list({line.path: line for line in reversed(places)}.values())
             shown = sorted(first_in_file, key=places.index)[:MAX_PLACES]
             verb = "used" if part.is_about_use else "defined"
             paths = " and ".join(line.path or "" for line in shown)
-            found.append(Pointer(f"{part.names[0]} is {verb} in {paths}.", shown))
+            found.append(Pointer(f"{part.sole_name} is {verb} in {paths}.", shown))
         elif len({setting.value for setting in asked}) == 1 and not (
             part.wants_explanation or part.wants_place
         ):

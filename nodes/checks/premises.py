@@ -27,15 +27,18 @@ def correction(question: Question, lines: list[Line]) -> Correction | None:
     is_about_place = question.is_yes_or_no and paths and places and not question.is_about_use
     if is_about_place and not any(supporting(path, places) for path in paths):
         path = places[0].path or ""
-        return Correction(f"{question.names[0]} is defined in {path}", path.rpartition("/")[2], places[0])
-    asked = asked_settings(question, settings_in(lines))
+        return Correction(f"{question.sole_name} is defined in {path}", path.rpartition("/")[2], places[0])
+    asked = asked_settings(question, settings_in(lines), spare=1)
     if not asked or any(setting.is_stated_in(question.text) for setting in asked):
         return None
     # Something must be presumed in the value's place: a literal, or a yes-or-no question's last word.
     explained = {word for setting in asked for word in setting.line.words | setting.line.context_words}
     literals = [fact.text for fact in presumed if fact.kind != "path" and fact.text not in question.names]
-    others = key_words(" ".join(literals)) or (question.subject_words[-1:] if question.is_yes_or_no else [])
-    is_switch = asked[0].value.lower() in ("true", "false")
-    if others and not explained.issuperset(others) and not is_switch:
+    others = key_words(" ".join(literals)) or (
+        [word for word in question.words[-2:] if word in question.telling_words][-1:]
+        if question.is_yes_or_no
+        else []
+    )
+    if others and not explained.issuperset(others) and not asked[0].is_switch:
         return Correction(str(asked[0]), asked[0].start, asked[0].line)
     return None

@@ -43,7 +43,7 @@ class Reading:
 
     @property
     def _proposes(self) -> bool:
-        return self.case.question.wants_code or bool(self.case.findings)
+        return self.case.question.wants_proposal or bool(self.case.findings)
 
     @cached_property
     def claims(self) -> list[str]:

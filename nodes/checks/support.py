@@ -3,19 +3,18 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
 
 from ...core.evidence import Source
 from ...core.text import clip
 from ...core.words import key_words
 from ...tools.search.roles import role_of
 from ..excerpts import Excerpt
+from ..question import code_names
 from .claims import NUMBER, Fact
 
 _EXAMPLE_ROLES = frozenset({"changelog", "docs", "generated", "lock", "readme", "test", "translation"})
+_FOLDER_START = re.compile(r"[~.]?/\w")
 _PROSE = re.compile(r"^\s*(?:#|//|/?\*|>>>|\.\. |:\w+[ :])|:\w+:`|``")
-# Changes of unit that a right answer makes without saying so: time, bytes, percent.
-_UNIT_FACTORS = (24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 1024**2)
 
 
 @dataclass(frozen=True)
@@ -123,23 +122,9 @@ def _squeezed(text: str) -> str:
     return re.sub(r"[\s'\"`;:\\]", "", text).lower()
 
 
-def is_arithmetic(fact: Fact, known: set[str], lines: list[Line]) -> bool:
-    """Whether a number follows from those that its sentence rests on, or from a product in the code."""
-    try:
-        value = float(plain_number(fact.text))
-    except ValueError:
+def is_common_term(fact: Fact, lines: list[Line]) -> bool:
+    """Whether it may be a word of the trade, such as `True`, `npm test` or SQLite."""
+    if fact.kind not in ("name", "quotation") or fact.text == fact.sentence or _FOLDER_START.match(fact.text):
         return False
-    stated = [plain_number(number) for number in NUMBER.findall(fact.sentence) if number.count(".") < 2]
-    others = [number for number in dict.fromkeys(stated) if number != plain_number(fact.text)]
-    others = [number for number in others if re.fullmatch(r"[\d.]+", number)]
-    given = [float(number) for number in others if number in known]
-    pairs = [(float(a), float(b)) for a, b in permutations(others, 2) if a in known or b in known]
-    results = [result for a, b in pairs for result in (a + b, a - b, a * b, a / (b or 1))]
-    results += [result for a in given for factor in _UNIT_FACTORS for result in (a * factor, a / factor)]
-    for line in lines:
-        for product in re.findall(r"\d+(?:\s*\*\s*\d+)+", line.text):
-            total = 1.0
-            for factor in product.split("*"):
-                total *= int(factor)
-            results += [total, *(total / factor for factor in _UNIT_FACTORS)]
-    return any(abs(result - value) < 0.01 for result in results)
+    shown = _squeezed("".join(line.text for line in lines))
+    return all(name.lower() in shown for name in code_names(fact.text))

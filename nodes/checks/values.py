@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...core.words import key_words
+from ..excerpts import MAX_LINE_CHARS
 from ..question import Question
 from .claims import NUMBER, Fact
 from .support import Line, mentions, plain_number
 
 _PAIR = re.compile(
     r"""(?: \(\s*["'](?P<argument>[\w .-]+)["'],                # set("key", value)
-          | (?:["'](?P<quoted>[\w @./$:-]+)["']\]?|(?P<bare>[\w$@-]+))
+          | (?:["'](?P<quoted>[\w @./$:-]+)["']\]?|(?<![\w$@-])(?P<bare>[\w$@-]+))
             (?:\s*:\s*[A-Za-z][\w.\[\]| ]*?(?=\s*=[^=>]))?      # a type annotation
-            \s*(?:[=<>~]=|=(?![=>])|:(?![:/=]))
+            \s*(?:[=<>~]=(?=\d|\ \d+\.\d)|=(?![=>])|:(?![:/=]))  # `==` only before a version
         )\s*
         (?P<value>"[^"]*"|'[^']*'|[-+^~<>=]*\d[\w.*+ -]*?(?=\s*(?:[,;)}\]"'\#]|//|$))
           |(?:true|false|none|null)\b)""",
@@ -38,6 +39,16 @@ class Setting:
     @cached_property
     def key_words(self) -> list[str]:
         return key_words(self.key)
+
+    @property
+    def is_switch(self) -> bool:
+        return self.value.lower() in ("true", "false")
+
+    @property
+    def is_placeholder(self) -> bool:
+        """No value at all, or a local variable's starting point."""
+        is_local = re.fullmatch(r"\s+(?:let |var )?[a-z]\w* = 0;?", self.line.text)
+        return bool(is_local) or self.value.lower() in ("none", "null")
 
     def holds(self, fact: Fact) -> bool:
         if fact.kind == "number":
@@ -63,18 +74,22 @@ def settings_in(lines: list[Line]) -> list[Setting]:
     unquoted = [
         Setting(pair["key"], pair["value"], line)
         for line in lines
-        if (line.path or "").endswith(_CONFIGURATION) and (pair := _UNQUOTED_PAIR.fullmatch(line.text))
+        if (line.path or "").endswith(_CONFIGURATION)
+        and (pair := _UNQUOTED_PAIR.fullmatch(line.text[:MAX_LINE_CHARS]))
     ]
     return unquoted + [
         Setting(pair["argument"] or pair["quoted"] or pair["bare"], pair["value"].strip("\"' "), line)
         for line in lines
-        for pair in _PAIR.finditer(line.text)
+        for pair in _PAIR.finditer(line.text[:MAX_LINE_CHARS])
         if pair["value"].strip("\"' ")
     ]
 
 
-def asked_settings(question: Question, settings: list[Setting]) -> list[Setting]:
-    """The settings whose whole key the question names, and among those the ones with the closest owner."""
+def asked_settings(question: Question, settings: list[Setting], spare: int = 0) -> list[Setting]:
+    """The settings whose whole key the question names, and among those the ones with the closest owner.
+
+    All but `spare` of the question's telling words must be accounted for, or the match is by chance.
+    """
     words, subject = set(question.words), set(question.subject_words)
 
     def respelled(found: Iterable[str]) -> set[str]:
@@ -82,7 +97,8 @@ def asked_settings(question: Question, settings: list[Setting]) -> list[Setting]
 
     def may_fit(setting: Setting) -> bool:
         key = respelled(setting.key_words)
-        return bool(key) and key <= words and (not subject or bool(key & subject))
+        is_named = bool(key) and key <= words and (not subject or bool(key & subject))
+        return is_named and not setting.is_placeholder
 
     def fit(setting: Setting) -> tuple[int, int]:
         around = respelled(setting.line.words | setting.line.context_words)
@@ -93,8 +109,8 @@ def asked_settings(question: Question, settings: list[Setting]) -> list[Setting]
         return []
     best = max(fits.values())
     asked = [setting for setting in fits if fits[setting] == best]
-    # A key that accounts for only a little of the question is a chance match.
-    explained = respelled(asked[0].line.words | asked[0].line.context_words)
+    line = asked[0].line
+    explained = respelled(line.words | line.context_words | set(key_words(line.path or "")))
     named = set(key_words(" ".join(question.names)))
-    telling = subject.intersection(question.telling_words)
-    return asked if (named and named <= explained) or 2 * len(telling & explained) >= len(telling) else []
+    unexplained = subject.intersection(question.telling_words) - explained
+    return asked if (named and named <= explained) or len(unexplained) <= spare else []

@@ -17,7 +17,7 @@ SHOP = {
   }
 }
 """,
-    "conf/services.toml": '[cache]\nport = 6380\nscheme = "http"\n\n[mail]\nport = 2525\n',
+    "conf/services.toml": '[cache]\nport = 6380\nscheme = "http"\n\n[mail]\nport = 2525\nenabled = false\n',
     "src/retry.py": '''"""Trying again."""
 
 MAX_ATTEMPTS = 5

@@ -1,3 +1,5 @@
+import pytest
+
 from support.scripted import plan
 
 
@@ -27,3 +29,21 @@ def test_an_old_fact_is_recalled_and_the_prompt_does_not_grow(start):
     assert "Helix" in prompts[-1]
     assert turn["tool_calls"] == []
     assert len(prompts[-2]) == len(prompts[10])
+
+
+@pytest.mark.parametrize(
+    ("told", "asked"),
+    [
+        ("Hi, I'm Alex", "what's my name?"),
+        ("Hi, my name is Alex. Which port does the cache use?", "What is my name?"),
+        ("We deploy on Tuesdays.", "When do we deploy?"),
+        ("The deadline is Friday", "When is the deadline?"),
+        ("I live in Berlin", "Where do I live?"),
+    ],
+)
+def test_what_the_user_said_is_answered_from_the_conversation(start, told, asked):
+    agent, model = start({"draft": "As you told me."})
+    agent.ask(told)
+    turn = agent.ask(asked)
+    assert (turn["status"], turn["tool_calls"]) == ("general", [])
+    assert told in model.prompts("draft")[-1]

@@ -1,5 +1,6 @@
 import pytest
 
+from handrail.core.text import estimate_tokens
 from support.scripted import plan, use
 
 
@@ -85,7 +86,18 @@ def test_a_search_that_skipped_a_file_proves_no_absence(start):
     assert agent.ask("Where is cancel_order defined?")["status"] == "unconfirmed"
 
 
-@pytest.mark.parametrize("question", ["What does LD_PRELOAD do?", "What is a closure?", "What is 6 times 7?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What does LD_PRELOAD do?",
+        "What is a closure?",
+        "What is 6 times 7?",
+        "What is the capital of France?",
+        "How do I reverse a list?",
+        "When should I use useEffect?",
+        "tell me a joke",
+    ],
+)
 def test_general_knowledge_is_not_called_absent(start, question):
     turn = start({"draft": "It is 42, as /etc/ld.so.conf shows."})[0].ask(question)
     assert (turn["status"], turn["sources"]) == ("general", [])
@@ -123,7 +135,7 @@ def test_a_fact_at_the_top_of_a_huge_file_fits_a_small_window(start):
     prompt = model.prompts("draft")[0]
     assert "7741" in prompt
     assert "launch code" in prompt.rpartition("\n")[2]
-    assert turn["usage"]["prompt_tokens"] + model.requests[0]["max_tokens"] < 2048
+    assert estimate_tokens(prompt) + model.requests[0]["max_tokens"] < 2048
     assert "Cut to fit" in turn["answer"]
 
 
@@ -137,3 +149,37 @@ def test_piped_text_is_evidence(start):
     agent, _ = start({"draft": "The run took 912 seconds."})
     turn = agent.ask("How long did it take?", piped="noise\n" * 5000 + "took 912 seconds\n")
     assert turn["status"] == "grounded"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I need the cache port",
+        "I don't understand with_retries",
+        "Where is the entry point?",
+        "Explain the retry mechanism",
+        "Add a function cancel_order to src/orders.py",
+        "What does the pause argument mean?",
+        "Hi, I'm Alex. Which port does the cache use?",
+    ],
+)
+def test_a_message_about_the_project_reaches_the_drafter_with_evidence(start, message):
+    agent, model = start({"draft": "See above."})
+    agent.ask(message)
+    assert "```" in model.requests[1 if model.prompts("plan") else 0]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    ("message", "command"),
+    [("run the tests", "npm test"), ("git status", "git status"), ("Please run ls -la", "ls -la")],
+)
+def test_a_request_to_run_something_proposes_that_command(start, message, command):
+    turn = start()[0].ask(message)
+    assert turn["tool_calls"][-1]["args"] == {"command": command}
+    assert "not run" in turn["answer"]
+
+
+def test_a_plain_word_may_be_a_functions_name(start):
+    agent, model = start({"draft": "In src/pay.py."}, {"src/pay.py": "def refund(order):\n    pass\n"})
+    assert agent.ask("where is the refund function defined")["status"] == "grounded"
+    assert "refund is defined in src/pay.py" in model.prompts("draft")[0]

@@ -33,6 +33,11 @@ def first_review(start, question, draft, **settings):
         ("Is with_retries defined in orders.py?", "Yes, it is.", "src/retry.py"),
         ("The cache scheme is https, right?", "Yes.", "scheme is http"),
         ("What is MAX_ATTEMPTS, and what is BACKOFF_SECONDS?", "MAX_ATTEMPTS is 5.", "BACKOFF_SECONDS"),
+        (PORT, "The cache does not use port 6380.", "6380"),
+        (PORT, "You should use port 6379.", "6379"),
+        ("Which port does the shop use?", "It uses port 6380.", "belongs to [cache]"),
+        ("Is the mail enabled?", "Yes, it is.", "enabled is false"),
+        (WORDY, "It calls `action`. It typically waits, in lib/backoff.py.", "lib/backoff.py"),
         (PORT, "", "finish it"),
     ],
 )
@@ -51,6 +56,11 @@ def test_the_checks_reject(start, question, draft, feedback):
         (PORT, "Port 6380. In general, Redis listens on 6379."),
         ("What is BACKOFF_SECONDS?", "It is 120 seconds, which is 2 minutes."),
         ("Is MAX_ATTEMPTS 9?", "No, it is 5, not 9."),
+        ("Can I set MAX_ATTEMPTS to 10?", "Yes, edit it in src/retry.py, where it is 5."),
+        ("How many dependencies are in package.json?", "There are 3 dependencies."),
+        ("How do I run the tests?", "Run `npm test`, which runs `mocha`."),
+        (WORDY, 'It is a "retry loop" around `action`, with no `try/except`.'),
+        (WORDY, "It repeats the action:\n```python\nfor _ in range(MAX_ATTEMPTS):  # five times\n```"),
         ("Is MAX_ATTEMPTS 5?", "Yes, it is 5."),
         ("Where is with_retries used?", "In `place_order`, in src/orders.py."),
         ("How can I improve with_retries?", "Wait after the action:\n```python\ntime.sleep(pause * 2)\n```"),
@@ -82,7 +92,9 @@ def test_a_reviewer_that_always_says_retry_is_stopped_early(start):
 
 @pytest.mark.parametrize("cap", [None, 2])
 def test_the_loop_ends_at_its_cap_even_while_it_makes_progress(start, cap):
-    drafts = [" ".join(f"It calls `made_up_{n}`." for n in range(left)) for left in range(12, 0, -1)]
+    drafts = [
+        "It calls `action`, " + ", ".join(f"made_up_{n}" for n in range(left)) for left in range(12, 0, -1)
+    ]
     turn = start({"draft": drafts}, max_reviews=cap)[0].ask(WORDY)
     assert len(turn["reviews"]) == (cap or 7)
     assert f"cap of {cap or 7}" in turn["answer"]
@@ -131,3 +143,10 @@ def test_findings_stand_alone_when_the_explanation_contradicts_them(start, draft
     assert turn["status"] == "grounded"
     assert "Missing `dayjs`" in turn["answer"]
     assert draft not in turn["answer"]
+
+
+def test_one_unsupported_sentence_does_not_sink_an_explanation(start):
+    good = "It calls `action` up to MAX_ATTEMPTS times. Its `pause` is 3."
+    turn = start({"draft": f"{good} It logs with `log_retry`."})[0].ask(WORDY)
+    assert turn["status"] == "grounded"
+    assert turn["answer"] == f"{good}\n\nI left out what I could not confirm."

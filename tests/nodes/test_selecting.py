@@ -35,7 +35,7 @@ def test_a_request_in_several_steps_is_planned_by_the_model_with_the_rules_on(st
     agent, model = start({"plan": plan("Read it"), "select": [READ], "draft": long_answer})
     turn = agent.ask("Find the retry code, then explain it")
     assert turn["answer"] == long_answer
-    assert model.requests[-1]["max_tokens"] > 500
+    assert max(request["max_tokens"] for request in model.requests) > 500
 
 
 @pytest.mark.parametrize(
@@ -110,3 +110,9 @@ def test_the_policy_decides_when_nobody_can_be_asked(start, policy, ran):
     turn = agent.ask("Run `touch made`")
     assert (agent.workspace.root / "made").exists() == ran
     assert ("not run" in turn["answer"]) != ran
+
+
+def test_a_step_that_the_model_skips_is_reported_as_not_done(led):
+    turn, _ = led([READ], steps=["Read the code", "Run the tests", "Explain the result"])
+    assert turn["answer"].count("Not done") == 1
+    assert "Not done: Run the tests" in turn["answer"]

@@ -1,0 +1,48 @@
+"""Numbers that a draft worked out, which stand in no file."""
+
+import re
+from collections import Counter
+from itertools import permutations
+
+from ...core.words import key_words
+from ..excerpts import Excerpt
+from ..nesting import owners
+from .claims import NUMBER, Fact
+from .support import Line, plain_number
+
+# Changes of unit that a right answer makes without saying so: time, bytes, percent.
+_UNIT_FACTORS = (24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 1024**2)
+
+
+def is_arithmetic(fact: Fact, known: set[str], lines: list[Line]) -> bool:
+    """Whether a number follows from those that its sentence rests on, or from a product in the code."""
+    try:
+        value = float(plain_number(fact.text))
+    except ValueError:
+        return False
+    stated = [plain_number(number) for number in NUMBER.findall(fact.sentence) if number.count(".") < 2]
+    others = [number for number in dict.fromkeys(stated) if number != plain_number(fact.text)]
+    others = [number for number in others if re.fullmatch(r"[\d.]+", number)]
+    given = [float(number) for number in others if number in known]
+    pairs = [(float(a), float(b)) for a, b in permutations(others, 2) if a in known or b in known]
+    results = [result for a, b in pairs for result in (a + b, a - b, a * b, a / (b or 1))]
+    results += [result for a in given for factor in _UNIT_FACTORS for result in (a * factor, a / factor)]
+    for line in lines:
+        for product in re.findall(r"\d+(?:\s*\*\s*\d+)+", line.text):
+            total = 1.0
+            for factor in product.split("*"):
+                total *= int(factor)
+            results += [total, *(total / factor for factor in _UNIT_FACTORS)]
+    return any(abs(result - value) < 0.01 for result in results)
+
+
+def counts(excerpts: list[Excerpt], words: set[str]) -> set[str]:
+    """How many entries each block or table has whose opening line holds one of the words."""
+    found: set[str] = set()
+    for excerpt in excerpts:
+        lines = dict(enumerate(excerpt.evidence["text"].split("\n")))
+        entries = Counter(
+            owned_by[0] for at, owned_by in owners(lines).items() if owned_by and re.search(r"\w", lines[at])
+        )
+        found |= {str(count) for at, count in entries.items() if words.intersection(key_words(lines[at]))}
+    return found

@@ -45,7 +45,7 @@ THE_PROJECT = _cue(
     r"\b(?:this|the|our|my) (?:project|repo|repository|code ?base|code|app|application|library|package|tool"
     r"|source|server|service|framework|cli|tests?)\b|\b(?:here|where|anywhere|built-in)\b"
     r"|\b(?:which|what) (?:file|module|class|test)s?\b|\b(?:defined|declared|implemented|configured)\b"
-    r"|\b(?:does|is|can) (?:this|it) (?:use|support|have|written|depend|need|handle)\b"
+    r"|^(?:\w+ ){0,3}(?:does|can|will) (?:this|it)\b|\bis (?:this|it) written\b"
 )
 US = _cue(r"\b(?:we|our)\b")
 SURELY_GENERAL = _cue(
@@ -103,6 +103,7 @@ PLACE = _cue(
     r"|\b(?:datei|fichier|archivo|arquivo|файле)\b|哪个文件|哪里|どこ|どのファイル"
 )
 QUANTITY = _cue(r"\bhow (?:many|much|long|big|large)\b|\b(?:which|what) (?:\w+ )?(?:version|port)\b")
+COUNT = _cue(r"\b(?:how many|count|number of)\b")
 COMMAND = _cue(
     r"(?:^|[.,;:!] |\b(?:please|and|then|you) )(?:run|execute|build|use the \w+ tool)\b"
     r"|\b(?:last|latest|recent|current) (?:commits?|branch)\b|\buncommitted\b"

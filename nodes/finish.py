@@ -12,7 +12,7 @@ from .checks.pointers import pointers
 from .checks.reading import Reading
 from .conversation import remember
 from .draft import Written
-from .known import SEARCHED, SHARE_AFTER_FAILING, absence
+from .known import SHARE_AFTER_FAILING, absence, listed
 from .showing import judged_excerpts
 
 CLOSEST_LINES = 3
@@ -62,8 +62,9 @@ def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Sou
         has_evidence = case.findings or (reading.lines and (any(reading.support.values()) or makes_claims))
         status = "unchecked" if faults is None else "grounded" if has_evidence else "general"
         text = reading.draft
-        if status == "general" and case.question.asks_what_it_is and (absent := absence(case, share=0)):
-            text = f"{absent.text.removesuffix(SEARCHED)}From general knowledge:\n\n{text}"
+        if status == "general" and _may_mean_the_project(case):
+            lacking = listed(case.absent_subjects)
+            text = f"This project does not mention {lacking}. From general knowledge:\n\n{text}"
         if any(found["kind"] == "error" for found in case.findings):
             text = f"{PROPOSAL}\n\n{text}"
         return text, status, _unique([*_sources_of_findings(case), *reading.sources])
@@ -87,6 +88,13 @@ def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Sou
         "The sources are the closest lines that I found." if sources else "Try naming a file or a function."
     )
     return f"I could not confirm an answer. {advice}", "unconfirmed", sources
+
+
+def _may_mean_the_project(case: Case) -> bool:
+    """Whether a question was answered in general only because the project lacks its subject."""
+    question = case.question
+    is_plain = question.asks and not (question.sounds_general or question.wants_proposal)
+    return bool(case.absent_subjects) and is_plain and not case.is_about_project
 
 
 def _sources_of_findings(case: Case) -> list[Source]:

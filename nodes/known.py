@@ -58,8 +58,11 @@ def absence(case: Case, *, share: float) -> Known | None:
     names = [name for name in question.names if name in absent]
     if not (names or (absent and weight >= share * len(question.telling_words))):
         return None
-    listed = " or ".join(f"`{word}`" for word in names or absent)
-    return Known(f"I found no {listed} in this project. {SEARCHED}", "not_found")
+    return Known(f"I found no {listed(names or absent)} in this project. {SEARCHED}", "not_found")
+
+
+def listed(words: list[str]) -> str:
+    return " or ".join(f"`{word}`" for word in words)
 
 
 def _weight(word: str, question: Question) -> float:

@@ -117,6 +117,8 @@ def _with_subject(question: Question, memory: list[Exchange]) -> str:
     place = memory[-1]["paths"][:1]
     if question.refers_back and not (question.names and question.wants_place):
         names = before.names or code_names(memory[-1]["answer"])[:2]
+        if before.wants_place and before.sole_name:
+            names = [f"`{before.sole_name}`"]
         plain = [word for word in split_words(before.text) if stem(word) in before.subject_words]
         return " ".join([text, *(names or plain[:6]), *place])
     if question.continues:

@@ -68,7 +68,7 @@ class Question:
         plain = [
             word for word in re.findall(r"\w+", self.text) if set(key_words(word)) & {*self.telling_words}
         ]
-        names = self.names or [word for word in plain if word.lower() not in ("class", "function", "method")]
+        names = self.names or plain
         return names[0] if len(names) == 1 else None
 
     @cached_property
@@ -121,6 +121,10 @@ class Question:
     @cached_property
     def wants_quantity(self) -> bool:
         return bool(cues.QUANTITY.search(self.text))
+
+    @cached_property
+    def wants_count(self) -> bool:
+        return bool(cues.COUNT.search(self.text))
 
     @cached_property
     def wants_run(self) -> bool:

@@ -37,6 +37,7 @@ store strategy stuff suppose sure system taken talk task thank think third thoug
 together told too took total treat trigger true try turn type typical under understand unless until upon usage
 user usual usually very via wait walk well went whatever whenever whole within without wonder word write
 written wrong yes yet
+argument class constant function method parameter variable
 wrote architecture bug clarify elaborate entry expand framework helpful issue language layout search
 simpler structure
 c css go html Java JavaScript javascript Node npm Python Rust typescript

@@ -31,8 +31,11 @@ def skill_report(skill: Skill, finished: list[FinishedCall]) -> SkillReport:
 
 
 def describe_run(finished: list[FinishedCall]) -> tuple[str, str]:
-    """The findings as Markdown, and the plain output of the calls that gave none."""
-    plain = [one["result"]["output"].strip() for one in finished if not one["result"]["findings"]]
+    """The findings as Markdown, and the plain output of the calls that gave none and led to no other."""
+    results = [one["result"] for one in finished]
+    plain = [
+        result["output"].strip() for result in results if not (result["findings"] or result["follow_ups"])
+    ]
     return describe_findings(_findings(finished)), "\n\n".join(filter(None, plain))
 
 

@@ -37,9 +37,8 @@ def unsupported_facts(reading: Reading) -> Iterator[Fact]:
 
 
 def _is_worked_out(fact: Fact, known: set[str], reading: Reading) -> bool:
-    is_count = fact.text in counts(
-        reading.excerpts, set(key_words(fact.sentence)) | set(reading.case.question.words)
-    )
+    question = reading.case.question
+    is_count = question.wants_count and fact.text in counts(reading.excerpts, set(question.words))
     return is_count or is_arithmetic(fact, known, reading.lines)
 
 
@@ -128,7 +127,9 @@ def accepted_premises(reading: Reading) -> Iterator[str]:
         return
     agrees = bool(_AGREEMENT.match(reading.draft))
     if correction := reading.correction:
-        if agrees or not mentions(reading.draft, correction.value):
+        opening = next(iter(reading.claims), "")
+        repeats = set(correction.presumed) & set(key_words(opening)) and not NEGATION.search(opening)
+        if agrees or repeats or not mentions(reading.draft, correction.value):
             yield f"The question is mistaken: {correction.text}."
     elif agrees and question.is_yes_or_no:
         presumed = Reading(question.text, reading.case, reading.excerpts)

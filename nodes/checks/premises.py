@@ -16,6 +16,8 @@ class Correction:
     value: str
     """What a right answer has to mention."""
     line: Line
+    presumed: list[str]
+    """The key words of what was presumed instead."""
 
 
 def correction(question: Question, lines: list[Line]) -> Correction | None:
@@ -27,7 +29,9 @@ def correction(question: Question, lines: list[Line]) -> Correction | None:
     is_about_place = question.is_yes_or_no and paths and places and not question.is_about_use
     if is_about_place and not any(supporting(path, places) for path in paths):
         path = places[0].path or ""
-        return Correction(f"{question.sole_name} is defined in {path}", path.rpartition("/")[2], places[0])
+        return Correction(
+            f"{question.sole_name} is defined in {path}", path.rpartition("/")[2], places[0], []
+        )
     asked = asked_settings(question, settings_in(lines), spare=1)
     if not asked or any(setting.is_stated_in(question.text) for setting in asked):
         return None
@@ -40,5 +44,5 @@ def correction(question: Question, lines: list[Line]) -> Correction | None:
         else []
     )
     if others and not explained.issuperset(others) and not asked[0].is_switch:
-        return Correction(str(asked[0]), asked[0].start, asked[0].line)
+        return Correction(str(asked[0]), asked[0].start, asked[0].line, others)
     return None

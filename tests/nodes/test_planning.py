@@ -103,6 +103,11 @@ def test_general_knowledge_is_not_called_absent(start, question):
     assert (turn["status"], turn["sources"]) == ("general", [])
 
 
+def test_a_general_answer_says_when_the_project_lacks_the_subject(start):
+    turn = start({"draft": "It preloads libraries."})[0].ask("What does LD_PRELOAD do?")
+    assert turn["answer"].startswith("This project does not mention `LD_PRELOAD`.")
+
+
 def test_a_secret_file_is_not_read(start):
     agent, model = start(files={".env": "TOKEN=hunter2\n"})
     turn = agent.ask("What is in .env?")

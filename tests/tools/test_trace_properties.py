@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -87,6 +88,14 @@ def test_what_was_printed_is_read_back_however_it_travelled(printer, carry, name
     assert told(read_failures(carry(text))) == [
         (name, message, [(path + ending, line) for path, line in stack])
     ]
+
+
+@pytest.mark.parametrize("printer", printers.elements)
+def test_every_format_survives_every_carrier(printer):
+    text, ending = printer("TypeError", "no such user", [("src/a", 1), ("b", 5)])
+    for carry in carriers.elements:
+        expected = [("TypeError", "no such user", [(f"src/a{ending}", 1), (f"b{ending}", 5)])]
+        assert told(read_failures(carry(text))) == expected
 
 
 folds = st.sampled_from(

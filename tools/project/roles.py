@@ -12,7 +12,10 @@ _ROLES: list[tuple[Role, str]] = [
     ("generated", r"(^|/)(\.(next|nuxt|svelte-kit|yarn|tox|nox|output)|[^/]*\.egg-info)/|(^|/)\.pnp\."),
     ("sample", r"(^|/)(__fixtures__|test[-_]?data|_?vendor(ed)?|third[-_]party|[^/]*\{\{[^/]*)/"),
     ("sample", rf"^(fixtures?|templates?)/|(^|/){_TEST_FOLDERS}/(.*/)?(fixtures?|data|samples?|cases)/"),
-    ("example", r"^(examples?|samples?|demos?|docs?|docs_src|evals|bench|benchmarks?|perf|playground|contrib)/"),
+    (
+        "example",
+        r"^(examples?|samples?|demos?|docs?|docs_src|evals|bench|benchmarks?|perf|playground|contrib)/",
+    ),
     ("test", rf"(^|/)({_TEST_FOLDERS}|__mocks__)/"),
     ("test", r"^tests?\.\w+$|(^|/)(test_[^/]*|conftest|tests)\.\w+$|[._-](test|spec|test-d|cy)\.\w+$"),
     ("tooling", r"^(scripts?|tools|build|tasks|ci)/|(^|/)\.[^/]|\.(config|conf|stories|setup)\.\w+$"),

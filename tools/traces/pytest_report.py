@@ -8,6 +8,7 @@ from .python import python_failures
 MESSAGE_LINES = 3
 
 _HEADING = re.compile(r"_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _+$")
+_ERROR_LINE = re.compile(r"(\s*)E {3}")
 _SECTION = re.compile(r"={3,} (.+?) ={3,}$|-{3,} (Captured .+?) -{3,}$")
 _PLACE = re.compile(rf"(\S.*?\.py):({NUMBER}):(?: (.*))?$|file (.+\.py), line ({NUMBER})$")
 _SUMMARY = re.compile(r"(FAILED|ERROR) (\S.*?\.py)(?:::([\w:]+(?:\[.*?\])?))?(?: - (.*))?$")
@@ -18,6 +19,9 @@ _CAUGHT = re.compile(rf"""(?:^assert not |<Result )({ERROR_NAME})\((["']?)(.*?)\
 
 
 def pytest_failures(lines: list[str]) -> list[Failure]:
+    # Pasted into Markdown or a log, the whole report is indented. Its first error line shows by how much.
+    margin = next((found[1] for line in lines if (found := _ERROR_LINE.match(line))), "")
+    lines = [line.removeprefix(margin) for line in lines]
     report = _Report()
     for position, line in enumerate(lines):
         report.read(line, lines[position - 1], position)

@@ -25,6 +25,11 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 _APOSTROPHE = re.compile(r"(?<=\w)(?:n['\u2019]t|['\u2019](?:s|ll|ve|re|d|m))\b")
 _UNSPACED_EDGE = re.compile(r"(?<=[0-9A-Za-z_])(?=[\u3040-\ud7af])|(?<=[\u3040-\ud7af])(?=[0-9A-Za-z_])")
+# Naming the tests in order to leave them out must not bring them forward.
+_SETTING_ASIDE = _cue(
+    r"\b(?:apart from|except(?: for| in)?|other than|besides|outside(?: of)?|ignoring|excluding|not in)"
+    r" (?:the )?(?:tests?|docs|examples)\b"
+)
 _PATH_LIKE = re.compile(r"[./]|file$")
 
 _USE = r"(?:use|call|invoke|reference|import|instantiate|raise|throw|read)"
@@ -32,7 +37,8 @@ _USED = r"(?:used|called|invoked|referenced|imported|instantiated|raised|thrown|
 _UNIT = r"(?:file|module|function|method|class|test|place)e?s?"
 _PLACE = rf"(?:where|who|anything|anyone|(?:which|what)(?: \w+)? {_UNIT})"
 _ASKS_FOR_USES = _cue(
-    rf"\b(?:{_PLACE}|^what)(?: (?:do|does|else|in|we|i|it|the|this|code|project))* {_USE}s?\b(?! *(?:\?|$))"
+    rf"\b(?:{_PLACE}|^what)(?: (?:do|does|else|(?:in|under) \S+|in|we|i|it|the|this|code|project))*"
+    rf" {_USE}s?\b(?! *(?:\?|$))"
     rf"|\b{_PLACE}\b.*\b{_USED}\b(?! (?:for|to|as|when|if)\b)|\b{_USED} (?:anywhere|from|at all)\b"
     r"|\b(?:callers?|call sites?|usages?|uses|references|calls) (?:of|to)\b"
 )
@@ -94,6 +100,7 @@ class _Vocabulary(NamedTuple):
 
 def read_query(text: str) -> Query:
     text = _APOSTROPHE.sub("", _UNSPACED_EDGE.sub(" ", unicodedata.normalize("NFC", text)))
+    text = _SETTING_ASIDE.sub("", text)
     tokens = list(TOKEN.finditer(text))
     # "shut down" may be written shutdown.
     joined: dict[str, dict[str, float]] = {}

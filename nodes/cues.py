@@ -28,16 +28,20 @@ PROPER_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z0-9]+(?![\w.]\w)")
 BACKTICKED = re.compile(r"`([^`\n]{1,80})`")
 
 # The kind of sentence
-QUESTION = _cue(rf"[?\uff1f]|^(?:{_ASKING}s?|{_AUXILIARY})\b")
+OPENER = _cue(rf"^(?:{_ASKING}s?|{_AUXILIARY})\b")
+QUESTION = _cue(rf"[?\uff1f]|{OPENER.pattern}")
 PART_BREAK = _cue(
-    rf"(?<=\?)\s+(?=\w)|(?:,? and(?: also)?|;) (?=(?:(?:in|on|to|for|at) )?{_ASKING}\b)|, and (?=the )"
+    rf"(?<=\?)\s+(?=\w)|(?:,? and(?: also)?|;| \+|, plus) (?=(?:(?:in|on|to|for|at) )?{_ASKING}\b)"
+    r"|(?:, and|,? as well as) (?=the )"
 )
 REQUEST = _cue(
     rf"{_BEFORE_ORDER}(?:list|show|find|search|read|open|run|execute|check|explain|describe|summari[sz]e"
     r"|compare|count|tell|give|look|print|trace|review|write|make|create|fix|help|point)\b"
 )
 YES_OR_NO = _cue(rf"^{_AUXILIARY}\b(?! (?:you|i)\b)|\b(?:right|correct|true|\w+n't (?:it|they|we))\?")
-PRESUMING = _cue(r"^(?:why|since|because|given|as|now that)\b")
+PRESUMING = _cue(
+    r"^(?:why|since|because|given|as|now that|how come|explain (?:why|the reason))\b|, (?:so|\w+n't) \w"
+)
 SEVERAL_STEPS = _cue(r"\b(?:then|after that|afterwards|step by step)\b")
 
 # What it is about
@@ -45,6 +49,7 @@ THE_PROJECT = _cue(
     r"\b(?:this|the|our|my) (?:project|repo|repository|code ?base|code|app|application|library|package|tool"
     r"|source|server|service|framework|cli|tests?)\b|\b(?:here|where|anywhere|built-in)\b"
     r"|\b(?:which|what) (?:file|module|class|test)s?\b|\b(?:defined|declared|implemented|configured)\b"
+    r"|\bthe \S+ (?:class|function|method|hook|plugin)\b"
     r"|^(?:\w+ ){0,3}(?:does|can|will) (?:this|it)\b|\bis (?:this|it) written\b"
 )
 US = _cue(r"\b(?:we|our)\b")
@@ -54,6 +59,7 @@ SURELY_GENERAL = _cue(
 )
 PERHAPS_GENERAL = _cue(
     r"\bwhat(?: is|'s| are) an? |\bdifference between\b"
+    r"|\b(?:git|http|sql|linux|unix|shell|regex|python|javascript) (?:command|keyword|status|operator)\b"
     r"|^(?!what does the ).*(?<!you )\bmeans?\b|^write (?:me )?an? "
 )
 WHAT_IT_IS = _cue(
@@ -92,17 +98,22 @@ EXPLANATION = _cue(
     r"|\bwhat does (?:\S+ ){1,3}(?:do|mean)\W*$|\bwhat(?:'s| is) (?:in|an?)\b"
     r"|^(?:read|show|open|print|list)\b"
 )
-PROPOSAL = _cue(
-    rf"{_BEFORE_ORDER}(?:add|create|rename|implement|change|make|generate|convert|remove|review|write)\b"
-    r"|\b(?:suggest|improve|fix|refactor|an example|any (?:bugs|problems|issues))\b"
+CHANGE = _cue(
+    rf"{_BEFORE_ORDER}(?:add|create|rename|implement|change|make|generate|convert|remove|write)\b"
+    r"|\bhow (?:to|\w+ (?:i|we)) (?:add|create|implement|make|write|start|install|migrate)\b"
+)
+ADVICE = _cue(
+    r"\b(?:suggest|improve|fix|refactor|review|an example|any (?:bugs|problems|issues))\b"
     r"|\bhow (?:to|\w+ (?:i|you))\b|^(?:can|could) (?:i|we)\b|\bshould (?:i|we)\b"
 )
 PLACE = _cue(
-    r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module)s?\b|\bdefinition of\b"
+    r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module|folder)s?\b"
+    r"|\b(?:definition of|callers of|the file (?:for|with|that))\b"
     r"|\bwh(?:o|at) (?:calls|uses)\b|\b(?:wo|où|dónde|onde|dove|waar|где)\b"
     r"|\b(?:datei|fichier|archivo|arquivo|файле)\b|哪个文件|哪里|どこ|どのファイル"
 )
 QUANTITY = _cue(r"\bhow (?:many|much|long|big|large)\b|\b(?:which|what) (?:\w+ )?(?:version|port)\b")
+VALUE = _cue(r"\b(?:defaults?|value|set to)\b")
 COUNT = _cue(r"\b(?:how many|count|number of)\b")
 COMMAND = _cue(
     r"(?:^|[.,;:!] |\b(?:please|and|then|you) )(?:run|execute|build|use the \w+ tool)\b"

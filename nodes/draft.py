@@ -11,12 +11,13 @@ from ..core.text import clip, estimate_tokens, own_questions, printable
 from ..models.errors import PromptTooLong
 from .case import Case
 from .checks.pointers import pointers
+from .checks.reading import Reading
 from .checks.support import lines_of
 from .conversation import as_messages
 from .excerpts import SMALLEST_EXCERPT, Excerpt, render
 from .known import known_answer
 from .prompting import prompt, skill_guidance
-from .showing import Budgets, shown_excerpts, wanted_budgets
+from .showing import Budgets, judged_excerpts, shown_excerpts, wanted_budgets
 
 SHORT_REPLY_TOKENS = 120
 FINDINGS_REPLY_TOKENS = 300
@@ -68,6 +69,10 @@ def draft(state: State, ports: Ports) -> Update:
         text = printable(reply["text"]).strip()
         written = {"text": text, "complete": reply["complete"], "budgets": budgets, "known": None}
     return {"drafts": [*state["drafts"], {"key": ports.keep(written), "faults": None}]}
+
+
+def read(written: Written, case: Case) -> Reading:
+    return Reading(written["text"], case, judged_excerpts(case, written["budgets"]))
 
 
 def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[ChatMessage]:

@@ -7,13 +7,12 @@ from ..core.report import Outcome, Status
 from ..core.state import State, Update
 from ..core.text import estimate_tokens
 from .case import Case
-from .checks.assess import without_bad_sentences
+from .checks.assess import sound_part
 from .checks.pointers import pointers
 from .checks.reading import Reading
 from .conversation import remember
-from .draft import Written
+from .draft import Written, read
 from .known import SHARE_AFTER_FAILING, absence, listed
-from .showing import judged_excerpts
 
 CLOSEST_LINES = 3
 UNFINISHED = {"done": "Stopped early", "not_done": "Not done"}
@@ -26,21 +25,21 @@ def finish(state: State, ports: Ports) -> Update:
     case = Case.of(state, ports)
     best = min(state["drafts"], key=lambda draft: draft["faults"] or 0)
     written: Written = ports.kept(best["key"])
-    reading = Reading(written["text"], case, judged_excerpts(case, written["budgets"]))
-    # Even with review off, neither a blank nor half an answer is given.
-    is_whole = written["complete"] and written["text"]
     if written["known"]:
         text, status, sources, notes = written["text"], written["known"], [], []
-    elif best["faults"] and is_whole and (shorter := without_bad_sentences(reading)):
+    elif best["faults"] and (shorter := _mended(case, ports)):
         text, status, sources = _settle(shorter, 0)
         notes = [LEFT_OUT]
     else:
+        reading = read(written, case)
+        # Even with review off, neither a blank nor half an answer is given.
+        is_whole = written["complete"] and written["text"]
         text, status, sources = _settle(reading, best["faults"] if is_whole else 1)
         # Lines that code pointed at were picked from the whole file, so nothing was lost to a cut.
         cuts = _cuts(reading, ports) if written["budgets"] else []
         notes = [*cuts, *state["notes"]] if text else [NO_EXPLANATION]
-        if status != "not_found":
-            text = "\n".join([*case.missing_files.values(), text])
+    if status != "not_found":
+        text = "\n".join([*case.missing_files.values(), text])
     undone = [
         f"{UNFINISHED[step['status']]}: {step['text']} ({step['note'].rstrip('.')})."
         for step in state["steps"]
@@ -53,6 +52,17 @@ def finish(state: State, ports: Ports) -> Update:
         "outcome": ports.keep(outcome),
         "memory": remember(state, ports.message["question"], text or answer, paths),
     }
+
+
+def _mended(case: Case, ports: Ports) -> Reading | None:
+    """The sound part of the latest draft that has one. Code can mend only what code found fault with."""
+    for draft, review in reversed(list(zip(case.state["drafts"], case.state["reviews"], strict=True))):
+        written: Written = ports.kept(draft["key"])
+        if review["by"] == "checks" and (
+            part := sound_part(read(written, case), complete=written["complete"])
+        ):
+            return part
+    return None
 
 
 def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Source]]:

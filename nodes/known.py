@@ -42,11 +42,13 @@ def known_answer(case: Case) -> Known | None:
     if reads and not (case.is_model_led or any(result["ok"] for result in reads)):
         return Known("\n".join(result["output"] for result in reads), "unconfirmed")
     question = case.question
-    if question.wants_proposal or question.is_pasted or not case.absent_subjects or _can_be_corrected(case):
+    if question.wants_change or question.is_pasted or not case.absent_subjects or _can_be_corrected(case):
         return None
     # With a name that is there, or a file that was read, the model has something to go on.
     has_lead = question.names or len(case.searches) < len(case.calls) or case.is_model_led
-    return absence(case, share=SHARE_AT_ONCE if question.asks and not has_lead else math.inf)
+    return absence(
+        case, share=SHARE_AT_ONCE if question.asks and not (has_lead or question.wants_proposal) else math.inf
+    )
 
 
 def absence(case: Case, *, share: float) -> Known | None:

@@ -93,7 +93,9 @@ def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Por
         leaning = [f"{part} {first}" if Question(part).refers_back else part for part in others]
         return [*steps, *(search_step(clip(part, MAX_QUERY_CHARS)) for part in [first, *leaning])]
     # What a named file refers to may be defined in another one.
-    return [*steps, search_step(query)] if question.names or not paths["found"] else steps
+    return (
+        [*steps, search_step(query)] if question.names or question.presumes or not paths["found"] else steps
+    )
 
 
 def _is_conversation(state: State, ports: Ports, question: Question) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..core.paths import looks_like_file
+from ..core.paths import looks_like_file, path_tokens
 from ..core.text import clip_middle
 from ..core.words import FILLER_WORDS, key_words, split_words
 from ..tools.search.query import SYNONYM, read_query
@@ -39,6 +39,20 @@ class Question:
         return key_words(" ".join(w for w in self.text.split() if not looks_like_file(w.strip("`@,.?!:'\""))))
 
     @cached_property
+    def plain_words(self) -> set[str]:
+        """Its key words outside identifiers."""
+        text = self.text
+        for name in self.names:
+            text = text.replace(name, " ")
+        return set(Question(text).words)
+
+    @cached_property
+    def files(self) -> list[str]:
+        return [
+            token.lstrip("@").removeprefix("./") for token in path_tokens(self.text) if looks_like_file(token)
+        ]
+
+    @cached_property
     def spellings(self) -> dict[str, str]:
         """Other spellings and short forms of its words, each with the word that it stands for."""
         concepts = read_query(self.text).concepts
@@ -46,7 +60,7 @@ class Question:
             other: concept.exact[0]
             for concept in concepts
             for other in concept.related
-            if other[:4] == concept.exact[0][:4]
+            if len(other) >= 4 and other[:4] == concept.exact[0][:4] and not concept.part_of
         }
 
     @cached_property
@@ -107,7 +121,7 @@ class Question:
 
     @cached_property
     def wants_proposal(self) -> bool:
-        return bool(cues.PROPOSAL.search(self.text))
+        return self.wants_change or bool(cues.ADVICE.search(self.text))
 
     @cached_property
     def wants_place(self) -> bool:
@@ -121,6 +135,15 @@ class Question:
     @cached_property
     def wants_quantity(self) -> bool:
         return bool(cues.QUANTITY.search(self.text))
+
+    @cached_property
+    def wants_value(self) -> bool:
+        return bool(cues.VALUE.search(self.text))
+
+    @cached_property
+    def wants_change(self) -> bool:
+        """Whether it asks for something new, which may well have a name that the project lacks."""
+        return bool(cues.CHANGE.search(self.text))
 
     @cached_property
     def wants_count(self) -> bool:
@@ -178,7 +201,12 @@ class Question:
     @cached_property
     def refers_back(self) -> bool:
         asks_again = cues.REWORKING.search(self.text) and not self.telling_words
-        return bool(asks_again or cues.PRONOUN.search(self.parts[0])) or not key_words(self.text)
+        is_fragment = (
+            self.asks and len(self.text.split()) <= 3 and not (self.names or cues.OPENER.match(self.text))
+        )
+        return bool(
+            asks_again or (is_fragment and not self.continues) or cues.PRONOUN.search(self.parts[0])
+        ) or not key_words(self.text)
 
     @cached_property
     def continues(self) -> bool:

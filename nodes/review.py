@@ -12,12 +12,11 @@ from ..core.state import State, Update
 from ..core.text import clip
 from ..models.structured import Decision, Refused, decide
 from .case import Case
-from .checks.assess import Assessment, assess
+from .checks.assess import Assessment, assess, sound_part
 from .checks.claims import sentences
-from .checks.reading import Reading
-from .draft import Written, draft_prompt
+from .draft import Written, draft_prompt, read
 from .excerpts import Excerpt
-from .showing import judged_excerpts, shown_excerpts
+from .showing import shown_excerpts
 from .steps import search_step, step
 
 # The loop ends early when feedback repeats, or after this many retries that are no better than the best.
@@ -39,7 +38,7 @@ def review(state: State, ports: Ports) -> Update:
     if mode == "off":
         return {"after_review": "finish"}
     case = Case.of(state, ports)
-    reading = Reading(written["text"], case, judged_excerpts(case, written["budgets"]))
+    reading = read(written, case)
     found = Assessment() if written["known"] else assess(reading, complete=written["complete"])
     verdict: Review = {
         "verdict": "RETRY" if found.faults else "OK",
@@ -54,11 +53,10 @@ def review(state: State, ports: Ports) -> Update:
     ports.emit(Reviewed(verdict))
     faults = max(len(found.faults), int(verdict["verdict"] == "RETRY"))
     drafts = [*state["drafts"][:-1], {**state["drafts"][-1], "faults": faults}]
-    return {
-        "drafts": drafts,
-        "reviews": [*state["reviews"], verdict],
-        **_go_on(state, ports, verdict, faults, found),
-    }
+    # A look-up that starts with a sound answer is not rewritten: a retry spoils more often than it mends.
+    is_mended = found.faults and case.is_look_up and sound_part(reading, complete=written["complete"])
+    after = {"after_review": "finish"} if is_mended else _go_on(state, ports, verdict, faults, found)
+    return {"drafts": drafts, "reviews": [*state["reviews"], verdict], **after}
 
 
 def _go_on(state: State, ports: Ports, verdict: Review, faults: int, found: Assessment) -> Update:

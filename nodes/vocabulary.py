@@ -4,7 +4,7 @@ from ..core.words import key_words
 
 # Words that belong to asking about code, and not to the thing asked about.
 _ASKING = """
-according answer app application base call called code codebase come config configuration configured correct
+according answer app application call called code codebase come config configuration configured correct
 current currently declared default defined definition depend dependency describe end explain file find get
 give go handle happen implemented imported include kind know library line listed located look make mean module
 name need number package pinned point program project question repo repository require right say see set
@@ -38,7 +38,8 @@ together told too took total treat trigger true try turn type typical under unde
 user usual usually very via wait walk well went whatever whenever whole within without wonder word write
 written wrong yes yet
 argument class constant function method parameter variable
-wrote architecture bug clarify elaborate entry expand framework helpful issue language layout search
+apart except under wrote
+architecture bug clarify elaborate entry expand framework helpful issue language layout search
 simpler structure
 c css go html Java JavaScript javascript Node npm Python Rust typescript
 """

@@ -67,19 +67,22 @@ def assess(reading: Reading, *, complete: bool) -> Assessment:
     return Assessment(faults, None if reading.lines else case.question.text, is_settled)
 
 
-def without_bad_sentences(reading: Reading) -> Reading | None:
-    """The draft less the sentences with unsupported facts, if its start and most of it remain, and pass."""
-    bad = {fact.sentence for fact in unsupported_facts(reading)}
+def sound_part(reading: Reading, *, complete: bool) -> Reading | None:
+    """What passes of a draft that failed: the start of a look-up's, or an explanation less a bad sentence."""
     prose = sentences(reading.draft)
-    if not bad or not bad <= set(prose[1:]) or 2 * len(bad) > len(prose):
-        return None
-    text = reading.draft
-    for sentence in bad:
-        text = re.sub(
-            rf"(?m)^[ \t]*(?:[-*]|\d+[.)]) +{re.escape(sentence)}$\n?| ?{re.escape(sentence)}", "", text
-        )
+    if reading.case.is_look_up:
+        opening = prose[: len(reading.case.parts)]
+        is_cut_short = len(prose) > len(opening) and opening[-1].endswith(".")
+        text = " ".join(opening) if is_cut_short else ""
+    else:
+        bad = {fact.sentence for fact in unsupported_facts(reading)}
+        is_mostly_sound = complete and bad and bad <= set(prose[1:]) and 2 * len(bad) <= len(prose)
+        text = reading.draft if is_mostly_sound else ""
+        for sentence in map(re.escape, bad):
+            text = re.sub(rf"(?m)^[ \t]*(?:[-*]|\d+[.)]) +{sentence}$\n?| ?{sentence}", "", text)
     shorter = Reading(text.strip(), reading.case, reading.excerpts)
-    return None if assess(shorter, complete=True).faults else shorter
+    found = assess(shorter, complete=True)
+    return None if found.faults or (reading.case.is_look_up and not found.settled) else shorter
 
 
 def _assess_general(reading: Reading) -> Assessment:

@@ -12,7 +12,7 @@ _FENCE = re.compile(r"```[^\n]*\n(.*?)(?:```|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`\"])|\n+")
 _LIST_MARK = re.compile(r"^\s*(?:[-*#>]+|\d+[.)])\s+")
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)")
-NUMBER = re.compile(r"(?<![\w.])(?<![A-Z]{2}-)v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
+NUMBER = re.compile(r"(?<![\w.])(?<![A-Z]{2}-)(?<!\d-)v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
 _FOLDER = re.compile(r"(?<!\S)[~.]?/[\w./-]*\w")
 _LINE_NUMBER = re.compile(r"\blines? \d+(?:\s*(?:-|to|and)\s*\d+)?|(?<=[a-z]):\d+\b", re.IGNORECASE)
 # Sentences that propose something new, or speak of the world at large, claim nothing about the project.

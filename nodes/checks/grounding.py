@@ -7,7 +7,8 @@ from ...core.words import key_words
 from ...tools.search.roles import role_of
 from ..question import Question
 from .arithmetic import counts, is_arithmetic
-from .claims import Fact
+from .claims import Fact, facts_in
+from .focus import lines_about
 from .places import asked_places
 from .reading import NEGATION, Reading
 from .support import Line, is_common_term, mentions, plain_number, supporting
@@ -131,11 +132,23 @@ def accepted_premises(reading: Reading) -> Iterator[str]:
         repeats = set(correction.presumed) & set(key_words(opening)) and not NEGATION.search(opening)
         if agrees or repeats or not mentions(reading.draft, correction.value):
             yield f"The question is mistaken: {correction.text}."
+    elif stray := _stray_premises(reading):
+        yield f"The lines about that do not show {stray[0].text}."
     elif agrees and question.is_yes_or_no:
         presumed = Reading(question.text, reading.case, reading.excerpts)
         yield from invented_facts(presumed)
         yield from wrong_places(presumed)
         yield from (f"The files do not mention {word}." for word in reading.case.absent_subjects)
+
+
+def _stray_premises(reading: Reading) -> list[Fact]:
+    """Presumed values that the draft repeats, and that stand only on lines about something else."""
+    question = reading.case.question
+    about = lines_about(question, reading.lines)
+    presumed = {fact.text for fact in facts_in(question.text) if fact.kind != "path"} - set(question.names)
+    repeated = [fact for fact in reading.facts if fact.text in presumed and not _is_denied(fact)]
+    is_refuted = NEGATION.match(reading.draft)
+    return [] if is_refuted else [fact for fact in repeated if not supporting(fact, about)]
 
 
 def _mentions_outside_source(line: Line, name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 
+from ...core.words import key_words
 from ..question import Question
 from .support import Line
 
@@ -23,7 +24,8 @@ def defines(line: Line, name: str) -> bool:
 def asked_places(question: Question, lines: list[Line]) -> list[Line]:
     """For a question about one name, the lines that define it, or that use it where that is asked."""
     name = question.sole_name
-    if name is None:
+    # "The base class of Cache" and the like ask about something else than the name.
+    if name is None or question.plain_words.intersection(question.telling_words) - set(key_words(name)):
         return []
     mention = re.compile(rf"(?<![\w$]){re.escape(name.rpartition('.')[2])}(?![\w$])")
     holding = [line for line in lines if line.counts_for(question.text) and mention.search(line.text)]

@@ -5,7 +5,6 @@ lets code see that.
 """
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,10 +20,12 @@ _PAIR = re.compile(
             (?:\s*:\s*[A-Za-z][\w.\[\]| ]*?(?=\s*=[^=>]))?      # a type annotation
             \s*(?:[=<>~]=(?=\d|\ \d+\.\d)|=(?![=>])|:(?![:/=]))  # `==` only before a version
         )\s*
-        (?P<value>"[^"]*"|'[^']*'|[-+^~<>=]*\d[\w.*+ -]*?(?=\s*(?:[,;)}\]"'\#]|//|$))
+        (?P<value>(?:"[^"]*"|'[^']*')(?!\s*[+%.])  # not the start of a longer expression
+          |[-+^~<>=]*\d[\w.*+ -]*?(?=\s*(?:[,;)}\]"'\#]|//|$))
           |(?:true|false|none|null)\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_FUNCTION = re.compile(r"\b(?:def|function|func|fn)\b")
 # In these files text needs no quotes.
 _CONFIGURATION = (".cfg", ".conf", ".example", ".ini", ".properties", ".yaml", ".yml")
 _UNQUOTED_PAIR = re.compile(r"\s*(?P<key>[\w.-]+)(?:\s*=\s*|: +)(?P<value>[A-Za-z/][^#]*?)\s*")
@@ -46,9 +47,12 @@ class Setting:
 
     @property
     def is_placeholder(self) -> bool:
-        """No value at all, or a local variable's starting point."""
-        is_local = re.fullmatch(r"\s+(?:let |var )?[a-z]\w* = 0;?", self.line.text)
-        return bool(is_local) or self.value.lower() in ("none", "null")
+        """No value at all, or only what a local variable holds at one point."""
+        is_local = re.fullmatch(r"\s+(?:let |var )?[a-z]\w* = .*[^,]", self.line.text)
+        return bool(is_local and _FUNCTION.search(self.line.context)) or self.value.lower() in (
+            "none",
+            "null",
+        )
 
     def holds(self, fact: Fact) -> bool:
         if fact.kind == "number":
@@ -92,25 +96,43 @@ def asked_settings(question: Question, settings: list[Setting], spare: int = 0) 
     """
     words, subject = set(question.words), set(question.subject_words)
 
-    def respelled(found: Iterable[str]) -> set[str]:
+    def around(setting: Setting) -> set[str]:
+        line = setting.line
+        found = line.words | line.context_words | set(key_words(line.path or ""))
         return {word if word in words else question.spellings.get(word, word) for word in found}
 
-    def may_fit(setting: Setting) -> bool:
-        key = respelled(setting.key_words)
-        is_named = bool(key) and key <= words and (not subject or bool(key & subject))
-        return is_named and not setting.is_placeholder
-
-    def fit(setting: Setting) -> tuple[int, int]:
-        around = respelled(setting.line.words | setting.line.context_words)
-        return len(subject & around), len(setting.key_words)
-
-    fits = {one: fit(one) for one in settings if may_fit(one) and one.line.counts_for(question.text)}
-    if not fits:
-        return []
-    best = max(fits.values())
+    fits = {
+        setting: (len(subject & around(setting)), len(setting.key_words))
+        for setting in settings
+        if _is_named(setting, question) and not setting.is_placeholder and _is_in_scope(setting, question)
+    }
+    best = max(fits.values(), default=None)
     asked = [setting for setting in fits if fits[setting] == best]
-    line = asked[0].line
-    explained = respelled(line.words | line.context_words | set(key_words(line.path or "")))
-    named = set(key_words(" ".join(question.names)))
-    unexplained = subject.intersection(question.telling_words) - explained
-    return asked if (named and named <= explained) or len(unexplained) <= spare else []
+    telling = subject.intersection(question.telling_words)
+    return asked if asked and len(telling - around(asked[0])) <= spare else []
+
+
+def _is_named(setting: Setting, question: Question) -> bool:
+    """By the key itself, or by all of its words. A word inside some other identifier does not count."""
+    if any(setting.key.lower() == name.rpartition(".")[2].lower() for name in question.names):
+        return True
+    plain = question.plain_words
+    key = {word if word in plain else question.spellings.get(word, word) for word in setting.key_words}
+    if not key or not key <= plain:
+        return False
+    # An everyday word such as "name" or "max" is a key only where nothing else is asked, or a value is.
+    return (
+        bool(key.intersection(question.telling_words)) or not question.subject_words or question.wants_value
+    )
+
+
+def _is_in_scope(setting: Setting, question: Question) -> bool:
+    """It is in the file that the question names, and belongs to every identifier that the question has."""
+    line = setting.line
+    in_file = (
+        question.presumes
+        or not question.files
+        or any(f"/{line.path}".endswith(f"/{file}") for file in question.files)
+    )
+    owned = all(mentions(f"{line.context} {line.text}", name.rpartition(".")[2]) for name in question.names)
+    return in_file and owned and line.counts_for(question.text)

@@ -150,3 +150,35 @@ def test_one_unsupported_sentence_does_not_sink_an_explanation(start):
     turn = start({"draft": f"{good} It logs with `log_retry`."})[0].ask(WORDY)
     assert turn["status"] == "grounded"
     assert turn["answer"] == f"{good}\n\nI left out what I could not confirm."
+
+
+def test_a_look_up_keeps_its_sound_start_and_is_not_rewritten(start):
+    turn = start({"draft": "The cache uses port 6380. It also listens on 9999."})[0].ask(PORT)
+    assert turn["answer"].startswith("The cache uses port 6380.\n")
+    assert (turn["status"], turn["usage"]["model_calls"]) == ("grounded", 1)
+    assert "9999" not in turn["answer"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What does CanceledError inherit from?",  # Its name holds the key `canceled`.
+        "Which file holds the base class of CanceledError?",
+        "What is the total in count_items?",  # A local variable.
+        "What is the agent?",  # Only the start of an expression.
+        "What is the cache timeout?",  # Another table's key.
+    ],
+)
+def test_code_points_at_no_chance_match(start, question):
+    source = """class CanceledError(Base):
+    canceled = True
+
+agent = "shop/" + VERSION
+
+def count_items(cart):
+    total = 1
+"""
+    files = {"src/errors.py": source, "conf/more.toml": "[mail]\ntimeout = 30\n"}
+    agent, model = start({"draft": "See above."}, files)
+    agent.ask(question)
+    assert "Note:" not in model.prompts("draft")[0]

@@ -36,9 +36,10 @@ EXAMPLE: list[ChatMessage] = [
     {"role": "assistant", "content": "The pool's `size` is 8."},
 ]
 EXPLAIN = (
-    "Answer the question from the project's files. State only what they show, and copy names and values "
-    'exactly. If something is missing, reply only "NEED:" and what to look for.'
+    "Answer the question from the project's files, starting with the direct answer. State only what they "
+    'show, and copy names and values exactly. If something is missing, reply only "NEED:" and what to find.'
 )
+DOUBT = "The question may be mistaken. Say what the files really show."
 FINDINGS = "The user already sees the findings. Explain them in a few sentences. State only what is shown."
 
 
@@ -94,7 +95,7 @@ def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[Chat
         render(excerpts),
         findings and f"Findings:\n{findings}",
         f"Plan: {'; '.join(planned)}" if planned else "",
-        pointed and f"Note: {pointed}",
+        f"Note: {pointed}" if pointed else DOUBT if case.question.presumes and not case.findings else "",
         guidance,
         feedback,
         f"Question: {question}",

@@ -2,12 +2,14 @@
 
 from typing import TypedDict
 
+from ..core.evidence import Finding
 from ..core.findings import describe_findings
 from ..core.model import ChatMessage, ModelReply
 from ..core.ports import Ports
 from ..core.report import Status
 from ..core.state import State, Update
 from ..core.text import clip, estimate_tokens, own_questions, printable
+from ..core.words import key_words
 from ..models.errors import PromptTooLong
 from .case import Case
 from .checks.pointers import pointers
@@ -86,7 +88,7 @@ def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[Chat
     if any(found["kind"] == "frame" for found in case.findings) and (asked := own_questions(question)):
         question = " ".join(asked)  # The findings carry the trace.
     notes = ports.project_guidance(question)
-    findings = clip(describe_findings(case.findings), ports.settings.context_tokens)
+    findings = clip(describe_findings(_findings_to_explain(case)), ports.settings.context_tokens)
     pointed = " ".join(pointer.text for pointer in pointers(case, lines_of(excerpts)))
     planned = [step["text"] for step in state["steps"] if step["open_ended"]]
     return prompt(
@@ -101,6 +103,17 @@ def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[Chat
         f"Question: {question}",
         history=[*EXAMPLE, *history] if case.is_look_up and case.question.is_english else history,
     )
+
+
+def _findings_to_explain(case: Case) -> list[Finding]:
+    """Findings with no name are inventories. A small model garbles their counts, so it gets only those
+    that the question asks about, or all of them when there is nothing else to go on."""
+    asked = set(case.question.words)
+    if not (case.state["skill"] and case.evidence_by_call):
+        return case.findings
+    # A command that ran is in the evidence, and one that did not leaves nothing to explain.
+    told = [found for found in case.findings if found["kind"] != "command"]
+    return [found for found in told if found["name"] or asked & set(key_words(found["kind"]))]
 
 
 def _write(case: Case, ports: Ports, budgets: Budgets) -> ModelReply:

@@ -53,8 +53,9 @@ def review(state: State, ports: Ports) -> Update:
     ports.emit(Reviewed(verdict))
     faults = max(len(found.faults), int(verdict["verdict"] == "RETRY"))
     drafts = [*state["drafts"][:-1], {**state["drafts"][-1], "faults": faults}]
-    # A look-up that starts with a sound answer is not rewritten: a retry spoils more often than it mends.
-    is_mended = found.faults and case.is_look_up and sound_part(reading, complete=written["complete"])
+    # A short answer with a sound start is not rewritten: a retry spoils more often than it mends.
+    is_short = case.is_look_up or bool(case.findings)
+    is_mended = found.faults and is_short and sound_part(reading, complete=written["complete"])
     after = {"after_review": "finish"} if is_mended else _go_on(state, ports, verdict, faults, found)
     return {"drafts": drafts, "reviews": [*state["reviews"], verdict], **after}
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ..core.evidence import Evidence, ToolResult, file_evidence, text_evidence, tool_result
+from ..core.evidence import Evidence, ToolResult, file_evidence, tool_result
 from ..core.findings import describe_findings
 from ..core.text import clip
 from .project.files import ProjectFiles
@@ -27,7 +27,6 @@ def describe_project(context: ToolContext) -> ToolResult:
         text = project.files.read(package.manifest, required=False)
         if package.description and (line := line_holding(text, package.description[:40])):
             evidence.append(file_evidence(package.manifest, line, clip(text.split("\n")[line - 1], 300)))
-    evidence.append(text_evidence("note", "The project at a glance", output))
     return tool_result(output, evidence=evidence, findings=findings)
 
 

@@ -12,8 +12,10 @@ from .reading import Reading
 from .support import mentions, supporting
 from .values import Setting, asked_settings
 
+# How many of a draft's telling words must be the evidence's own, where it states no fact to check.
 LOOK_UP_SHARE = 0.6
 EXPLANATION_SHARE = 0.3
+DESCRIPTION_SHARE = 0.8
 
 _NUMBER_WORD = re.compile(
     r"\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|once|twice|unlimited|none|no)\b", re.I
@@ -57,6 +59,24 @@ def empty_answers(reading: Reading) -> Iterator[str]:
         is_drawn = len(drawn) >= max(share * (len(drawn) + len(own)), 1)
         if not is_drawn and not (reading.case.question.presumes and reading.facts):
             yield "Answer with a name or a value from the files."
+
+
+def embroidered_sentences(reading: Reading) -> list[str]:
+    """In a description of the project, sentences whose words are largely not those of its own files."""
+    if not any(found["kind"] == "project" for found in reading.case.findings):
+        return []
+    shown = {word for line in reading.lines for word in line.words}
+
+    def is_embroidered(sentence: str) -> bool:
+        words = set(key_words(sentence)) - UNTELLING_WORDS
+        return len(words & shown) < DESCRIPTION_SHARE * len(words)
+
+    return list(filter(is_embroidered, reading.claims))
+
+
+def embroidery(reading: Reading) -> Iterator[str]:
+    if embroidered_sentences(reading):
+        yield "Keep to the words of the README."
 
 
 def _telling_facts(reading: Reading) -> list[Fact]:

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from .answering import empty_answers, unanswered_parts
+from .answering import embroidered_sentences, embroidery, empty_answers, unanswered_parts
 from .claims import sentences
-from .conduct import contradicted_findings, unrun_commands
+from .conduct import contradicted_findings, miscounted_findings, unrun_commands
 from .grounding import (
     accepted_premises,
     contradicted_settings,
@@ -26,8 +26,10 @@ PROJECT_CHECKS = (
     invented_facts,
     unrun_commands,
     contradicted_findings,
+    miscounted_findings,
     unanswered_parts,
     empty_answers,
+    embroidery,
 )
 
 _NEED = re.compile(r"\W*NEED\b\W*(.*)", re.DOTALL)
@@ -75,8 +77,8 @@ def sound_part(reading: Reading, *, complete: bool) -> Reading | None:
         is_cut_short = len(prose) > len(opening) and opening[-1].endswith(".")
         text = " ".join(opening) if is_cut_short else ""
     else:
-        bad = {fact.sentence for fact in unsupported_facts(reading)}
-        is_mostly_sound = complete and bad and bad <= set(prose[1:]) and 2 * len(bad) <= len(prose)
+        bad = {fact.sentence for fact in unsupported_facts(reading)} | set(embroidered_sentences(reading))
+        is_mostly_sound = complete and bad and bad <= set(prose[1:]) and 3 * len(bad) <= 2 * len(prose)
         text = reading.draft if is_mostly_sound else ""
         for sentence in map(re.escape, bad):
             text = re.sub(rf"(?m)^[ \t]*(?:[-*]|\d+[.)]) +{sentence}$\n?| ?{sentence}", "", text)

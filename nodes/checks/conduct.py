@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from .claims import sentences
 from .reading import NEGATION, Reading
+from .support import mentions
 
 _RAN = re.compile(
     r"\b(?:I|we(?! run\b))(?:'ve| have| just| also| then| already)* "
@@ -23,10 +24,11 @@ _FAILED = re.compile(
     r"\b(?:tests?|test suite|build)(?: \w+){0,2}? (?:failed|failing|broken)\b", re.IGNORECASE
 )
 _CONDITIONAL = re.compile(r"\b(?:if|once|until|unless|whether|should|will|would|ensure|make sure)\b", re.I)
+_AMOUNT = r"no|\d+|two|three|four|five|six|seven|eight|nine|ten"
 # How a draft speaks of each kind of finding.
 _FINDING_WORDS = {
     "missing": r"missing|undeclared|not declared",
-    "unused": r"unused|not used|never (?:used|imported)",
+    "unused": r"unused|(?:not|never) (?:used|imported)",
     "not_installed": r"not installed",
     "conflict": r"conflict\w*",
 }
@@ -68,6 +70,15 @@ def contradicted_findings(reading: Reading) -> Iterator[str]:
                 yield f"The findings do not say {kind.replace('_', ' ')} of that."
         if _ALL_IS_WELL.search(sentence) and any(one["kind"] in _FINDING_WORDS for one in findings):
             yield "The findings list problems."
+
+
+def miscounted_findings(reading: Reading) -> Iterator[str]:
+    """Such as "no dependencies" or "31 languages", where the finding of that kind says otherwise."""
+    for found in reading.case.findings:
+        kind = re.escape(found["kind"].replace("_", " "))
+        for said in re.findall(rf"\b({_AMOUNT}) (?:\w+ )?{kind}\b", reading.draft, re.IGNORECASE):
+            if not found["name"] and not mentions(found["detail"], said):
+                yield f"The findings do not say {said} of the {found['kind'].replace('_', ' ')}."
 
 
 def _asserts(claim: re.Pattern[str], sentence: str) -> bool:

@@ -137,7 +137,9 @@ def test_a_reply_that_was_cut_off_is_not_the_answer(start, monkeypatch):
         assert "The cause is" not in turn["answer"]
 
 
-@pytest.mark.parametrize("draft", ["Nothing is missing.", "dayjs is unused.", "The build passed."])
+@pytest.mark.parametrize(
+    "draft", ["Nothing is missing.", "dayjs is unused.", "dayjs was not imported.", "The build passed."]
+)
 def test_findings_stand_alone_when_the_explanation_contradicts_them(start, draft):
     turn = start({"draft": draft}, {"index.js": "require('dayjs')\n"})[0].ask("/resolve-dependencies")
     assert turn["status"] == "grounded"
@@ -182,3 +184,20 @@ def count_items(cart):
     agent, model = start({"draft": "See above."}, files)
     agent.ask(question)
     assert "Note:" not in model.prompts("draft")[0]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "It has no dependencies.",
+        "It has 3 languages.",
+        "It has two scripts.",
+        "Many famous banks rely on it.",
+    ],
+)
+def test_an_analysis_adds_nothing_untrue_to_its_findings(start, claim):
+    agent, model = start(
+        {"draft": f"It is a small shop. {claim}"}, {"README.md": "# Shop\n\nA small shop for hats.\n"}
+    )
+    assert claim not in agent.ask("Analyze the project structure")["answer"]
+    assert "Layout" not in model.prompts("draft")[0]

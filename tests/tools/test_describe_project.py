@@ -53,7 +53,7 @@ def test_an_npm_project(project):
         "tests": "1 file in `test/`; declares vitest; the command is `pnpm test`",
         "continuous_integration": "GitHub Actions (`.github/workflows/ci.yml`)",
     }
-    readme, description, _ = describe_project(context_for(root))["evidence"]
+    readme, description = describe_project(context_for(root))["evidence"]
     assert (readme["line"], readme["text"]) == (5, "Sells shoes to people online.")
     assert description["text"].strip() == '"description": "A shop.",'
 

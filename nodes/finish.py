@@ -5,16 +5,18 @@ from ..core.findings import describe_findings
 from ..core.ports import Ports
 from ..core.report import Outcome, Status
 from ..core.state import State, Update
-from ..core.text import estimate_tokens
+from ..core.text import clip_middle, estimate_tokens
 from .case import Case
 from .checks.assess import sound_part
 from .checks.pointers import pointers
 from .checks.reading import Reading
 from .conversation import remember
 from .draft import Written, read
-from .known import SHARE_AFTER_FAILING, absence, listed
+from .known import SHARE_AFTER_FAILING, absence, fenced, listed
+from .steps import ASKED
 
 CLOSEST_LINES = 3
+OUTPUT_CHARS = 2000
 UNFINISHED = {"done": "Stopped early", "not_done": "Not done"}
 NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
 LEFT_OUT = "I left out what I could not confirm."
@@ -45,7 +47,9 @@ def finish(state: State, ports: Ports) -> Update:
         for step in state["steps"]
         if step["note"] and step["note"][:80] not in text
     ]
-    answer = "\n\n".join(filter(None, [describe_findings(case.findings), text, *undone, *notes]))
+    answer = "\n\n".join(
+        filter(None, [describe_findings(case.findings), *_asked_output(case), text, *undone, *notes])
+    )
     outcome: Outcome = {"answer": answer, "status": status, "findings": case.findings, "sources": sources}
     paths = [source["path"] for source in sources]
     return {
@@ -98,6 +102,16 @@ def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Sou
         "The sources are the closest lines that I found." if sources else "Try naming a file or a function."
     )
     return f"I could not confirm an answer. {advice}", "unconfirmed", sources
+
+
+def _asked_output(case: Case) -> list[str]:
+    """Someone who asks to run a command wants to see what it printed, whatever the model makes of it."""
+    return [
+        fenced(clip_middle(evidence["text"].strip(), OUTPUT_CHARS))
+        for done in case.calls
+        for evidence in done["result"]["evidence"]
+        if evidence["kind"] == "command" and done["call"]["reason"] == ASKED
+    ]
 
 
 def _may_mean_the_project(case: Case) -> bool:

@@ -4,6 +4,7 @@ Above all that something is absent: a model that is shown other lines will make 
 """
 
 import math
+import re
 from typing import NamedTuple
 
 from ..core.report import Status
@@ -88,6 +89,11 @@ def _is_mentioned(case: Case) -> bool:
 def _tool_output(case: Case) -> Known:
     results = [done["result"] for done in case.calls]
     output = "\n\n".join(result["output"] for result in results)
-    fence = "`" * max(3, output.count("`") + 1 if "```" in output else 0)
     status = "grounded" if all(result["ok"] for result in results) else "unconfirmed"
-    return Known(f"{fence}text\n{output}\n{fence}" if output else "", status if results else "unconfirmed")
+    return Known(fenced(output), status if results else "unconfirmed")
+
+
+def fenced(output: str) -> str:
+    """A code block that no backticks inside it can end."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", output)), default=0))
+    return f"{fence}text\n{output}\n{fence}" if output else ""

@@ -116,3 +116,8 @@ def test_a_step_that_the_model_skips_is_reported_as_not_done(led):
     turn, _ = led([READ], steps=["Read the code", "Run the tests", "Explain the result"])
     assert turn["answer"].count("Not done") == 1
     assert "Not done: Run the tests" in turn["answer"]
+
+
+def test_the_output_of_a_command_that_the_user_typed_is_shown(start):
+    turn = start({"draft": "Done."}, commands="always")[0].ask("Run `cat conf/services.toml`")
+    assert "port = 2525" in turn["answer"]

@@ -1,7 +1,7 @@
 """The model's choice of one call, or of none."""
 
-import json
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any
 
 from ..core.evidence import Call
@@ -11,6 +11,7 @@ from ..core.text import clip
 from ..models.structured import Decision, decide
 from .prompting import prompt
 
+FILE_TOOLS = frozenset({"read_file", "list_dir", "search_in_file", "search_project"})
 INSTRUCTIONS = """Choose the one tool call that carries out the step.
 Reply in JSON: {"tool": "name", "args": {...}, "use_tool": true, "reason": "a few words"}
 If no tool fits, or the results already cover the step: \
@@ -47,7 +48,7 @@ def choose_call(
         return objection(call) if call else None
 
     messages = prompt(INSTRUCTIONS + "\n".join(map(_describe, tools)), task)
-    choices = [_choice(tool["name"], _with_real_paths(tool["schema"], paths)) for tool in tools]
+    choices = [_choice(tool["name"], _with_real_paths(tool["name"], tool["schema"], paths)) for tool in tools]
     schema = {"anyOf": [*choices, _choice(None, {"const": {}})]}
     if definitions := {name: one for tool in tools for name, one in tool["schema"].get("$defs", {}).items()}:
         schema = {**schema, "$defs": definitions}
@@ -83,13 +84,11 @@ def _choice(tool: str | None, arguments: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _with_real_paths(schema: dict[str, Any], paths: Sequence[str]) -> dict[str, Any]:
+def _with_real_paths(tool: str, schema: dict[str, Any], paths: Sequence[str]) -> dict[str, Any]:
     """A small model invents paths, so the file tools' `path` is decoded from the real ones."""
-    narrowed: dict[str, Any] = json.loads(json.dumps(schema))
+    narrowed = deepcopy(schema)
     narrowed.pop("$defs", None)
-    if paths and schema.get("title") in FILE_TOOLS:
-        narrowed["properties"]["path"] = {"enum": list(paths)}
+    choices = [path for path in paths if path != "." or tool != "read_file"]
+    if choices and tool in FILE_TOOLS:
+        narrowed["properties"]["path"] = {"enum": choices}
     return narrowed
-
-
-FILE_TOOLS = frozenset({"read_file", "list_dir", "search_in_file", "search_project"})

@@ -67,7 +67,8 @@ def holds(text: str, pattern: str) -> bool:
 
 def _own_words(text: str, project_lines: Set[str]) -> str:
     """A short quotation may be the answer. Beside a long one, only the system's own sentences count."""
-    lines = [line for line in text.splitlines() if line.strip()]
+    # A source map holds whole files on one line, with their line breaks escaped.
+    lines = [line for line in text.replace("\\n", "\n").splitlines() if line.strip()]
     own = [line for line in lines if not {line.strip(), LINE_PREFIX.sub("", line).strip()} & project_lines]
     if len(lines) - len(own) <= MAX_QUOTED_LINES:
         return text

@@ -90,6 +90,7 @@ def sound_part(reading: Reading, *, complete: bool) -> Reading | None:
 def _assess_general(reading: Reading) -> Assessment:
     """With no evidence at hand, a draft must not speak of this project."""
     case = reading.case
-    if not case.calls and case.question.mentions_project and case.state["topic"] == "general":
+    is_about_files = case.question.mentions_project or case.question.files
+    if not case.calls and is_about_files and case.state["topic"] == "general":
         return Assessment(["Answer from the project's files."], case.question.text)
     return Assessment(list(unrun_commands(reading)))

@@ -97,8 +97,7 @@ def asked_settings(question: Question, settings: list[Setting], spare: int = 0) 
     words, subject = set(question.words), set(question.subject_words)
 
     def around(setting: Setting) -> set[str]:
-        line = setting.line
-        found = line.words | line.context_words | set(key_words(line.path or ""))
+        found = setting.line.words | setting.line.context_words
         return {word if word in words else question.spellings.get(word, word) for word in found}
 
     fits = {
@@ -108,8 +107,10 @@ def asked_settings(question: Question, settings: list[Setting], spare: int = 0) 
     }
     best = max(fits.values(), default=None)
     asked = [setting for setting in fits if fits[setting] == best]
-    telling = subject.intersection(question.telling_words)
-    return asked if asked and len(telling - around(asked[0])) <= spare else []
+    if not asked:
+        return []
+    explained = around(asked[0]).union(key_words(asked[0].line.path or ""))
+    return asked if len(subject.intersection(question.telling_words) - explained) <= spare else []
 
 
 def _is_named(setting: Setting, question: Question) -> bool:

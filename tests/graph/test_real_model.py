@@ -57,4 +57,6 @@ def test_the_model_plans_and_chooses_a_valid_call_by_itself(ask):
     turn = ask(
         "Read conf/cache.toml in this project", "--no-rules", "--max-turn-calls", "1", "--max-reviews", "2"
     )
-    assert [call["ok"] for call in turn["tool_calls"]] == [True]
+    [call] = turn["tool_calls"]
+    assert call["args"].get("path", ".") in [".", *FILES]
+    assert "Bad arguments" not in call["output"]

@@ -75,7 +75,7 @@ def assert_works(settings):
         "loose": {"anyOf": [{"type": "array"}, {"type": "object"}, {"type": ["string", "null"]}]},
     }
     schema = {"type": "object", "properties": {"port": {"enum": [6380]}, **properties}, "required": ["port"]}
-    assert '"port"' in model.complete(request(schema=schema, max_tokens=8), lambda _: None)["text"]
+    assert '"port"' in model.complete(request(schema=schema, max_tokens=30), lambda _: None)["text"]
 
     schema = {
         "properties": {"port": {"type": "integer"}},

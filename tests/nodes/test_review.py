@@ -70,6 +70,13 @@ def test_the_checks_accept(start, question, draft):
     assert first_review(start, question, draft) == {"verdict": "OK", "by": "checks", "feedback": ""}
 
 
+def test_a_files_name_does_not_make_all_of_its_tables_fit(start):
+    files = {"conf/queue.toml": "[queue]\nport = 5672\n\n[mail]\nport = 2525\n"}
+    agent, model = start({"draft": "It uses port 5672."}, files)
+    agent.ask("Which port does the queue use in conf/queue.toml?")
+    assert "2525" not in model.prompts("draft")[0]
+
+
 def test_feedback_reaches_the_next_draft(start):
     agent, model = start({"draft": ["It uses port 6379.", "It uses port 6380."]})
     turn = agent.ask(PORT)

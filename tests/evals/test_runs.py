@@ -15,7 +15,7 @@ from evals.answers.systems import SYSTEMS
 from evals.ralph.cases import FAULTS, RIGHT, Case, load_cases
 from evals.ralph.trial import try_draft
 from support.mock_ollama import MockOllama, MockOpenAI
-from support.scripted import ScriptedModel
+from support.scripted import ScriptedModel, use
 
 QUESTION = Question(
     id="port",
@@ -136,7 +136,8 @@ def test_every_system_runs_on_an_openai_compatible_server(run, results):
             message["content"] = message["content"] or ""
         answer(exchange)
 
-    with MockOpenAI(ScriptedModel(draft=QUESTION.answer)) as server:
+    model = ScriptedModel(draft=QUESTION.answer, select=[use("search_project", query="cache port")])
+    with MockOpenAI(model) as server:
         answer, server.routes[server.chat_path] = server.routes[server.chat_path], chat
         run(server)
     rows = answer_journal(results).read()

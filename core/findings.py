@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 
-from .evidence import Finding
+from .evidence import Finding, FinishedCall
+
+
+def findings_of(calls: Sequence[FinishedCall]) -> list[Finding]:
+    """In order, each once."""
+    every = (found for done in calls for found in done["result"]["findings"])
+    return list({tuple(found.values()): found for found in every}.values())
 
 
 def describe_finding(found: Finding) -> str:

@@ -37,3 +37,8 @@ def estimate_tokens(text: str) -> int:
 def own_questions(text: str) -> list[str]:
     """The lines that the user wrote as questions around something pasted."""
     return re.findall(r"^[^\W\d][^\n]{0,300}\?(?=\s*$)", text, re.MULTILINE)[:2]
+
+
+def fence_for(text: str, shortest: int) -> str:
+    """Backticks for a Markdown code span or block, more than any run of them in the text."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])

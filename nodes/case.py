@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..core.evidence import Evidence, Finding, FinishedCall, SearchNote, text_evidence
+from ..core.findings import findings_of
 from ..core.ports import Ports
 from ..core.state import Exchange, State
 from ..core.words import key_words
@@ -74,8 +75,7 @@ class Case:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        every = (found for done in self.calls for found in done["result"]["findings"])
-        return list({tuple(found.values()): found for found in every}.values())
+        return findings_of(self.calls)
 
     @property
     def searches(self) -> list[SearchNote]:

@@ -4,10 +4,10 @@ Above all that something is absent: a model that is shown other lines will make 
 """
 
 import math
-import re
 from typing import NamedTuple
 
 from ..core.report import Status
+from ..core.text import fence_for
 from .case import Case
 from .checks.premises import correction
 from .checks.support import lines_of
@@ -95,5 +95,5 @@ def _tool_output(case: Case) -> Known:
 
 def fenced(output: str) -> str:
     """A code block that no backticks inside it can end."""
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", output)), default=0))
+    fence = fence_for(output, 3)
     return f"{fence}text\n{output}\n{fence}" if output else ""

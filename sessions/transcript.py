@@ -1,14 +1,11 @@
 """A session as Markdown, for people to read."""
 
 import json
-import re
 
 from ..core.report import TurnReport
-from ..core.text import printable
+from ..core.text import fence_for, printable
 from .exporting import Export
 from .record import record_report
-
-_BACKTICKS = re.compile(r"`+")
 
 
 def transcript(export: Export) -> str:
@@ -37,16 +34,12 @@ def _turn(report: TurnReport, piped: str) -> list[str]:
     return parts
 
 
-def _fence(text: str, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
-
-
 def _block(text: str) -> str:
     text = printable(text).rstrip()
-    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
+    return f"{fence_for(text, 3)}text\n{text}\n{fence_for(text, 3)}"
 
 
 def _code(text: str) -> str:
     text = " ".join(printable(text).split())
     padding = " " if "`" in text else ""
-    return f"{_fence(text, 1)}{padding}{text}{padding}{_fence(text, 1)}"
+    return f"{fence_for(text, 1)}{padding}{text}{padding}{fence_for(text, 1)}"

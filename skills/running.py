@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from ..core.approvals import Approver
 from ..core.evidence import Finding, FinishedCall
-from ..core.findings import describe_findings
+from ..core.findings import describe_findings, findings_of
 from ..core.report import ReportedCall
 from ..tools.toolbox import Toolbox
 from .skill import Skill
@@ -27,7 +27,7 @@ def skill_report(skill: Skill, finished: list[FinishedCall]) -> SkillReport:
     calls: list[ReportedCall] = [
         {**one["call"], "ok": one["result"]["ok"], "output": one["result"]["output"]} for one in finished
     ]
-    return {"skill": skill.name, "tool_calls": calls, "findings": _findings(finished)}
+    return {"skill": skill.name, "tool_calls": calls, "findings": findings_of(finished)}
 
 
 def describe_run(finished: list[FinishedCall]) -> tuple[str, str]:
@@ -36,9 +36,4 @@ def describe_run(finished: list[FinishedCall]) -> tuple[str, str]:
     plain = [
         result["output"].strip() for result in results if not (result["findings"] or result["follow_ups"])
     ]
-    return describe_findings(_findings(finished)), "\n\n".join(filter(None, plain))
-
-
-def _findings(finished: list[FinishedCall]) -> list[Finding]:
-    every = [found for one in finished for found in one["result"]["findings"]]
-    return list({tuple(found.values()): found for found in every}.values())
+    return describe_findings(findings_of(finished)), "\n\n".join(filter(None, plain))

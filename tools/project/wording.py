@@ -1,9 +1,8 @@
 """Small phrases for findings."""
 
-import re
 from collections.abc import Iterable
 
-from ...core.text import clip
+from ...core.text import clip, fence_for
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -17,7 +16,7 @@ def one_line(text: str, limit: int) -> str:
 def code(text: str, limit: int = 200) -> str:
     """A project's own text as a Markdown code span that it cannot break out of."""
     shown = one_line(text, limit)
-    fence = "`" * (max(map(len, re.findall("`+", shown)), default=0) + 1)
+    fence = fence_for(shown, 1)
     return f"{fence} {shown} {fence}" if "`" in shown else f"`{shown}`"
 
 

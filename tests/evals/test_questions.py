@@ -19,7 +19,7 @@ def test_each_half_covers_every_kind_and_both_ecosystems(half):
 
 def test_the_halves_share_no_project():
     tuning, test = ({one.package for one in load_questions(half)} for half in HALVES)
-    assert (len(tuning), len(test)) == (6, 3)
+    assert (len(tuning), len(test)) == (16, 3)
     assert not tuning & test
 
 

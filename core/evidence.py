@@ -40,6 +40,20 @@ class Source(TypedDict):
     text: str
 
 
+class LineAt(TypedDict):
+    path: str
+    line: int
+
+
+class Lead(LineAt):
+    """A line that may be the answer."""
+
+    chance: float
+    """From 0 to 1, supposing that the project has the answer."""
+    trail: list[LineAt]
+    """What the line refers to, such as a constant's definition."""
+
+
 class SearchNote(TypedDict):
     """What a search by words can say beyond its hits."""
 
@@ -49,6 +63,8 @@ class SearchNote(TypedDict):
     """False when a cap or a skipped file means that `absent` proves nothing."""
     coverage: float
     """From 0 to 1: how much of the query the best hit holds, with rare words counting more."""
+    leads: NotRequired[list[Lead]]
+    """The likeliest lines, best first."""
 
 
 class ToolResult(TypedDict):

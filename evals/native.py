@@ -55,6 +55,7 @@ def tool_calling_model(
             seed=seed,
             num_ctx=model.window,
             num_predict=max_tokens,
+            repeat_penalty=1.0,  # As for Handrail's own short replies.
             client_kwargs={"trust_env": False, "headers": headers, "timeout": SLOW_WORK_SECONDS},
         )
 

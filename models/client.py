@@ -24,6 +24,7 @@ TOKENS_PER_TIMEOUT = 15
 # Far more than any tokenizer averages. A longer reply comes from a server that ignores the limit.
 MAX_TOKEN_CHARS = 32
 THINKING_TOKENS = 2048
+SHORT_REPLY_TOKENS = 250
 
 # A server reads `<|im_end|>` in a file as the end of the message, unless an invisible mark breaks it up.
 _CONTROL_TOKEN = re.compile(r"<(?=[|\uff5c]\S{1,40}>|(?:start|end)_of_turn>)")
@@ -116,6 +117,14 @@ class StreamingModel(ABC):
         except (ValueError, TypeError, AttributeError, LookupError) as error:
             # The client libraries take the reply's shape on trust.
             raise self.server.nonsense() from error
+
+
+def sampling(request: ModelRequest) -> dict[str, float]:
+    """A short reply copies names and values from just before it, which a penalty on repeats would garble.
+
+    A long one needs the server's usual penalty, or a small model goes round in circles.
+    """
+    return {"repeat_penalty": 1.0} if request["max_tokens"] <= SHORT_REPLY_TOKENS else {}
 
 
 async def stream_pieces(chat: BaseChatModel, request: ModelRequest, **options: Any) -> AsyncIterator[Piece]:

@@ -15,7 +15,7 @@ from ..core.errors import ModelError
 from ..core.events import Emit
 from ..core.model import ModelReply, ModelRequest
 from .catalog import short_name
-from .client import Piece, StreamingModel, stream_pieces
+from .client import Piece, StreamingModel, sampling, stream_pieces
 from .schemas import decodable
 from .server import CONNECT_SECONDS, SLOW_WORK_SECONDS, Server, tls_context
 
@@ -60,6 +60,7 @@ class OllamaModel(StreamingModel):
             "num_ctx": self.window,
             "num_predict": request["max_tokens"],
             "temperature": request["temperature"],
+            **sampling(request),
         }
         if self._seed is not None:
             options["seed"] = self._seed

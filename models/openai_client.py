@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from ..core.errors import ModelError
 from ..core.events import Emit
 from ..core.model import ModelRequest
-from .client import Piece, StreamingModel, stream_pieces
+from .client import Piece, StreamingModel, sampling, stream_pieces
 from .errors import ServerRefused
 from .schemas import decodable
 from .server import CONNECT_SECONDS, Json, Server, tls_context
@@ -57,7 +57,7 @@ class OpenAIModel(StreamingModel):
         if self._seed is not None:
             body["seed"] = self._seed
         if form == "local options":
-            body |= _LOCAL_OPTIONS
+            body |= _LOCAL_OPTIONS | sampling(request)
         if form != "plain" and request["schema"]:
             schema = {"name": request["purpose"], "schema": decodable(request["schema"])}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}

@@ -8,13 +8,18 @@ from ..core.evidence import Evidence, Finding, FinishedCall, SearchNote, text_ev
 from ..core.findings import findings_of
 from ..core.ports import Ports
 from ..core.state import Exchange, State
+from ..core.text import own_questions
+from ..core.vocabulary import FAILURE_WORDS
 from ..core.words import key_words
 from ..tools.search.query import read_query
+from . import cues
+from .checks.leads import Likely, likely_lines
+from .checks.support import lines_of
 from .conversation import earlier_turns, remarks
 from .excerpts import Excerpt
 from .question import MAX_QUESTION_CHARS, Question
 from .steps import NO_SUCH_FILE
-from .topic import is_about_project
+from .topic import Topic, absent_subjects
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ class Case:
     @cached_property
     def parts(self) -> list[Question]:
         """The separate questions. A follow-up comes with the subject that it inherits."""
+        if self.beside_trace:
+            return [self.beside_trace]
         parts = self.question.parts
         if not self.question.is_english:
             # The words that the project has are the subject. The rest only frames the question.
@@ -55,13 +62,20 @@ class Case:
         return [Question(part) for part in (parts if len(parts) > 1 else [self.state["query"]])]
 
     @cached_property
+    def likely(self) -> list[list[Likely]]:
+        """For each part, the lines that its search thinks likeliest."""
+        results = [done["result"] for done in self.calls]
+        pieces = (piece for result in results for piece in result["evidence"])
+        lines = lines_of([Excerpt(one, dict(enumerate(one["text"].split("\n"))), True) for one in pieces])
+        searches = self.searches or [result["search"] for result in results if "search" in result]
+        found = [likely_lines(search.get("leads", []), lines) for search in searches]
+        return [*found, *([] for _ in self.parts)][: len(self.parts)]
+
+    @cached_property
     def absent_subjects(self) -> list[str]:
         """What the question speaks of that a complete search found nowhere, as typed."""
-        subject = set(self.question.telling_words if self.question.is_english else ())
-        absent = (word for search in self.searches if search["complete"] for word in search["absent"])
-        names = self.question.names
         told = set(key_words(" ".join(remarks(self.earlier))))
-        found = [word for word in dict.fromkeys(absent) if word in names or subject & set(key_words(word))]
+        found = absent_subjects(self.question, self.searches)
         return [word for word in found if not told.issuperset(key_words(word))]
 
     @cached_property
@@ -76,6 +90,14 @@ class Case:
     @cached_property
     def findings(self) -> list[Finding]:
         return findings_of(self.calls)
+
+    @cached_property
+    def beside_trace(self) -> Question | None:
+        """What the user asks beside a pasted error, where that is more than why it fails."""
+        asked = Question(" ".join(own_questions(self.question.text)))
+        has_error = any(found["kind"] == "error" for found in self.findings)
+        is_particular = set(asked.words) - FAILURE_WORDS
+        return asked if has_error and is_particular and not cues.ABOUT_FAILURE.search(asked.text) else None
 
     @property
     def searches(self) -> list[SearchNote]:
@@ -96,15 +118,17 @@ class Case:
         return [group for group in groups if group]
 
     @cached_property
-    def is_about_project(self) -> bool:
-        topic = self.state["topic"]
-        if topic in ("project", "tool_output") or len(self.searches) < len(self.calls):
-            return True
+    def topic(self) -> Topic:
         hits = [hit for done in self.calls for hit in done["result"]["evidence"]]
-        doubted = topic == "general"
-        return bool(self.calls) and is_about_project(
-            self.question, hits, self.searches, self.absent_subjects, doubted
+        return Topic(
+            self.question, hits, self.searches, self.absent_subjects, self.state["topic"] == "general"
         )
+
+    @cached_property
+    def is_about_project(self) -> bool:
+        if self.state["topic"] in ("project", "tool_output") or len(self.searches) < len(self.calls):
+            return True
+        return bool(self.calls) and self.topic.is_project
 
     @property
     def is_model_led(self) -> bool:
@@ -113,6 +137,8 @@ class Case:
     @property
     def is_look_up(self) -> bool:
         """Whether a short answer from a few lines will do."""
+        if self.beside_trace:
+            return True
         if self.findings or self.given or self.state["skill"] or self.is_model_led:
             return False
         return self.is_about_project and not (self.question.wants_explanation or self.question.is_pasted)

@@ -5,6 +5,8 @@ They only give a head start. A wrong one costs a search, and Ralph can still sen
 
 import re
 
+from ..tools.search.wishes import TAG
+
 
 def _cue(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
@@ -32,16 +34,14 @@ OPENER = _cue(rf"^(?:{_ASKING}s?|{_AUXILIARY})\b")
 QUESTION = _cue(rf"[?\uff1f]|{OPENER.pattern}")
 PART_BREAK = _cue(
     rf"(?<=\?)\s+(?=\w)|(?:,? and(?: also)?|;| \+|, plus) (?=(?:(?:in|on|to|for|at) )?{_ASKING}\b)"
-    r"|(?:, and|,? as well as) (?=the )"
+    r"|(?:, and|,? as well as|, plus|;) (?=the )|,? and (?=\(?[b2]\) )"
 )
 REQUEST = _cue(
     rf"{_BEFORE_ORDER}(?:list|show|find|search|read|open|run|execute|check|explain|describe|summari[sz]e"
     r"|compare|count|tell|give|look|print|trace|review|write|make|create|fix|help|point)\b"
 )
-YES_OR_NO = _cue(rf"^{_AUXILIARY}\b(?! (?:you|i)\b)|\b(?:right|correct|true|\w+n't (?:it|they|we))\?")
-PRESUMING = _cue(
-    r"^(?:why|since|because|given|as|now that|how come|explain (?:why|the reason))\b|, (?:so|\w+n't) \w"
-)
+YES_OR_NO = _cue(rf"^{_AUXILIARY}\b(?! (?:you|i)\b)|{TAG}")
+LOOK_UP_ORDER = _cue(rf"{_BEFORE_ORDER}(?:name|list|find|show|give|tell|remind|point|look up|locate)\b")
 SEVERAL_STEPS = _cue(r"\b(?:then|after that|afterwards|step by step)\b")
 
 # What it is about
@@ -66,6 +66,23 @@ WHAT_IT_IS = _cue(
     r"(?:what(?:'s| is| are| does| do)|who (?:is|was)|explain|define) "
     r"(?!the |my )\S+(?: \S+)?(?: do| for)?\W*"
 )
+# These settle nothing alone. They are weighed with what the search found.
+OF_TOPIC = {
+    "speaks_of_it": _cue(rf"\b{_AUXILIARY} (?:it|this)\b|\b(?:it|this) \w+s\b|\bits\b|\bthey\b"),
+    "speaks_of_me": _cue(r"\b(?:i|my)\b"),
+    "speaks_of_the": _cue(rf"\b{_AUXILIARY} the\b"),
+    "is_impersonal": _cue(r"^(?!.*\b(?:it|its|this|the|here|we|our|where|default)\b)"),
+    "speaks_of_any": _cue(rf"\b{_AUXILIARY} an?\b"),
+    "names_common_tool": _cue(
+        r"\b(?:git|bash|shell|sql|linux|unix|vim|python|javascript|js|java|rust|regex|tcp|udp|dns|utf|unicode"
+        r"|ssh|css|html|language|programming|networking)\b"
+    ),
+    "compares": _cue(r"\b(?:differ\w*|vs|versus|the same (?:thing )?as|compared?)\b"),
+    "generalises": _cue(
+        r"\b(?:normally|usually|typically|standard|conventional\w*|unrelated|off.topic|refresher|short for"
+        r"|abbreviation|acronym|letters|complexity|invented|designed)\b"
+    ),
+}
 
 # The conversation itself
 GREETING = _cue(
@@ -84,7 +101,11 @@ TROUBLE = _cue(
     r"\b(?:need|want|looking|wonder\w*|understand|curious|trying|stuck|broken|fail\w*|\w*errors?|bugs?|wrong"
     r"|crash\w*|slow|cannot|not|\w+n't)\b"
 )
-CONTINUATION = _cue(r"^(?:and|also|so|what about|how about|same for)\b")
+ACKNOWLEDGEMENT = _cue(r"^(?:(?:ok|okay|thanks|thank you|great|cool|got it|right|nice|good)\b[.,!]? +)+")
+CONTINUATION = _cue(
+    r"^(?:(?:and|also|so|now|what about|how about|same(?: thing| question)? for)\b ?)+(?:the one )?(?:for )?"
+    r"| (?:too|as well)(?=\W*$)"
+)
 PRONOUN = _cue(
     r"\b(?:it|its|those|they|them|their|the same)\b|\bthere\W*$|\bthat(?: \w+)?\W*$"
     r"|\bthat (?:one|function|class|method|file|value|constant|option|setting|module)\b"
@@ -93,10 +114,15 @@ REWORKING = _cue(r"\b(?:elaborate|expand|clarify|shorter|simpler|sure|more detai
 
 # The kind of answer that is wanted
 EXPLANATION = _cue(
-    r"\b(?:explain|describe|summari[sz]e|summary|compare|walk|overview|why|difference|elaborate|understand)\b"
-    r"|\bhow (?:does|do|is|are|can|could|would|should|to)\b|\bwhat happens\b|\b(?:all|every|each)\b"
-    r"|\bwhat does (?:\S+ ){1,3}(?:do|mean)\W*$|\bwhat(?:'s| is) (?:in|an?)\b"
-    r"|^(?:read|show|open|print|list)\b"
+    r"\b(?:explain|describe|summari[sz]e|summary|(?<!to )compare|walk|overview|why|difference"
+    r"|elaborate|understand)\b|\bhow (?:does|do|is|are|can|could|would|should|to)\b|\bwhat happens\b"
+    r"|\bwhat does (?:\S+ ){1,3}(?:do|mean)\W*$"
+)
+# These ask for a lot, unless the message goes on to say what kind of answer it wants.
+OVERVIEW = _cue(r"\b(?:all|every|each)\b|\bwhat(?:'s| is) (?:in|an?)\b|^(?:read|show|open|print|list)\b")
+ABOUT_FAILURE = _cue(
+    r"^\W*(?:why|how come|any ideas?|help)\b|\bwhy (?:is|does|did|do|am)\b|\b(?:going on|wrong|happen(?:ed|ing))\W*$"
+    r"|\b(?:fix|solve|debug|caus\w+|mean)(?: (?:this|it|that))?\W*$"
 )
 CHANGE = _cue(
     rf"{_BEFORE_ORDER}(?:add|create|rename|implement|change|make|generate|convert|remove|write)\b"
@@ -108,7 +134,7 @@ ADVICE = _cue(
 )
 PLACE = _cue(
     r"\bwhere\b|\b(?:which|what) (?:source )?(?:file|module|folder)s?\b"
-    r"|\b(?:definition of|callers of|the file (?:for|with|that))\b"
+    r"|\b(?:(?:definition|implementation|callers) of|(?:^|the )file (?:for|with|that))\b"
     r"|\bwh(?:o|at) (?:calls|uses)\b|\b(?:wo|où|dónde|onde|dove|waar|где)\b"
     r"|\b(?:datei|fichier|archivo|arquivo|файле)\b|哪个文件|哪里|どこ|どのファイル"
 )

@@ -19,9 +19,9 @@ from .conversation import as_messages
 from .excerpts import SMALLEST_EXCERPT, Excerpt, render
 from .known import known_answer
 from .prompting import prompt, skill_guidance
-from .showing import Budgets, judged_excerpts, shown_excerpts, wanted_budgets
+from .showing import Budgets, is_mistaken, judged_excerpts, shown_excerpts, wanted_budgets
 
-SHORT_REPLY_TOKENS = 120
+SHORT_REPLY_TOKENS = 80
 FINDINGS_REPLY_TOKENS = 300
 LONG_REPLY_TOKENS = 900
 
@@ -29,14 +29,8 @@ CHAT = "You are Handrail, a helpful assistant for programmers. Answer the user b
 LOOK_UP = (
     "Answer the question from the project's files, in one short sentence. Copy names and values exactly."
 )
-# One worked example makes a small model answer in a sentence. Without it, it copies the files out.
-EXAMPLE: list[ChatMessage] = [
-    {
-        "role": "user",
-        "content": "In the settings:\n```\nsize = 8\nidle = 25\n```\n\nQuestion: How big is the pool?",
-    },
-    {"role": "assistant", "content": "The pool's `size` is 8."},
-]
+# Without this after the question, a small model copies the files out. It would copy a worked example too.
+BRIEFLY = "Answer in one short sentence, with the exact name or value from the code."
 EXPLAIN = (
     "Answer the question from the project's files, starting with the direct answer. State only what they "
     'show, and copy names and values exactly. If something is missing, reply only "NEED:" and what to find.'
@@ -85,29 +79,36 @@ def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[Chat
     guidance = skill_guidance(state, ports)
     if not (case.is_about_project or case.given):
         return prompt(CHAT, guidance, feedback, question, history=history)
-    if any(found["kind"] == "frame" for found in case.findings) and (asked := own_questions(question)):
+    if any(found["kind"] == "error" for found in case.findings) and (asked := own_questions(question)):
         question = " ".join(asked)  # The findings carry the trace.
     notes = ports.project_guidance(question)
     findings = clip(describe_findings(_findings_to_explain(case)), ports.settings.context_tokens)
     pointed = " ".join(pointer.text for pointer in pointers(case, lines_of(excerpts)))
     planned = [step["text"] for step in state["steps"] if step["open_ended"]]
+    is_short = _is_short(case)
     return prompt(
-        FINDINGS if case.findings else LOOK_UP if case.is_look_up else EXPLAIN,
+        LOOK_UP if is_short else FINDINGS if case.findings else EXPLAIN,
         notes and f"From AGENTS.md:\n{notes}",
         render(excerpts),
         findings and f"Findings:\n{findings}",
         f"Plan: {'; '.join(planned)}" if planned else "",
         f"Note: {pointed}" if pointed else DOUBT if case.question.presumes and not case.findings else "",
-        guidance,
+        "" if case.beside_trace else guidance,
         feedback,
-        f"Question: {question}",
-        history=[*EXAMPLE, *history] if case.is_look_up and case.question.is_english else history,
+        f"Question: {question}\n{BRIEFLY}" if is_short else f"Question: {question}",
+        history=history,
     )
+
+
+def _is_short(case: Case) -> bool:
+    return case.is_look_up or is_mistaken(case)
 
 
 def _findings_to_explain(case: Case) -> list[Finding]:
     """Findings with no name are inventories. A small model garbles their counts, so it gets only those
     that the question asks about, or all of them when there is nothing else to go on."""
+    if case.beside_trace:
+        return [found for found in case.findings if found["kind"] in ("error", "cause")]
     asked = set(case.question.words)
     if not (case.state["skill"] and case.evidence_by_call):
         return case.findings
@@ -130,7 +131,7 @@ def _write(case: Case, ports: Ports, budgets: Budgets) -> ModelReply:
 
 def _reply_tokens(case: Case, ports: Ports) -> int:
     wanted = LONG_REPLY_TOKENS
-    if case.is_look_up:
+    if _is_short(case):
         wanted = SHORT_REPLY_TOKENS * len(case.parts)
     elif case.findings:
         wanted = FINDINGS_REPLY_TOKENS

@@ -10,9 +10,10 @@ from .case import Case
 from .checks.assess import sound_part
 from .checks.pointers import pointers
 from .checks.reading import Reading
+from .closest import closest, completion
 from .conversation import remember
 from .draft import Written, read
-from .known import SHARE_AFTER_FAILING, absence, fenced, listed
+from .known import ABSENT_AFTER_FAILING, absence, fenced, known_answer, listed
 from .steps import ASKED
 
 CLOSEST_LINES = 3
@@ -20,6 +21,7 @@ OUTPUT_CHARS = 2000
 UNFINISHED = {"done": "Stopped early", "not_done": "Not done"}
 NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
 LEFT_OUT = "I left out what I could not confirm."
+NO_MORE = "I could confirm nothing more."
 PROPOSAL = "The model's explanation and proposed fix (not applied or tested):"
 
 
@@ -27,16 +29,25 @@ def finish(state: State, ports: Ports) -> Update:
     case = Case.of(state, ports)
     best = min(state["drafts"], key=lambda draft: draft["faults"] or 0)
     written: Written = ports.kept(best["key"])
+    readings = [read(ports.kept(draft["key"]), case) for draft in state["drafts"]]
     if written["known"]:
-        text, status, sources, notes = written["text"], written["known"], [], []
+        known = known_answer(case)
+        text, status, sources, notes = (
+            written["text"],
+            written["known"],
+            list(known.sources if known else ()),
+            [],
+        )
     elif best["faults"] and (shorter := _mended(case, ports)):
-        text, status, sources = _settle(shorter, 0)
+        text, status, sources = _passed(shorter, "grounded")
         notes = [LEFT_OUT]
     else:
         reading = read(written, case)
         # Even with review off, neither a blank nor half an answer is given.
-        is_whole = written["complete"] and written["text"]
-        text, status, sources = _settle(reading, best["faults"] if is_whole else 1)
+        if best["faults"] or not (written["complete"] and written["text"]):
+            text, status, sources = _found_instead(readings)
+        else:
+            text, status, sources = _passed(reading, "unchecked" if best["faults"] is None else "grounded")
         # Lines that code pointed at were picked from the whole file, so nothing was lost to a cut.
         cuts = _cuts(reading, ports) if written["budgets"] else []
         notes = [*cuts, *state["notes"]] if text else [NO_EXPLANATION]
@@ -69,35 +80,39 @@ def _mended(case: Case, ports: Ports) -> Reading | None:
     return None
 
 
-def _settle(reading: Reading, faults: int | None) -> tuple[str, Status, list[Source]]:
-    case = reading.case
-    if not faults:
-        makes_claims = reading.claims and not case.question.wants_proposal
-        has_evidence = case.findings or (reading.lines and (any(reading.support.values()) or makes_claims))
-        status = "unchecked" if faults is None else "grounded" if has_evidence else "general"
-        text = reading.draft
-        if status == "general" and _may_mean_the_project(case):
-            lacking = listed(case.absent_subjects)
-            text = f"This project does not mention {lacking}. From general knowledge:\n\n{text}"
-        if any(found["kind"] == "error" for found in case.findings):
-            text = f"{PROPOSAL}\n\n{text}"
-        return text, status, _unique([*_sources_of_findings(case), *reading.sources])
-    # A draft that still fails is not given. The user gets what code found.
-    if case.findings:
+def _passed(reading: Reading, status: Status) -> tuple[str, Status, list[Source]]:
+    case, text, sources = reading.case, reading.draft, reading.sources
+    makes_claims = reading.claims and not case.question.wants_proposal
+    has_evidence = case.findings or (reading.lines and (any(reading.support.values()) or makes_claims))
+    if status == "grounded" and not has_evidence:
+        status = "general"
+    if status == "grounded" and (added := completion(reading)):
+        text, sources = f"{text}\n\n{added.text}", [*sources, *(line.source() for line in added.lines)]
+    if status == "general" and _may_mean_the_project(case):
+        text = (
+            f"This project does not mention {listed(case.absent_subjects)}. From general knowledge:\n\n{text}"
+        )
+    if any(found["kind"] == "error" for found in case.findings) and not case.beside_trace:
+        text = f"{PROPOSAL}\n\n{text}"
+    return text, status, _unique([*_sources_of_findings(case), *sources])
+
+
+def _found_instead(readings: list[Reading]) -> tuple[str, Status, list[Source]]:
+    """A draft that still fails is not given. The user gets what code found."""
+    reading, case = readings[-1], readings[-1].case
+    quoted = closest(readings)
+    if case.findings and not (case.beside_trace and quoted):
         return "", "grounded", _unique([*_sources_of_findings(case)])
-    if found := pointers(case, reading.lines):
-        text = " ".join([*(pointer.text for pointer in found), "I could confirm nothing more."])
-        return text, "unconfirmed", _unique([line.source() for pointer in found for line in pointer.lines])
-    if (
-        case.is_about_project
-        and case.question.asks
-        and not case.question.wants_proposal
-        and (absent := absence(case, share=SHARE_AFTER_FAILING))
-    ):
-        return absent.text, absent.status, []
+    may_be_absent = case.is_about_project and not (
+        case.question.wants_change or pointers(case, reading.lines)
+    )
+    if may_be_absent and not case.findings and (absent := absence(case, least_chance=ABSENT_AFTER_FAILING)):
+        return absent.text, absent.status, list(absent.sources)
+    if quoted:
+        return f"{quoted.text} {NO_MORE}", "unconfirmed", _unique([line.source() for line in quoted.lines])
     words = set(case.question.subject_words)
-    closest = sorted(reading.lines, key=lambda line: -line.closeness(words))[:CLOSEST_LINES]
-    sources = _unique([line.source() for line in closest if line.words & words])
+    nearest = sorted(reading.lines, key=lambda line: -line.closeness(words))[:CLOSEST_LINES]
+    sources = _unique([line.source() for line in nearest if line.words & words])
     advice = (
         "The sources are the closest lines that I found." if sources else "Try naming a file or a function."
     )

@@ -6,24 +6,25 @@ Above all that something is absent: a model that is shown other lines will make 
 import math
 from typing import NamedTuple
 
+from ..core.evidence import Source
 from ..core.report import Status
 from ..core.text import fence_for
 from .case import Case
-from .checks.premises import correction
-from .checks.support import lines_of
-from .question import Question
-from .showing import POINTED, shown_excerpts
+from .showing import is_mistaken
 
-# An absent plain word may be a synonym. It counts when it is this share of the question's telling words,
-SHARE_AT_ONCE = 0.5
-# or this share once the model has failed to answer from the closest lines.
-SHARE_AFTER_FAILING = 0.3
+# An absent plain word may be a synonym. It counts when the thing is this likely to be absent,
+ABSENT_AT_ONCE = 0.5
+# or this likely once the model has failed to answer from the closest lines.
+ABSENT_AFTER_FAILING = 0.25
+# From this chance on, a line is offered in the place of what was presumed.
+STANDS_INSTEAD = 0.2
 SEARCHED = "I searched the text and the names of its files, except ignored and secret ones."
 
 
 class Known(NamedTuple):
     text: str
     status: Status
+    sources: tuple[Source, ...] = ()
 
 
 def known_answer(case: Case) -> Known | None:
@@ -38,44 +39,42 @@ def known_answer(case: Case) -> Known | None:
     if not case.is_about_project or case.findings or case.given or len(case.parts) > 1:
         return None
     if case.missing_files:
-        return None if _is_mentioned(case) else absence(case, share=0)
+        return None if _is_mentioned(case) else absence(case, least_chance=0)
     reads = [done["result"] for done in case.calls if done["call"]["tool"] == "read_file"]
     if reads and not (case.is_model_led or any(result["ok"] for result in reads)):
         return Known("\n".join(result["output"] for result in reads), "unconfirmed")
     question = case.question
-    if question.wants_change or question.is_pasted or not case.absent_subjects or _can_be_corrected(case):
+    if question.wants_change or question.is_pasted or not case.absent_subjects or is_mistaken(case):
         return None
     # With a name that is there, or a file that was read, the model has something to go on.
-    has_lead = question.names or len(case.searches) < len(case.calls) or case.is_model_led
-    return absence(
-        case, share=SHARE_AT_ONCE if question.asks and not (has_lead or question.wants_proposal) else math.inf
-    )
+    has_lead = case.parts[0].names or len(case.searches) < len(case.calls) or case.is_model_led
+    return absence(case, least_chance=math.inf if has_lead else ABSENT_AT_ONCE)
 
 
-def absence(case: Case, *, share: float) -> Known | None:
-    """What the question hangs on and the project lacks: a file, a name, or this share of its words."""
+def absence(case: Case, *, least_chance: float) -> Known | None:
+    """What the question hangs on and the project lacks: a file, a name, or plain words."""
     if case.missing_files:
         return Known("\n".join(case.missing_files.values()), "not_found")
-    question, absent = case.question, case.absent_subjects
-    weight = sum(_weight(word, question) for word in absent)
-    names = [name for name in question.names if name in absent]
-    if not (names or (absent and weight >= share * len(question.telling_words))):
+    absent = case.absent_subjects
+    names = [name for name in case.question.names if name in absent]
+    if not (names or (absent and (_is_presumed_name(case) or case.topic.chance_of_absence >= least_chance))):
         return None
-    return Known(f"I found no {listed(names or absent)} in this project. {SEARCHED}", "not_found")
+    text = f"I found no {listed(names or absent)} in this project."
+    # Who takes a thing for granted is best told what stands in its place.
+    instead = [one.statement for one in case.likely[0][:1] if one.chance >= STANDS_INSTEAD]
+    if instead and case.question.takes_for_granted:
+        text += f" It has {instead[0].quoted()}."
+        return Known(f"{text} {SEARCHED}", "not_found", tuple(filter(None, [instead[0].first.source()])))
+    return Known(f"{text} {SEARCHED}", "not_found")
+
+
+def _is_presumed_name(case: Case) -> bool:
+    """Such as "Why does it use hatchling?", as opposed to an everyday word that the project lacks."""
+    return case.question.takes_for_granted and bool(case.topic.unusual_absent)
 
 
 def listed(words: list[str]) -> str:
     return " or ".join(f"`{word}`" for word in words)
-
-
-def _weight(word: str, question: Question) -> float:
-    """A proper name has no synonyms, and a verb has many."""
-    return 2 if word in question.proper_names else 0.5 if word.endswith("ed") else 1
-
-
-def _can_be_corrected(case: Case) -> bool:
-    """Saying what is there instead is the better answer to a mistaken question."""
-    return case.question.presumes and bool(correction(case.question, lines_of(shown_excerpts(case, POINTED))))
 
 
 def _is_mentioned(case: Case) -> bool:

@@ -7,19 +7,27 @@ from pydantic import Field
 from ..core.events import Planned
 from ..core.ports import NamedPaths, Ports
 from ..core.report import Plan
-from ..core.state import Exchange, State, Step, Update
+from ..core.state import State, Step, Update
 from ..core.text import clip
-from ..core.words import key_words, split_words, stem
+from ..core.words import key_words
 from ..models.structured import Decision, Refused, decide
 from . import cues
 from .conversation import as_text, earlier_turns, remarks
+from .follow_up import MAX_QUERY_CHARS, with_subject
 from .prompting import chosen_skill, prompt, skill_guidance
-from .question import Question, code_names
-from .steps import command_steps, file_steps, missing_step, output_steps, read_step, search_step, step
-from .vocabulary import ASKING_WORDS
+from .question import Question
+from .steps import (
+    AT_A_GLANCE_CHARS,
+    command_steps,
+    file_steps,
+    missing_step,
+    output_steps,
+    read_step,
+    search_step,
+    step,
+)
 
 MAX_STEPS = 4
-MAX_QUERY_CHARS = 400
 INSTRUCTIONS = """You plan how to answer a message about a code project. Tools can list, search and read its \
 files and run commands. Small talk and general knowledge need no tools and no steps. Use few steps.
 Reply in JSON, like this:
@@ -34,7 +42,7 @@ class ModelPlan(Decision):
 
 def plan(state: State, ports: Ports) -> Update:
     question = Question.of(ports.message["question"])
-    query = _with_subject(question, state["memory"])
+    query = with_subject(question, state["memory"])
     goal, steps, topic = _choose_steps(state, ports, question, query)
     summary: Plan = {
         "goal": clip(goal, 120),
@@ -70,6 +78,7 @@ def _choose_steps(state: State, ports: Ports, question: Question, query: str) ->
     if _fits_outside_tool(question, ports):
         return question.text, [step(question.text, open_ended=True), *steps], topic
     is_spelled_out = topic == "project" or question.names or question.asks or question.wants_explanation
+    is_spelled_out = is_spelled_out or question.wishes - {"keywords"} or cues.LOOK_UP_ORDER.search(query)
     if is_spelled_out and not (skill or question.has_several_steps or question.wants_run):
         return question.text, steps, topic
     # The bound steps stay, so that a plan which wrongly says "no tools" cannot block the search.
@@ -86,16 +95,18 @@ def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Por
     missing = (
         [] if question.sounds_general or question.wants_proposal or question.is_pasted else paths["missing"]
     )
-    steps = [*map(missing_step, missing), *file_steps(paths["found"], query, ports.settings.max_file_chars)]
+    # What a named file refers to may be defined in another one.
+    searches_all = question.names or question.presumes or len(question.parts) > 1 or not paths["found"]
+    most_chars = ports.settings.max_file_chars
+    if not (searches_all or question.wants_explanation):
+        most_chars = min(most_chars, AT_A_GLANCE_CHARS)
+    steps = [*map(missing_step, missing), *file_steps(paths["found"], query, most_chars)]
     if len(question.parts) > 1:
         first, *others = question.parts
         # A later part often leans on the first for its subject.
         leaning = [f"{part} {first}" if Question(part).refers_back else part for part in others]
         return [*steps, *(search_step(clip(part, MAX_QUERY_CHARS)) for part in [first, *leaning])]
-    # What a named file refers to may be defined in another one.
-    return (
-        [*steps, search_step(query)] if question.names or question.presumes or not paths["found"] else steps
-    )
+    return [*steps, search_step(query)] if searches_all else steps
 
 
 def _is_conversation(state: State, ports: Ports, question: Question) -> bool:
@@ -109,24 +120,6 @@ def _is_conversation(state: State, ports: Ports, question: Question) -> bool:
     told = [set(key_words(remark)) for remark in remarks(earlier_turns(state, ports))]
     needed = len(asked) / 2 if is_personal else len(asked)
     return bool(asked) and any(len(asked & words) >= needed for words in told)
-
-
-def _with_subject(question: Question, memory: list[Exchange]) -> str:
-    """A follow-up inherits the subject of the turn before it."""
-    text = clip(question.text, MAX_QUERY_CHARS)
-    if not memory or question.is_pasted or (before := Question(memory[-1]["question"])).is_small_talk:
-        return text
-    place = memory[-1]["paths"][:1]
-    if question.refers_back and not (question.names and question.wants_place):
-        names = before.names or code_names(memory[-1]["answer"])[:2]
-        if before.wants_place and before.sole_name:
-            names = [f"`{before.sole_name}`"]
-        plain = [word for word in split_words(before.text) if stem(word) in before.subject_words]
-        return " ".join([text, *(names or plain[:6]), *place])
-    if question.continues:
-        asking = [word for word in split_words(before.text) if stem(word) in ASKING_WORDS & {*before.words}]
-        return " ".join([text, *asking, *(["where"] if before.wants_place else place)])
-    return text
 
 
 def _ask_model(state: State, ports: Ports, question: Question) -> tuple[str, list[Step]]:

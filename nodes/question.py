@@ -6,10 +6,11 @@ from functools import cached_property
 
 from ..core.paths import looks_like_file, path_tokens
 from ..core.text import clip_middle
+from ..core.vocabulary import ASKING_WORDS, HOUSEHOLD_NAMES, UNTELLING_WORDS
 from ..core.words import FILLER_WORDS, key_words, split_words
-from ..tools.search.query import SYNONYM, read_query
+from ..tools.search.query import read_query
+from ..tools.search.wishes import premise_of
 from . import cues
-from .vocabulary import ASKING_WORDS, HOUSEHOLD_NAMES, TRADE_WORDS, UNTELLING_WORDS
 
 MAX_QUESTION_CHARS = 1200
 MAX_PARTS = 3
@@ -71,9 +72,8 @@ class Question:
     @cached_property
     def telling_words(self) -> list[str]:
         """The words whose absence from a project would mean something. An aside has none."""
-        asking = [one for one in self.sentences if one.asks or one.requests or one.names] or self.sentences
         in_names = set(key_words(" ".join(self.names)))
-        words = (word for sentence in asking for word in sentence.words)
+        words = (word for sentence in self.asking_sentences for word in sentence.words)
         return [word for word in dict.fromkeys(words) if word in in_names or word not in UNTELLING_WORDS]
 
     @cached_property
@@ -112,12 +112,24 @@ class Question:
 
     @cached_property
     def wants_explanation(self) -> bool:
-        return bool(cues.EXPLANATION.search(self.text)) or self.wants_proposal
+        asking = " ".join(one.text for one in self.asking_sentences)
+        is_particular = self.wants_place or self.wishes & {"default", "quantity", "version", "parent"}
+        is_overview = cues.OVERVIEW.search(asking) and not is_particular
+        return bool(cues.EXPLANATION.search(asking) or is_overview) or self.wants_proposal
 
     @cached_property
     def presumes(self) -> bool:
         """Whether it states something that may be false."""
-        return self.is_yes_or_no or (bool(cues.PRESUMING.search(self.text)) and not self.is_pasted)
+        return self.is_yes_or_no or self.takes_for_granted
+
+    @cached_property
+    def takes_for_granted(self) -> bool:
+        """Whether it states a thing, as opposed to asking if it is so."""
+        return "premise" in self.wishes and not self.is_pasted
+
+    @cached_property
+    def premise(self) -> "Question":
+        return Question(premise_of(self.text))
 
     @cached_property
     def wants_proposal(self) -> bool:
@@ -128,9 +140,13 @@ class Question:
         return bool(cues.PLACE.search(self.text))
 
     @cached_property
+    def wishes(self) -> frozenset[str]:
+        return read_query(self.text).wishes
+
+    @cached_property
     def is_about_use(self) -> bool:
         """Whether it asks where a name is used, as opposed to defined."""
-        return read_query(self.text).asks_for_uses
+        return "uses" in self.wishes
 
     @cached_property
     def wants_quantity(self) -> bool:
@@ -171,13 +187,6 @@ class Question:
         return perhaps or self.is_surely_general
 
     @cached_property
-    def sounds_technical(self) -> bool:
-        """Whether it has a word of the trade, such as those that search knows synonyms for."""
-        telling = [one for one in read_query(self.text).concepts if one.exact[0] in self.telling_words]
-        has_synonyms = any(SYNONYM in concept.related.values() for concept in telling)
-        return has_synonyms or self.wants_quantity or bool(TRADE_WORDS.intersection(self.words))
-
-    @cached_property
     def asks_what_it_is(self) -> bool:
         return bool(cues.WHAT_IT_IS.fullmatch(self.text))
 
@@ -197,6 +206,12 @@ class Question:
     @cached_property
     def sentences(self) -> list["Question"]:
         return [Question(text) for text in re.split(r"(?<=[.!?])\s+", self.text)]
+
+    @cached_property
+    def asking_sentences(self) -> list["Question"]:
+        """Without those that only set the scene."""
+        pieces = [Question(text) for text in re.split(r"(?<=[.!?])\s+|(?<=\w): +(?=wh|how)", self.text)]
+        return [one for one in pieces if one.asks or one.requests or one.names] or pieces
 
     @cached_property
     def refers_back(self) -> bool:

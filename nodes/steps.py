@@ -11,6 +11,8 @@ from ..core.words import key_words
 from .question import Question
 
 MAX_NAMED_FILES = 4
+# In a longer file, a look-up needs search to tell which line is meant.
+AT_A_GLANCE_CHARS = 500
 ASKED = "You asked for it."
 NO_SUCH_FILE = "You named the file, though none has that name."
 
@@ -92,12 +94,12 @@ def missing_step(path: str) -> Step:
     return step(f"Read {path}", bound("read_file", NO_SUCH_FILE, path=path))
 
 
-def file_steps(files: list[NamedFile], query: str, max_file_chars: int) -> list[Step]:
-    """Read a named file whole where one read holds it. Search a longer one, and a folder."""
+def file_steps(files: list[NamedFile], query: str, most_chars: int) -> list[Step]:
+    """Read each named file. Also search one that has more characters than this, and a folder."""
     steps: list[Step] = []
     for file in files[:MAX_NAMED_FILES]:
         path = file["path"]
-        if file["folder"] or file["size"] > max_file_chars:
+        if file["folder"] or file["size"] > most_chars:
             steps.append(search_step(query, path))
         steps.append(_list_step(path) if file["folder"] else read_step(path))
     for file in files[MAX_NAMED_FILES:]:

@@ -43,13 +43,14 @@ def _from_named_log(text: str, project: ProjectSources) -> list[Failure]:
 def _search(text: str, diagnoses: list[Diagnosis]) -> list[Call]:
     """Words may lead to a place, or to what the user asks beside the trace. Tests speak for themselves."""
     asked = " ".join(own_questions(text)) if diagnoses else ""
-    if any(diagnosis.origin.places for diagnosis in diagnoses) and (diagnoses[0].origin.cause or not asked):
+    if any(diagnosis.origin.places for diagnosis in diagnoses) and not asked:
         return []
     if not diagnoses and (not text.strip() or _TESTING.search(text) or _BUILDING.search(text)):
         return []
-    query = clip(
-        f"{diagnoses[0].failure.headline} {asked}".strip() if diagnoses else text.strip(), MAX_QUERY_CHARS
-    )
+    query = clip(text.strip(), MAX_QUERY_CHARS)
+    if diagnoses:
+        places = [f"{one.source.path}:{one.line}" for one in diagnoses[0].origin.places[:1] if one.code]
+        query = " ".join([clip(f"{asked} {diagnoses[0].failure.headline}".strip(), MAX_QUERY_CHARS), *places])
     return [
         {"tool": "search_project", "args": {"query": query}, "reason": "Find the code that this is about"}
     ]

@@ -28,10 +28,15 @@ def search_project(context: ToolContext, query: str, path: str = ".") -> ToolRes
 
     def search(index: Index, skipped: Skipped) -> ToolResult:
         weighted = WeightedQuery(read_query(clip_middle(query, MAX_QUERY_CHARS)), index)
-        evidence, coverage = retrieve(Ranker(workspace, weighted), context.settings.context_tokens)
+        evidence, leads, coverage = retrieve(Ranker(workspace, weighted), context.settings.context_tokens)
         absent, notes = weighted.absent(), skipped.notes()
         result = tool_result(_describe(evidence, scope, absent, notes), evidence=evidence)
-        result["search"] = {"absent": absent, "complete": not notes, "coverage": round(coverage, 3)}
+        result["search"] = {
+            "absent": absent,
+            "complete": not notes,
+            "coverage": round(coverage, 3),
+            "leads": leads,
+        }
         return result
 
     return with_index(context, scope, search)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from ...core.vocabulary import ASKING_WORDS, UNTELLING_WORDS
 from ...core.words import key_words
 from ..question import Question
-from ..vocabulary import ASKING_WORDS, UNTELLING_WORDS
 from .claims import NUMBER, Fact, sentences
 from .places import asked_places
 from .reading import Reading
 from .support import mentions, supporting
-from .values import Setting, asked_settings
+from .values import Setting
 
 # How many of a draft's telling words must be the evidence's own, where it states no fact to check.
 LOOK_UP_SHARE = 0.6
@@ -27,14 +27,16 @@ def unanswered_parts(reading: Reading) -> Iterator[str]:
     if reading.case.findings:
         return
     kinds = {fact.kind for fact in reading.new_facts}
-    for part in reading.case.parts:
-        asked, places = asked_settings(part, reading.settings), asked_places(part, reading.lines)
+    for part, asked, told in zip(reading.case.parts, reading.asked, reading.told, strict=True):
+        places = asked_places(part, reading.lines)
         names_place = "path" in kinds or (part.is_about_use and "name" in kinds)
         if part.wants_place and places and not (names_place or part.presumes):
             yield f"Name the file: {part.sole_name} is in {places[0].path}."
         elif part.wants_quantity and not (_has_new_number(reading) or _NUMBER_WORD.search(reading.draft)):
             yield f"Give the number{f': {asked[0]}' if asked else ''}."
-        elif len(reading.case.parts) > 1 and not _is_addressed(reading, part, asked):
+        elif len(reading.case.parts) > 1 and not (
+            (told and not asked) or _is_addressed(reading, part, asked)
+        ):
             yield f"Also answer this: {part.text}"
 
 
@@ -51,7 +53,9 @@ def empty_answers(reading: Reading) -> Iterator[str]:
         return
     if reading.case.is_look_up and (stray := _stray_facts(reading)):
         yield f"The lines about that do not show {stray[0].text}."
-    elif not any(supporting(fact, reading.focus) for fact in _telling_facts(reading)):
+    elif not (
+        any(supporting(fact, reading.focus) for fact in _telling_facts(reading)) or _tells_value(reading)
+    ):
         # With no fact to check, much of what the draft adds must be the files' own words.
         shown = {word for line in reading.focus for word in line.words | line.context_words}
         share = LOOK_UP_SHARE if reading.case.is_look_up else EXPLANATION_SHARE
@@ -77,6 +81,12 @@ def embroidered_sentences(reading: Reading) -> list[str]:
 def embroidery(reading: Reading) -> Iterator[str]:
     if embroidered_sentences(reading):
         yield "Keep to the words of the README."
+
+
+def _tells_value(reading: Reading) -> bool:
+    """Such as a plain word that the code has in quotes."""
+    pairs = zip(reading.case.parts, reading.told, strict=True)
+    return any(told and told.has_value_in(reading.draft, part) for part, told in pairs)
 
 
 def _telling_facts(reading: Reading) -> list[Fact]:

@@ -64,7 +64,11 @@ def assess(reading: Reading, *, complete: bool) -> Assessment:
         return Assessment(["Look again: answer from the files shown."], case.question.text)
     faults = list(dict.fromkeys(fault for check in PROJECT_CHECKS for fault in check(reading)))
     # An explanation says more than its facts, unless findings already say what matters.
-    has_answer = reading.correction or (reading.new_facts and (case.is_look_up or case.findings))
+    has_answer = (
+        reading.correction
+        or (case.is_look_up and all(reading.told))
+        or (reading.new_facts and (case.is_look_up or case.findings))
+    )
     is_settled = not reading.claims or bool(has_answer)
     return Assessment(faults, None if reading.lines else case.question.text, is_settled)
 
@@ -84,7 +88,8 @@ def sound_part(reading: Reading, *, complete: bool) -> Reading | None:
             text = re.sub(rf"(?m)^[ \t]*(?:[-*]|\d+[.)]) +{sentence}$\n?| ?{sentence}", "", text)
     shorter = Reading(text.strip(), reading.case, reading.excerpts)
     found = assess(shorter, complete=True)
-    return None if found.faults or (reading.case.is_look_up and not found.settled) else shorter
+    is_open = reading.case.is_look_up and (shorter.doubted_parts or not found.settled)
+    return None if found.faults or is_open else shorter
 
 
 def _assess_general(reading: Reading) -> Assessment:

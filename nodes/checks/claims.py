@@ -10,7 +10,7 @@ from ..question import code_names
 
 _FENCE = re.compile(r"```[^\n]*\n(.*?)(?:```|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`\"])|\n+")
-_LIST_MARK = re.compile(r"^\s*(?:[-*#>]+|\d+[.)])\s+")
+_LIST_MARK = re.compile(r"^[ \t]*(?:[-*#>]+|\d+[.)])[ \t]+", re.MULTILINE)
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)")
 NUMBER = re.compile(r"(?<![\w.])(?<![A-Z]{2}-)(?<!\d-)v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
 _FOLDER = re.compile(r"(?<!\S)[~.]?/[\w./-]*\w")
@@ -41,8 +41,8 @@ class Fact:
 
 def sentences(draft: str) -> list[str]:
     """The draft's prose. Code blocks are left out."""
-    pieces = _SENTENCE_END.split(_FENCE.sub("\n", draft))
-    return [sentence for piece in pieces if (sentence := _LIST_MARK.sub("", piece).strip())]
+    pieces = _SENTENCE_END.split(_LIST_MARK.sub("", _FENCE.sub("\n", draft)))
+    return [sentence for piece in pieces if (sentence := piece.strip())]
 
 
 def claims(draft: str, *, proposes: bool) -> list[str]:

@@ -9,6 +9,7 @@ from ..question import Question
 from .arithmetic import counts, is_arithmetic
 from .claims import Fact, facts_in
 from .focus import lines_about
+from .leads import states
 from .places import asked_places
 from .reading import NEGATION, Reading
 from .support import Line, is_common_term, mentions, plain_number, supporting
@@ -52,10 +53,9 @@ def neighbours_values(reading: Reading) -> Iterator[str]:
             meant = [setting for setting in meant if mentions(said.text, setting.key)]
             if meant and not _is_denied(fact) and not any(s.is_stated_in(fact.sentence) for s in meant):
                 yield f"{meant[0]}, not {fact.text}."
-    if reading.case.question.wants_explanation:
+    if reading.case.question.wants_explanation or reading.case.findings:
         return
-    for part in reading.case.parts:
-        asked = asked_settings(part, reading.settings)
+    for part, asked in zip(reading.case.parts, reading.asked, strict=True):
         if not asked or part.wants_place or any(setting.is_stated_in(reading.draft) for setting in asked):
             continue
         if any(setting.holds(fact) for setting in reading.settings for fact in reading.new_facts):
@@ -80,8 +80,7 @@ def other_owners_values(reading: Reading) -> Iterator[str]:
 
 def contradicted_settings(reading: Reading) -> Iterator[str]:
     """Denying the asked value, or getting a switch the wrong way round."""
-    for part in reading.case.parts if reading.case.is_look_up else ():
-        asked = asked_settings(part, reading.settings)
+    for part, asked in zip(reading.case.parts, reading.asked, strict=True) if reading.case.is_look_up else ():
         if len({setting.value.lower() for setting in asked}) != 1:
             continue
         if asked[0].is_switch:
@@ -130,7 +129,7 @@ def accepted_premises(reading: Reading) -> Iterator[str]:
     if correction := reading.correction:
         opening = next(iter(reading.claims), "")
         repeats = set(correction.presumed) & set(key_words(opening)) and not NEGATION.search(opening)
-        if agrees or repeats or not mentions(reading.draft, correction.value):
+        if agrees or repeats or not any(states(reading.draft, value) for value in correction.values):
             yield f"The question is mistaken: {correction.text}."
     elif stray := _stray_premises(reading):
         yield f"The lines about that do not show {stray[0].text}."

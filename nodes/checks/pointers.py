@@ -3,12 +3,16 @@
 from typing import NamedTuple
 
 from ..case import Case
-from .places import asked_places
+from ..question import Question
+from .leads import SURE, Likely
+from .places import asked_places, defines
 from .premises import correction
 from .support import Line
-from .values import asked_settings, settings_in
+from .values import Setting, asked_settings, settings_in
 
 MAX_PLACES = 3
+# A setting that matches the question's words is a chance match when search thinks so little of its line.
+PLAUSIBLE = 0.1
 
 
 class Pointer(NamedTuple):
@@ -17,25 +21,42 @@ class Pointer(NamedTuple):
 
 
 def pointers(case: Case, lines: list[Line]) -> list[Pointer]:
-    """At most one for each part of the question, and none where the evidence leaves a choice."""
+    found = (pointer(case, number, lines) for number in range(len(case.parts)))
+    return list({one.text: one for one in found if one}.values())
+
+
+def pointer(case: Case, number: int, lines: list[Line]) -> Pointer | None:
+    """For one part of the question. None where the evidence leaves a choice."""
     if case.findings:
-        return []
-    if mistake := correction(case.question, lines):
-        return [Pointer(f"No, {mistake.text}.", [mistake.line])]
-    found: list[Pointer] = []
-    for part in case.parts:
-        places, asked = asked_places(part, lines), asked_settings(part, settings_in(lines))
-        # A yes-or-no question is answered by a setting only where it speaks of the value.
-        if part.is_yes_or_no and not any(one.is_switch or one.is_stated_in(part.text) for one in asked):
-            asked = []
-        if part.wants_place and places:
-            first_in_file = list({line.path: line for line in reversed(places)}.values())
-            shown = sorted(first_in_file, key=places.index)[:MAX_PLACES]
-            verb = "used" if part.is_about_use else "defined"
-            paths = " and ".join(line.path or "" for line in shown)
-            found.append(Pointer(f"{part.sole_name} is {verb} in {paths}.", shown))
-        elif len({setting.value for setting in asked}) == 1 and not (
-            part.wants_explanation or part.wants_place
-        ):
-            found.append(Pointer(f"{asked[0]}.", [asked[0].line]))
-    return found
+        return None
+    if mistake := correction(case.question, lines, case.likely[0]):
+        return Pointer(f"No, {mistake.text}.", mistake.lines)
+    part = case.parts[number]
+    if part.wants_place:
+        places = asked_places(part, lines) or _sure_definition(part, case.likely[number])
+        first_in_file = list({line.path: line for line in reversed(places)}.values())
+        shown = sorted(first_in_file, key=places.index)[:MAX_PLACES]
+        verb = "used" if part.is_about_use else "defined"
+        paths = " and ".join(line.path or "" for line in shown)
+        return Pointer(f"{part.sole_name} is {verb} in {paths}.", shown) if shown else None
+    asked = plausible_settings(case, number, lines)
+    # A yes-or-no question is answered by a setting only where it speaks of the value.
+    if part.is_yes_or_no and not any(one.is_switch or one.is_stated_in(part.text) for one in asked):
+        return None
+    if part.wants_explanation or len({setting.value for setting in asked}) != 1:
+        return None
+    return Pointer(f"{asked[0]}.", [asked[0].line])
+
+
+def _sure_definition(part: Question, likely: list[Likely]) -> list[Line]:
+    """Search has weighed the question's other words, and still puts its one name's definition first."""
+    is_plain = len(part.names) == 1 and part.wishes.isdisjoint({"uses", "parent", "package"})
+    best = [one.statement.first for one in likely[:1] if is_plain and one.chance >= SURE]
+    return [line for line in best if defines(line, part.names[0])]
+
+
+def plausible_settings(case: Case, number: int, lines: list[Line]) -> list[Setting]:
+    asked, likely = asked_settings(case.parts[number], settings_in(lines)), case.likely[number]
+    plausible = (part.first for one in likely if one.chance >= PLAUSIBLE for part in one.statements)
+    places = {(line.path, line.number) for line in plausible}
+    return asked if not likely or any((one.line.path, one.line.number) in places for one in asked) else []

@@ -6,13 +6,15 @@ from functools import cached_property
 
 from ...core.evidence import Source
 from ...core.findings import describe_findings
+from ...core.vocabulary import ASKING_WORDS
 from ...core.words import key_words
 from ..case import Case
 from ..excerpts import Excerpt
-from ..vocabulary import ASKING_WORDS
+from ..question import Question
 from .claims import Fact, claims, facts
 from .focus import lines_about
-from .pointers import pointers
+from .leads import SURE, Likely
+from .pointers import plausible_settings, pointer, pointers
 from .premises import Correction, correction
 from .support import Line, lines_of, supporting
 from .values import Setting, settings_in
@@ -35,7 +37,39 @@ class Reading:
     def focus(self) -> list[Line]:
         if not self.case.is_look_up:
             return self.lines
-        return [line for part in self.case.parts for line in lines_about(part, self.lines)]
+        likely = [one for each in self.case.likely for one in each]
+        places = {
+            (line.path, line.number) for one in likely for part in one.statements for line in part.lines
+        }
+        about = [line for part in self.case.parts for line in lines_about(part, self.lines)]
+        return [*about, *(line for line in self.lines if (line.path, line.number) in places)]
+
+    @cached_property
+    def told(self) -> list[Likely | None]:
+        """For each part, the likeliest line that the draft takes something from."""
+        shown = {(line.path, line.number) for line in self.lines}
+
+        def told_one(part: Question, likely: list[Likely]) -> Likely | None:
+            seen = [one for one in likely if (one.statement.first.path, one.statement.first.number) in shown]
+            # A value shows better than a name where the draft comes from.
+            by_value = (one for one in seen if one.has_value_in(self.draft, part))
+            return next(by_value, None) or next(
+                (one for one in seen if one.is_told_by(self.draft, part)), None
+            )
+
+        return [*map(told_one, self.case.parts, self.case.likely)]
+
+    @cached_property
+    def doubted_parts(self) -> list[int]:
+        """The parts of a look-up that may be answered from a line about something else."""
+        case = self.case
+        return [
+            number
+            for number, told in enumerate(self.told if case.is_look_up else ())
+            if len(case.likely[number]) > 1
+            and not (told and told.chance >= SURE)
+            and not pointer(case, number, self.lines)
+        ]
 
     @cached_property
     def said_by_user(self) -> list[Line]:
@@ -72,8 +106,13 @@ class Reading:
         return settings_in(self.lines)
 
     @cached_property
+    def asked(self) -> list[list[Setting]]:
+        """For each part, the settings that it is about."""
+        return [plausible_settings(self.case, number, self.lines) for number in range(len(self.case.parts))]
+
+    @cached_property
     def correction(self) -> Correction | None:
-        return correction(self.case.question, self.lines)
+        return None if self.case.findings else correction(self.case.question, self.lines, self.case.likely[0])
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -88,9 +127,14 @@ class Reading:
         # A path is shown by any line of its file, so values and names come first.
         facts = sorted(self.new_facts or self.facts, key=lambda fact: fact.kind == "path")
         pointed = [line for pointer in pointers(self.case, self.lines) for line in pointer.lines]
-        best = [line for line in pointed if any(line in self.support[fact] for fact in facts)]
+        pointed += [line for told in self.told if told for one in told.statements for line in one.lines]
+        best = [line for line in pointed if any(_is_among(line, self.support[fact]) for fact in facts)]
         for fact in facts:
-            if not any(line in best for line in self.support[fact]):
+            if not any(_is_among(line, best) for line in self.support[fact]):
                 best += filter(None, [closest(self.support[fact], fact.sentence)])
         best = best or list(filter(None, (closest(self.lines, sentence) for sentence in self.claims)))
         return [source for line in dict.fromkeys(best) if (source := line.source())][:MAX_SOURCES]
+
+
+def _is_among(line: Line, lines: list[Line]) -> bool:
+    return any((line.path, line.number) == (other.path, other.number) for other in lines)

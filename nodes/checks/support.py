@@ -7,7 +7,7 @@ from functools import cached_property
 from ...core.evidence import Source
 from ...core.text import clip
 from ...core.words import key_words
-from ...tools.search.roles import role_of
+from ...tools.search.roles import PROSE_ROLES, role_of
 from ..excerpts import Excerpt
 from ..question import code_names
 from .claims import NUMBER, Fact
@@ -37,6 +37,10 @@ class Line:
     @cached_property
     def numbers(self) -> set[str]:
         return {plain_number(number) for number in NUMBER.findall(self.text)}
+
+    @property
+    def is_prose(self) -> bool:
+        return bool(_PROSE.search(self.text)) or role_of(self.path or "") in PROSE_ROLES
 
     def counts_for(self, question: str) -> bool:
         """Tests, docs and comments show examples, so they settle nothing unless the file is named."""

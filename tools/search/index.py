@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from .chunks import Chunk, cut
 from .lines import split_lines
 from .roles import role_of
-from .terms import terms_of
+from .terms import TOKEN, terms_of
 
 # Raise it whenever the schema, the terms, the chunks or the roles change. Other versions are rebuilt.
 FORMAT = 6
@@ -121,7 +121,8 @@ class Index:
 
     def holding(self, terms: Iterable[str], column: Literal["name", "body"] | None = None) -> set[int]:
         """The ids of the chunks that hold any of the terms."""
-        match = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
+        # FTS5 would read a term with any other character as a phrase, and fail.
+        match = " OR ".join(f'"{term}"' for term in terms if TOKEN.fullmatch(term))
         if not match:
             return set()
         (found,) = self.database.execute(

@@ -1,16 +1,18 @@
-"""Following names: from a name to the lines that use it, and from a hit to the definitions that it uses."""
+"""From a line to what it refers to: a definition, a setting, an import, and that package's version."""
 
+import math
 import re
+from pathlib import PurePosixPath
 from posixpath import commonpath
 
 from ...core.words import split_words, stem
+from .hits import Hit, Place
 from .index import Entry
-from .lines import counted
-from .ranking import IMPORT, Hit, Place, Ranker
-from .spans import Span, span_in
-from .terms import whole
+from .ranking import Ranker
+from .spans import Span
+from .terms import terms_of
+from .traits import IMPORT, LITERAL
 
-MAX_USES = 8
 MAX_HOPS = 2
 MAX_NAMES = 40
 MAX_CHUNKS = 60
@@ -22,60 +24,101 @@ _SENTENCE = re.compile(r"""(?<![fF\w])(["'])[^"']* [^"']*\1""")
 _LOOKED_UP = re.compile(
     r"""(?:\[|\b(?:get|require)\()["']([\w@][\w/-]+)["']|\.([a-z]+[_A-Z]\w+|[A-Z_]{3,})\b(?!\()"""
 )
+_MODULE = re.compile(
+    r"""(?:require\(|from |import )["']((?:@[\w.-]+/)?\w[\w.:-]*)|^\s*(?:from|import) (\w+)"""
+)
+# Unlike a bare declaration of a type.
+_ASSIGNS = re.compile(r"""=|: ?["'\d\[{]|,\s*$""")
+_PARENT = re.compile(r"\bextends (\w+)|\bclass \w+\((\w+)")
+_SCRIPT = re.compile(r"\b(?:npm run|pnpm(?: run)?|yarn(?: run)?) ([\w:-]+)")
+# A line that only passes a name on: `A = B`, `"a": B,`, `a = Wrapper(B)`, `class A(B):`, `return b(x)`.
+_PASSING_ON = re.compile(r"(?:[=:(]|\breturn|\bextends) ?[A-Za-z_$][\w$.]*(?:\)?[,;:]?| \{)\s*$")
 
 
-def uses(ranker: Ranker) -> tuple[list[Span], str]:
-    """The lines that use the name that the query asks about, and a note if there are more, or none."""
-    query, index = ranker.query, ranker.query.index
-    subjects = [
-        (concept.is_name, bool(index.named(concept.typed)), weight, number)
-        for number, (concept, weight) in enumerate(zip(query.concepts, query.weights, strict=True))
-        if weight and not concept.part_of and concept.kind != "framing"
-    ]
-    if not subjects:
-        return [], ""
-    subject = query.concepts[max(subjects)[-1]]
-    # Among several plain words, none is sure to be a name.
-    if not subject.is_name and len(subjects) > 1 and not index.named(subject.typed):
-        return [], ""
-    mention = re.compile(rf"(?<![\w$]){re.escape(subject.typed)}(?![\w$])(\s*[(.])?")
-    entries = sorted(index.entries(index.holding(subject.exact, "body")), key=lambda one: -query.prior(one))
-    found: list[tuple[float, Span]] = []
-    for hit in ranker.hits(entries[:MAX_CHUNKS]):
-        for at, line in enumerate(hit.lines):
-            is_definition = at == hit.head and hit.chunk.name == subject.typed
-            if (match := mention.search(line)) and not is_definition and not hit.is_comment(at):
-                directness = 0.7 if IMPORT.match(line) else 1 if match[1] else 0.85
-                found.append((query.prior(hit.entry) * directness, span_in(hit, at - 1, at + 2)))
-    found.sort(key=lambda use: -use[0])
-    more = len(found[MAX_USES:]) + len(entries[MAX_CHUNKS:])
-    note = f"Left off: at least {counted(more, 'more mention')} of {subject.typed}." if more else ""
-    if entries and not found and not more and index.named(subject.typed):
-        note = f"No searched code mentions {subject.typed} outside its own definition line."
-    return [span for _, span in found[:MAX_USES]], note
+def trail(ranker: Ranker, place: Place, spans: list[Span]) -> list[Place]:
+    """What the shown lines refer to, and one step further where the first of those only passes a name on."""
+    found = _hops(ranker, place, spans)
+    if found and (IMPORT.match(found[0].line) or _PASSING_ON.search(found[0].line)):
+        found[1:1] = _hops(ranker, found[0], [])[:1]
+    return found
 
 
-def hops(ranker: Ranker, place: Place, spans: list[Span]) -> list[Place]:
-    """What the shown lines refer to: any definition on the place's own line, and constants on the others."""
-    hit = place.hit
+def _hops(ranker: Ranker, place: Place, spans: list[Span]) -> list[Place]:
+    """Any definition on the place's own line, and on the others constants and what the query asks about."""
+    hit, query = place.hit, ranker.query
+    if IMPORT.match(place.line):
+        return _declared(ranker, place.line) if "version" in query.wording.wishes else []
+    if hit.is_list:
+        return [one for name in _SCRIPT.findall(place.line) for one in _script(ranker, hit, name)]
     shown = {row - hit.chunk.start for span in spans for row in range(span.start, span.end)} | {place.at}
-    rows = [at for at in range(len(hit.lines)) if at in shown and not hit.is_comment(at)]
+    rows = [at for at in range(len(hit.lines)) if at in shown and not hit.is_prose(at)]
     mentions: dict[str, int] = {}
     for at in sorted(rows, key=lambda at: abs(at - place.at)):
         keys = ["".join(groups) for groups in _LOOKED_UP.findall(hit.lines[at])]
         for name in [*keys, *_NAME.findall(_SENTENCE.sub("", hit.lines[at]))]:
             mentions.setdefault(name, at)
     mentions.pop(hit.chunk.name, None)
+    if "parent" in query.wording.wishes and (parents := _PARENT.findall(" ".join(hit.lines[place.at :][:2]))):
+        mentions = {name: at for name, at in mentions.items() if name in parents[0]}
 
+    wants_package = not query.wording.wishes.isdisjoint({"package", "parent", "version"})
+    imports = _imports(ranker, hit) if wants_package else []
     found: list[tuple[float, Place]] = []
     for name, at in list(mentions.items())[:MAX_NAMES]:
-        target = _defined(ranker, hit, name, hit.lines[at]) or _set(ranker, hit, name, hit.lines[at])
-        if target:
+        line = hit.lines[at]
+        imported = next((one for one in imports if _binds(one.line, name, line)), None)
+        if target := _defined(ranker, hit, name, line) or imported or _set(ranker, hit, name, line):
             is_constant = name.isupper() or (target.hit.chunk.kind == "value" and not name.isalpha())
-            is_asked = bool(ranker.query.matches(name))
-            found.append(((at == place.at) + is_constant + is_asked + target.score / place.score, target))
+            is_own = at == place.at or line.lstrip().startswith("extends ")
+            reasons = is_own + is_constant + bool(query.matches(name)) + 2 * (target is imported)
+            found.append((reasons + math.exp(min(target.score - place.score, 0)), target))
     found.sort(key=lambda hop: -hop[0])
     return [target for worth, target in found[:MAX_HOPS] if worth >= 1]
+
+
+def _lines_of(ranker: Ranker, entries: list[Entry]) -> list[Place]:
+    """Every line, unscored."""
+    hits = ranker.hits(entries[:MAX_CHUNKS])
+    return [Place(hit, at, {}, 0, is_setting=True) for hit in hits for at in range(len(hit.lines))]
+
+
+def _imports(ranker: Ranker, hit: Hit) -> list[Place]:
+    """The file's imports of other packages."""
+    lines = ranker.lines(hit.entry.path)
+    rows = [row for row, line in enumerate(lines) if IMPORT.match(line) and _MODULE.search(line)]
+    entries = ranker.query.index.in_file(hit.entry.path)
+    holding = [one for one in entries if any(one.chunk.start <= row < one.chunk.end for row in rows)]
+    return [place for place in _lines_of(ranker, holding) if place.row in rows]
+
+
+def _binds(statement: str, name: str, use: str) -> bool:
+    """Whether the import gives the name, and the other line calls it, extends it or looks into it."""
+    bound, word = re.sub(r"""^\s*from \S+|["'].*""", "", statement), re.escape(name)
+    is_used = re.search(rf"(?<![\w.]){word}[(.]|(?:extends |class \w+\(){word}\b", use)
+    return bool(is_used and re.search(rf"(?<![\w.]){word}\b", bound)) and name != "require"
+
+
+def _declared(ranker: Ranker, statement: str) -> list[Place]:
+    """The manifest's line for an imported package. Its name may only hold the module's: python-dotenv."""
+    module = _MODULE.search(statement)
+    name = (module[1] or module[2]) if module else ""
+    index = ranker.query.index
+    ids = index.holding([stem(word) for word in split_words(name)[-1:]], "body")
+    places = _lines_of(ranker, [entry for entry in index.entries(ids) if entry.role == "manifest"])
+    places.sort(key=lambda place: place.hit.entry.path.count("/"))
+    version = r"""(?:\[[^\]]*\])?(?:": ?"[\^~<>=]*| ?[<>=~]=? ?"?)\d"""
+    for prefix in ("", "py(?:thon-)?"):
+        entry = re.compile(rf"(?<![\w/-]){prefix}{re.escape(name).replace('_', '[-_]')}{version}", re.I)
+        if found := [place for place in places if entry.search(place.line)]:
+            return found[:1]
+    return []
+
+
+def _script(ranker: Ranker, hit: Hit, name: str) -> list[Place]:
+    entries = [
+        one for one in ranker.query.index.in_file(hit.entry.path) if one.chunk.label == hit.chunk.label
+    ]
+    return [place for place in _lines_of(ranker, entries) if place.line.lstrip().startswith(f'"{name}"')]
 
 
 def _defined(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
@@ -86,7 +129,8 @@ def _defined(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
         for entry in index.named(name)
         if entry.chunk.name == name and entry.chunk.is_definition and _is_in_reach(hit, entry)
     ]
-    choices = [entry for entry in entries if entry.path == hit.entry.path] or entries
+    here = [entry for entry in entries if entry.path == hit.entry.path]
+    choices = here or [entry for entry in entries if _is_imported(ranker, hit, entry)] or entries
     if len(choices) != 1:
         return None
     entry, chunk = choices[0], choices[0].chunk
@@ -98,12 +142,16 @@ def _defined(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
         is_near = entry.path == hit.entry.path or chunk.kind == "function"
         if not is_near or not re.search(rf"{owner}{name}\b(?![.:]| =)", line):
             return None
-    # Of a class, the member that the query is about.
+    # Its head, unless the query is about one of its lines.
     members = index.in_file(entry.path) if chunk.kind == "class" else [entry]
     inside = [member for member in members if chunk.start <= member.chunk.start < chunk.part_end]
-    places = [place for place in ranker.places(inside[:MAX_CHUNKS]) if place.at == place.hit.head]
-    head = next((place for place in places if place.hit.entry == entry), None)
-    return places[0] if places and (places[0].is_setting or not head) else head
+    places = [one for one in ranker.places(inside[:MAX_CHUNKS]) if not one.hit.is_prose(one.at)]
+    head = next((one for one in places if one.hit.entry == entry and one.at == one.hit.head), None)
+    if chunk.kind == "value" or "parent" in ranker.query.wording.wishes or not places:
+        return head
+    wants_detail = not ranker.query.wording.wishes.isdisjoint({"default", "error", "quantity", "result"})
+    inner = [one for one in places if one is not head or LITERAL.search(one.line)][:1]
+    return next((one for one in inner if wants_detail or one.is_setting), head)
 
 
 def _set(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
@@ -111,22 +159,27 @@ def _set(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
     if not any(name in groups for groups in _LOOKED_UP.findall(line)):
         return None
     index = ranker.query.index
-    ids = index.holding([whole(name) if len(split_words(name)) > 1 else stem(name.lower())], "body")
+    ids = index.holding(terms_of(name).split()[-1:], "body")
     if len(ids) > 10 * MAX_CHUNKS:
         return None
     entries = [entry for entry in index.entries(ids) if _is_in_reach(hit, entry)]
     entries.sort(key=lambda entry: -len(commonpath([entry.path, hit.entry.path])))
-    setting = re.compile(rf"""\s*(?:self\.|this\.|[\w.]+\[)?["']?{re.escape(name)}["'\]]*\s*(?::|=(?!=))""")
+    setting = re.compile(rf"""\s*(?:\w+\.|[\w.]+\[)?["']?{re.escape(name)}["'\]]*\s*(?::|=(?!=))""")
     found = [
         (entry, at)
         for entry in entries[:MAX_SETTERS]
         for at, text in enumerate(ranker.lines(entry.path)[entry.chunk.start : entry.chunk.end])
-        if setting.match(text) and text != line and entry.chunk.comments[at] != "#"
+        if setting.match(text) and text != line and entry.chunk.comments[at] != "#" and _ASSIGNS.search(text)
     ]
     if len(found) != 1:
         return None
     entry, at = found[0]
-    return next((Place(other, at, {}, is_setting=True) for other in ranker.hits([entry])), None)
+    return next((Place(other, at, {}, 0, is_setting=True) for other in ranker.hits([entry])), None)
+
+
+def _is_imported(ranker: Ranker, hit: Hit, entry: Entry) -> bool:
+    module = re.compile(rf"[ ./]{re.escape(PurePosixPath(entry.path).stem)}\b")
+    return any(IMPORT.match(line) and module.search(line) for line in ranker.lines(hit.entry.path))
 
 
 def _is_in_reach(hit: Hit, entry: Entry) -> bool:

@@ -1,17 +1,17 @@
 """A question as search reads it: the things to look for, and what kind of place is wanted."""
 
 import re
-import tomllib
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from ...core.words import FILLER_WORDS, key_words, split_words, stem
+from ..project.documents import read_facts
 from .terms import TOKEN, whole
+from .wishes import premise_of, wishes_of
 
 MAX_CONCEPTS = 40
 # How surely another term stands for the word that was typed.
@@ -19,44 +19,17 @@ RESPELLED = 0.85
 SYNONYM = 0.6
 
 
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
-
-
 _APOSTROPHE = re.compile(r"(?<=\w)(?:n['\u2019]t|['\u2019](?:s|ll|ve|re|d|m))\b")
 _UNSPACED_EDGE = re.compile(r"(?<=[0-9A-Za-z_])(?=[\u3040-\ud7af])|(?<=[\u3040-\ud7af])(?=[0-9A-Za-z_])")
 # Naming the tests in order to leave them out must not bring them forward.
-_SETTING_ASIDE = _cue(
+_SETTING_ASIDE = re.compile(
     r"\b(?:apart from|except(?: for| in)?|other than|besides|outside(?: of)?|ignoring|excluding|not in)"
-    r" (?:the )?(?:tests?|docs|examples)\b"
+    r" (?:the )?(?:tests?|docs|examples)\b",
+    re.IGNORECASE,
 )
 _PATH_LIKE = re.compile(r"[./]|file$")
-
-_USE = r"(?:use|call|invoke|reference|import|instantiate|raise|throw|read)"
-_USED = r"(?:used|called|invoked|referenced|imported|instantiated|raised|thrown|read)"
-_UNIT = r"(?:file|module|function|method|class|test|place)e?s?"
-_PLACE = rf"(?:where|who|anything|anyone|(?:which|what)(?: \w+)? {_UNIT})"
-_ASKS_FOR_USES = _cue(
-    rf"\b(?:{_PLACE}|^what)(?: (?:do|does|else|(?:in|under) \S+|in|we|i|it|the|this|code|project))*"
-    rf" {_USE}s?\b(?! *(?:\?|$))"
-    rf"|\b{_PLACE}\b.*\b{_USED}\b(?! (?:for|to|as|when|if)\b)|\b{_USED} (?:anywhere|from|at all)\b"
-    r"|\b(?:callers?|call sites?|usages?|uses|references|calls) (?:of|to)\b"
-)
-_ASKS_WHERE = _cue(r"\b(?:where|(?:which|what) (?:file|module)|defined|implemented|declared)\b")
-_ASKS_HOW = _cue(r"\b(?:explain|describe|walk|why|how (?:do|does|is|are)|what happens|what does \S+ do)\b")
-# A cue in the question, and what a line that answers it looks like.
-_SHAPES = [
-    (_cue(r"\bdefaults?\b"), re.compile(r"""(?i:default)|(?:\w ?=|\|\||\?\?) ?(?:["'\d]|[A-Z]\w+[,)])""")),
-    (_cue(r"\bversi[oó]n|\bpinned\b"), re.compile(r"\d\.\d|[>=^~] ?\d")),
-    (
-        _cue(
-            r"\bhow (?:many|much|long|big|large|often|old)\b|\b(?:number|port|size|length|limit|timeout"
-            r"|status|(?:which|what) (?:\w+ )?code|maximum|minimum"
-            r"|(?:bigg|larg|small|long|short|high|low)est)\b"
-        ),
-        re.compile(r"(?<![\w.\[])(?:[2-9]|\d[\w.]+)\b"),
-    ),
-]
+_NAMED_LINE = re.compile(r"([\w./-]+\.[a-z]\w*):(\d{1,7})\b")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 @dataclass(frozen=True)
@@ -68,9 +41,9 @@ class Concept:
     """The terms that count as an occurrence of it."""
     related: dict[str, float]
     """Other terms that may stand for it, each with a strength below 1."""
-    kind: Literal["code", "proper", "word", "framing", "phrase"]
+    kind: Literal["code", "proper", "word", "framing", "phrase", "association"]
     """A name written as code, a capitalised name, a plain word, a word that only frames the question,
-    or a phrase that counts only where it is found: body-parser, long-lived, how many."""
+    a phrase that counts only where it is found (body-parser, how many), or code's words for a typed one."""
     part_of: str | None = None
     """The compound name that it was split from."""
 
@@ -84,12 +57,17 @@ class Query(NamedTuple):
     concepts: list[Concept]
     paths: list[str]
     """Whatever looks like a path or a file's name."""
-    asks_for_uses: bool
-    asks_where: bool
-    """It asks for the place of a name, and for nothing more."""
-    asks_how: bool
-    shapes: list[re.Pattern[str]]
-    """What a line with the answer looks like, where the question shows that."""
+    line: tuple[str, int] | None
+    """From `app.py:12`: the path as typed, and the row from 0."""
+    wishes: frozenset[str]
+    """Those of `wishes.py`, `name` or `line` if it has one, and `keywords` if it is no sentence."""
+    asking: frozenset[str]
+    """The key words of the sentences that ask, as opposed to those that set the scene."""
+
+    @property
+    def asks_where(self) -> bool:
+        """It asks for the place of a name, and for nothing more."""
+        return "place" in self.wishes and all(one.kind != "word" or one.part_of for one in self.concepts)
 
 
 class _Vocabulary(NamedTuple):
@@ -99,8 +77,10 @@ class _Vocabulary(NamedTuple):
 
 
 def read_query(text: str) -> Query:
+    wishes = wishes_of(_SETTING_ASIDE.sub("", text).replace("\u2019", "'"))
     text = _APOSTROPHE.sub("", _UNSPACED_EDGE.sub(" ", unicodedata.normalize("NFC", text)))
-    text = _SETTING_ASIDE.sub("", text)
+    named_line = _NAMED_LINE.search(text)
+    text = _NAMED_LINE.sub(r"\1", _SETTING_ASIDE.sub("", text))
     tokens = list(TOKEN.finditer(text))
     # "shut down" may be written shutdown.
     joined: dict[str, dict[str, float]] = {}
@@ -116,16 +96,32 @@ def read_query(text: str) -> Query:
             concepts[terms] = Concept(phrase, terms, {}, "phrase")
     kept = sorted(concepts.values(), key=_importance, reverse=True)[:MAX_CONCEPTS]
     words = [word.rstrip("./") for word in re.findall(r"[\w./-]+", text.replace("\\", "/"))]
-    only_names = all(concept.kind != "word" or concept.part_of for concept in kept)
+    wishes |= {"name"} if any(concept.kind == "code" for concept in kept) else set()
+    wishes |= {"line"} if named_line else set()
+    wishes |= {"keywords"} if FILLER_WORDS.isdisjoint(split_words(text)) else set()
+    sentences = [premise_of(text)] if "premise" in wishes else _SENTENCE_END.split(text)
     return Query(
         text,
         concepts=[concept for concept in concepts.values() if concept in kept],
         paths=[word.removeprefix("./") for word in words if _PATH_LIKE.search(word)],
-        asks_for_uses=bool(_ASKS_FOR_USES.search(text)),
-        asks_where=only_names and bool(_ASKS_WHERE.search(text)),
-        asks_how=bool(_ASKS_HOW.search(text)),
-        shapes=[shape for cue, shape in _SHAPES if cue.search(text)],
+        line=(named_line[1].removeprefix("./"), int(named_line[2]) - 1) if named_line else None,
+        wishes=frozenset(wishes),
+        asking=frozenset(key_words(" ".join(one for one in sentences if "?" in one) or sentences[-1])),
     )
+
+
+def associations_of(query: Query) -> list[Concept]:
+    """What code may say for the query's plain words and phrases."""
+    in_names = {concept.exact[0] for concept in query.concepts if concept.part_of or concept.kind == "code"}
+    stems = [stem(word) for word in split_words(query.text)]
+    phrases = (tuple(stems[at : at + size]) for size in (1, 2, 3) for at in range(len(stems) - size + 1))
+    found = [
+        Concept(" ".join(phrase), terms, {}, "association")
+        for phrase in dict.fromkeys(phrases)
+        if in_names.isdisjoint(phrase)
+        and (terms := tuple(term for term in _associations().get(phrase, ()) if term not in stems))
+    ]
+    return found[:MAX_CONCEPTS]
 
 
 def with_typo_mended(concept: Concept) -> Concept:
@@ -197,7 +193,7 @@ def _word(typed: str, joined: dict[str, float]) -> Concept:
 
 @cache
 def _vocabulary() -> _Vocabulary:
-    table = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+    table = read_facts(__file__, "vocabulary.toml")
     synonyms: dict[str, set[str]] = {}
     for group in table["synonyms"]:
         stems = set(key_words(group))
@@ -206,3 +202,12 @@ def _vocabulary() -> _Vocabulary:
     framing = frozenset(key_words(table["framing"] + table["foreign_framing"]))
     implied = {phrase: tuple(key_words(words)) for phrase, words in table["implied"].items()}
     return _Vocabulary(framing, synonyms, implied)
+
+
+@cache
+def _associations() -> dict[tuple[str, ...], list[str]]:
+    table = read_facts(__file__, "associations.toml")
+    found: dict[tuple[str, ...], list[str]] = {}
+    for phrase, words in table.items():
+        found.setdefault(tuple(map(stem, split_words(phrase))), []).extend(key_words(words))
+    return found

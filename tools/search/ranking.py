@@ -1,111 +1,33 @@
 """Reading the candidate chunks, and scoring each line that may hold the answer."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...core.errors import ToolError
 from ..workspace import Workspace
-from .chunks import Chunk
+from .fitted import EVERY_QUESTION, fitted, weighed
+from .hits import Hit, Place
 from .index import Entry
-from .languages import file_ending
 from .lines import MAX_LINE_CHARS, excerpt, split_lines
-from .weights import Matches, WeightedQuery
+from .traits import LITERAL, chunk_traits, line_traits, nearness
+from .weights import Matches, WeightedQuery, merged
 
-# A line is credited with each concept by the best place that holds it. On the line itself that is 1.
-IN_NAME = 0.9
-IN_LABEL = 0.7
-IN_PATH = 0.7
-NEARBY = 0.7
-IN_CHUNK = 0.4
-NEARBY_LINES = 3
-# Added where the query holds all the words of a name: the line's key, or its definition's name.
-AS_KEY = 0.5
-AS_NAME = 0.4
-# Added where the query spells out the name of the line's definition, or the line's key.
-SPELLED_OUT = 0.8
-SPELLED_KEY = 0.3
-# The share of a definition's credit that passes from its head to the lines inside it.
-INSIDE = 0.8
-# Factors for the kind of line.
-COMMENT = 0.75
-IMPORTING = 0.6
-LIKELY_ANSWER = 1.3
-WANTED_SHAPE = 1.35
-
-LINES_PER_CHUNK = 6
+LINES_BEFORE = 3
+LINES_AFTER = 2
 MAX_KEPT_CHARS = 30_000_000
 
-_SETTINGS_ENDINGS = frozenset({"ini", "cfg", "properties"})
-_MANIFEST_ENDINGS = frozenset({"json", "toml", "txt", "in", "mod"})
-# A name in a long import, or a document's badge or link target.
-_BOILERPLATE = re.compile(r"\s*(?:\w+(?: as \w+)?,$|\[!\[|\[[^\]]+\]: http|\.\. (?:_|image::))")
 # The key in `port = 80`, `"qs": "6.1"`, `width: int = 78`, `flask>=3`, `set('etag', 'weak')` or `"--port",`.
 _KEY = re.compile(r"""([\w@$][\w@$./-]*)(?:["'\]]* ?(?::(?![:/]|$)|[=<>~]?=(?![>]))|["'],)""")
-_LITERAL = re.compile(
-    r"""(?:[=:,]|\|\||\bor|\breturn) ?[(\[{]?(?:[bfr]?["'`]|-?\d|[Tt]rue|[Ff]alse|Infinity)|= [(\[{]$"""
-)
-IMPORT = re.compile(
-    r"\s*(?:import\b|from \S+ import\b|(?:pub )?use \w|export .*\bfrom\b|(?:var|const|let) .*= require\()"
-)
 
 
-@dataclass(frozen=True)
-class Hit:
-    """A chunk as it stands in its file now."""
+class Signals(NamedTuple):
+    """What is known of a line, or of all the lines of a chunk."""
 
-    entry: Entry
-    lines: list[str]
-    """Very long ones are shortened."""
-    matches: list[Matches]
-    """For each line."""
-    context: Matches
-    """What the name, the label and the path hold."""
-
-    @property
-    def chunk(self) -> Chunk:
-        return self.entry.chunk
-
-    @property
-    def head(self) -> int | None:
-        return None if self.chunk.head is None else self.chunk.head - self.chunk.start
-
-    @cached_property
-    def is_list(self) -> bool:
-        """Each line is a setting or a dependency that has nothing to do with its neighbours."""
-        ending = file_ending(self.entry.path)
-        return ending in _SETTINGS_ENDINGS or (self.entry.role == "manifest" and ending in _MANIFEST_ENDINGS)
-
-    def is_comment(self, at: int) -> bool:
-        return self.chunk.comments[at] == "#"
-
-
-@dataclass(frozen=True)
-class Place:
-    """A line of a hit, and what it earns for each concept."""
-
-    hit: Hit
-    at: int
-    earnings: Matches
-    is_setting: bool
-    """The line gives a value to a key that the query names."""
-
-    @property
-    def score(self) -> float:
-        return sum(self.earnings.values())
-
-
-def merged(*many: Matches) -> Matches:
-    best: Matches = {}
-    for matches in many:
-        for number, strength in matches.items():
-            if strength > best.get(number, 0):
-                best[number] = strength
-    return best
-
-
-def scaled(matches: Matches, factor: float) -> Matches:
-    return {number: strength * factor for number, strength in matches.items()}
+    held: dict[str, Matches]
+    """The query's concepts, by the position in which they stand."""
+    traits: dict[str, float]
 
 
 class Ranker:
@@ -114,6 +36,11 @@ class Ranker:
         self._workspace = workspace
         self._files: dict[str, list[str]] = {}
         self._kept_chars = 0
+        self._in_file: dict[str, Matches] = {}
+        self._trait_weights: dict[str, float] = defaultdict(float)
+        for wish in (EVERY_QUESTION, *sorted(query.wording.wishes)):
+            for trait, weight in fitted().get(wish, {}).items():
+                self._trait_weights[trait] += weight
 
     def lines(self, path: str) -> list[str]:
         if path not in self._files:
@@ -136,69 +63,80 @@ class Ranker:
             chunk = entry.chunk
             lines = self.lines(entry.path)[chunk.start : chunk.end]
             if lines and len(lines) == chunk.end - chunk.start:
-                context = merged(
-                    scaled(query.matches(chunk.name), IN_NAME),
-                    scaled(query.matches(chunk.label), IN_LABEL),
-                    scaled(query.matches(entry.path), IN_PATH),
-                )
-                hits.append(Hit(entry, lines, [query.matches(line) for line in lines], context))
+                matches = [query.matches(line) for line in lines]
+                self._in_file[entry.path] = merged(self._in_file.get(entry.path, {}), *matches)
+                hits.append(Hit(entry, lines, matches, query.matches(f"{entry.path} {chunk.label}")))
         return hits
 
     def places(self, entries: list[Entry]) -> list[Place]:
-        """The best few lines of each chunk, best first."""
-        places = [place for hit in self.hits(entries) for place in self._best_lines(hit)]
+        """Best first."""
+        places: list[Place] = []
+        for hit in self.hits(entries):
+            shared = self.chunk_signals(hit)
+            earnings, bonus = self._earnings(shared, {}), weighed(shared.traits, self._trait_weights)
+            places += [
+                Place(
+                    hit,
+                    at,
+                    self._earnings(own, earnings),
+                    bonus + weighed(own.traits, self._trait_weights),
+                    is_setting=bool(own.held["key"]),
+                )
+                for at, own in self.line_signals(hit)
+            ]
         return sorted(places, key=lambda place: -place.score)
 
-    def _best_lines(self, hit: Hit) -> list[Place]:
+    def chunk_signals(self, hit: Hit) -> Signals:
+        query, path = self.query, hit.entry.path
+        held = {
+            "chunk": hit.context if hit.is_list else merged(hit.context, *hit.matches),
+            "file": self._in_file[path],
+            "path": query.matches(path),
+            "label": query.matches(hit.chunk.label),
+            "name": query.naming(hit.chunk.name),
+            "spelled_owner": self._spelled_owners(hit),
+        }
+        return Signals(held, chunk_traits(hit, len(self.lines(path))) | query.file_traits(hit.entry))
+
+    def line_signals(self, hit: Hit) -> Iterator[tuple[int, Signals]]:
+        """For each line that has a word of the query or a value, and all the code of a named definition."""
         query, chunk = self.query, hit.chunk
-        background = (
-            hit.context if hit.is_list else merged(hit.context, scaled(merged(*hit.matches), IN_CHUNK))
-        )
+        in_label = query.matches(chunk.label)
+        spelled = query.spelling_out(chunk.name) if chunk.is_definition else {}
+        named_row = query.named_row(hit.entry)
+        is_named = bool(spelled) or named_row is not None
+        for at, (line, own) in enumerate(zip(hit.lines, hit.matches, strict=True)):
+            is_code = not hit.is_prose(at) and any(map(str.isalnum, line))
+            if not (own or at == hit.head or (is_code and (is_named or LITERAL.search(line)))):
+                continue
+            near = [] if hit.is_list else hit.matches[max(at - LINES_BEFORE, 0) : at + LINES_AFTER + 1]
+            keys = _KEY.findall(line) if own and not hit.is_comment(at) else []
+            held = {
+                "line": own,
+                "near": merged(own, in_label, *near),
+                "key": merged(*map(query.naming, keys)),
+                "spelled_key": merged(*map(query.spelling_out, keys)),
+            }
+            traits = line_traits(hit, at)
+            if named_row is not None:
+                traits |= nearness(chunk.start + at - named_row)
+            if at == hit.head:
+                traits["spelled_head"] = max(spelled.values(), default=0)
+                traits["named_head"] = max(query.naming(chunk.name).values(), default=0)
+            yield at, Signals(held, traits)
+
+    def _spelled_owners(self, hit: Hit) -> Matches:
         # A heading that repeats a name does not define it.
-        label_words = [] if chunk.kind == "section" else re.findall(r"[\w$-]+", chunk.label)
-        owners = [word for word in label_words if query.spelling_out(word)]
-        in_owners = query.matches(" ".join(owners))
-        inside = scaled(merged(*map(query.spelling_out, owners)), SPELLED_OUT * INSIDE)
-        spelled = scaled(query.spelling_out(chunk.name), SPELLED_OUT) if owners else {}
-        named = scaled(query.naming(chunk.name), AS_NAME)
+        names = [] if hit.chunk.kind == "section" else re.findall(r"[\w$-]+", hit.chunk.label)
+        return merged(*map(self.query.spelling_out, names))
 
-        def place(at: int) -> Place:
-            is_head, own = at == hit.head, hit.matches[at]
-            near = [] if hit.is_list else hit.matches[max(at - NEARBY_LINES, 0) : at + NEARBY_LINES + 1]
-            keys = _KEY.findall(hit.lines[at]) if own and not hit.is_comment(at) else []
-            key = scaled(merged(*map(query.naming, keys)), AS_KEY)
-            naming = merged(key, named if is_head else scaled(named, INSIDE))
-            spelled_key = scaled(merged(*map(query.spelling_out, keys)), SPELLED_KEY)
-            spelling = merged(inside, spelled_key, spelled if is_head else {})
-            factor = self._kind_factor(hit, at)
-            # A line that only lies inside a named definition says less than that definition's head.
-            if owners and not (is_head and spelled) and own.keys() <= in_owners.keys():
-                factor = min(factor, 1) * INSIDE
-            factor *= query.prior(hit.entry)
-            earnings: Matches = {}
-            for number, strength in merged(own, background, scaled(merged(*near), NEARBY)).items():
-                credit = strength + naming.get(number, 0) + spelling.get(number, 0)
-                earnings[number] = factor * query.weights[number] * credit
-            return Place(hit, at, earnings, is_setting=bool(key))
-
-        rows = [
-            at
-            for at, line in enumerate(hit.lines)
-            if hit.matches[at] or at == hit.head or _LITERAL.search(line)
-        ]
-        return sorted(map(place, rows), key=lambda one: -one.score)[:LINES_PER_CHUNK]
-
-    def _kind_factor(self, hit: Hit, at: int) -> float:
-        line, wording = hit.lines[at], self.query.wording
-        factor = WANTED_SHAPE ** sum(bool(shape.search(line)) for shape in wording.shapes)
-        if hit.is_comment(at):
-            return factor * COMMENT
-        if IMPORT.match(line) or (not hit.chunk.is_definition and _BOILERPLATE.match(line)):
-            return factor * IMPORTING
-        # An explanation starts at the head of a definition or a section. Most other questions want a value.
-        if wording.asks_how and not wording.shapes:
-            return LIKELY_ANSWER if at == hit.head and hit.chunk.kind != "value" else 1.0
-        return factor * (LIKELY_ANSWER if not wording.asks_where and _LITERAL.search(line) else 1.0)
+    def _earnings(self, signals: Signals, before: Matches) -> Matches:
+        earnings, worth = dict(before), fitted()["position"]
+        for position, matches in signals.held.items():
+            for number, strength in matches.items():
+                earned = worth.get(position, 0) * strength * self.query.weights[number]
+                earnings[number] = earnings.get(number, 0) + earned
+        return earnings
 
     def _shorten(self, line: str) -> str:
         lower = line.lower()

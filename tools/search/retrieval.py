@@ -1,47 +1,72 @@
 """From a question to the lines that answer it."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ...core.evidence import Evidence, text_evidence
+from ...core.evidence import Evidence, Lead, text_evidence
 from ...core.text import clip, estimate_tokens
-from .links import hops, uses
-from .ranking import Place, Ranker, merged
+from .hits import Place
+from .links import trail
+from .ranking import Ranker
 from .roles import role_of, role_weights
 from .shown import Shown
 from .spans import Span, glimpse, overview
+from .uses import uses
+from .weights import merged
 
 MAX_PIECES = 12
 MAX_PLACES = 300
-# A place that scores less than this share of the best one's score would only distract.
-LEAST_SHARE = 0.2
-# What is left of a concept's weight, and of a chunk's, each time that a place with it is shown.
-CONCEPT_FADE = 0.8
-CHUNK_FADE = 0.9
+MAX_LEADS = 16
+# A place so much less likely than the best one, in log-odds, would only distract.
+HOPELESS = 14
+# What is left of a concept's weight each time that a place with it is shown, and what that costs its chunk.
+CONCEPT_FADE = 0.9
+CHUNK_COST = 0.2
 # So many places have their names followed, and after them comes the rest of the best one's definition.
 LEADING_PLACES = 3
 WEAK_COVERAGE = 0.9
 TOP_LINES = 20
 
 
-def retrieve(ranker: Ranker, budget: int) -> tuple[list[Evidence], float]:
-    """The evidence, best first, and how much of the query the best hit holds."""
+class Retrieved(NamedTuple):
+    evidence: list[Evidence]
+    """Best first."""
+    leads: list[Lead]
+    coverage: float
+    """How much of the query the best hit holds."""
+
+
+def retrieve(ranker: Ranker, budget: int) -> Retrieved:
     query = ranker.query
     places = ranker.places(query.candidates())[:MAX_PLACES]
-    places = [place for place in places if place.score > LEAST_SHARE * places[0].score]
-    held = merged(places[0].hit.context, *places[0].hit.matches) if places else {}
-    coverage = query.worth(held) / sum(query.weights) if held else 0.0
-    shown = Shown(ranker)
-    if query.wording.asks_for_uses:
+    places = [place for place in places if place.score > places[0].score - HOPELESS]
+    coverage = query.coverage(merged(places[0].hit.context, *places[0].hit.matches)) if places else 0.0
+    shown, leads = Shown(ranker), list[Lead]()
+    if "uses" in query.wording.wishes:
         _show_uses(ranker, shown)
     if (files := _files_asked_about(ranker, places)) and not shown.pieces:
         _show_files(ranker, files, shown)
     elif places:
-        _show_places(ranker, places, shown)
+        leads = _leads(places, _show_places(ranker, places, shown))
     del shown.pieces[MAX_PIECES:]
     if coverage < WEAK_COVERAGE:
         _show_all_that_fits(ranker, budget, shown)
-    return shown.evidence(), coverage
+    return Retrieved(shown.evidence(), leads, coverage)
+
+
+def _leads(places: list[Place], trails: dict[int, list[Place]]) -> list[Lead]:
+    odds = [math.exp(place.score - places[0].score) for place in places]
+    return [
+        {
+            "path": place.hit.entry.path,
+            "line": place.row + 1,
+            "chance": round(own / math.fsum(odds), 3),
+            "trail": [{"path": one.hit.entry.path, "line": one.row + 1} for one in trails.get(id(place), [])],
+        }
+        for place, own in zip(places[:MAX_LEADS], odds, strict=False)
+    ]
 
 
 def _show_uses(ranker: Ranker, shown: Shown) -> None:
@@ -53,28 +78,33 @@ def _show_uses(ranker: Ranker, shown: Shown) -> None:
         shown.pieces.append(text_evidence("note", "Uses", note))
 
 
-def _show_places(ranker: Ranker, places: list[Place], shown: Shown) -> None:
+def _show_places(ranker: Ranker, places: list[Place], shown: Shown) -> dict[int, list[Place]]:
+    """Gives what the leading places refer to, by the id of each."""
     query, best = ranker.query, places[0]
     # Who asks for a place needs neither the definition's body nor what that refers to.
     in_depth = not query.wording.asks_where
+    asks_how = "explanation" in query.wording.wishes
     is_named = max(query.spelling_out(best.hit.chunk.name).values(), default=0) > 0.5
+    trails: dict[int, list[Place]] = {}
     for rank, place in enumerate(_varied(places, shown)):
         spans = glimpse(place)
-        if rank == 0 and in_depth and is_named and (query.wording.asks_how or not place.is_setting):
+        if rank == 0 and in_depth and is_named and (asks_how or not place.is_setting):
             spans += overview(place.hit)
-        if rank == LEADING_PLACES and (is_named or query.wording.asks_how):
+        if rank == LEADING_PLACES and (is_named or asks_how):
             spans = overview(best.hit) + spans
         for span in spans:
             shown.add(span)
         chunk = place.hit.chunk
+        if in_depth and rank < LEADING_PLACES:
+            targets = trail(ranker, place, [] if rank else spans)
+            trails[id(place)] = [one for one in targets if rank == 0 or one.hit.chunk.kind == "value"]
+            for span in (span for target in trails[id(place)] for span in glimpse(target)):
+                shown.add(span)
         if in_depth and rank == 0 and is_named and chunk.kind == "class" and not place.is_setting:
             _list_members(ranker, Span(place.hit.entry.path, chunk.start, chunk.part_end, chunk.label), shown)
-        if in_depth and rank < LEADING_PLACES:
-            for target in hops(ranker, place, [] if rank else spans):
-                for span in glimpse(target) if rank == 0 or target.hit.chunk.kind == "value" else ():
-                    shown.add(span)
         if len(shown.pieces) >= MAX_PIECES:
-            return
+            break
+    return trails
 
 
 def _varied(places: list[Place], shown: Shown) -> Iterator[Place]:
@@ -84,7 +114,7 @@ def _varied(places: list[Place], shown: Shown) -> Iterator[Place]:
 
     def worth(place: Place) -> float:
         earned = sum(earning * left[number] for number, earning in place.earnings.items())
-        return earned * CHUNK_FADE ** times_shown[place.hit.entry.id]
+        return earned + place.bonus - CHUNK_COST * times_shown[place.hit.entry.id]
 
     while places:
         best = max(places, key=worth)
@@ -107,8 +137,12 @@ def _files_asked_about(ranker: Ranker, places: list[Place]) -> list[str]:
     # Framing words are often keys as well: version, name, default.
     if places and places[0].is_setting and asked & places[0].hit.matches[places[0].at].keys():
         return []
-    particular = {number for number in asked if query.concepts[number].kind != "framing"}
-    return [] if any(particular & place.earnings.keys() for place in places) else files
+    particular = {number for number in asked if query.concepts[number].kind not in ("framing", "association")}
+    return (
+        []
+        if any(particular & merged(place.hit.context, *place.hit.matches).keys() for place in places)
+        else files
+    )
 
 
 def _show_files(ranker: Ranker, paths: list[str], shown: Shown) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 # A role that the question points at counts for this much, or a quarter more than it did.
 POINTED_WEIGHT = 1.1
+PROSE_ROLES = frozenset({"changelog", "docs", "licence", "readme"})
 
 
 class Role(NamedTuple):
@@ -88,9 +89,21 @@ def role_of(path: str, text: str = "") -> str:
     return "generated" if role == "source" and (is_minified or _GENERATED.search(text[:400])) else role
 
 
-def role_weights(question: str) -> dict[str, float]:
-    def weight(role: Role) -> float:
-        is_pointed_at = re.search(rf"\b(?:{role.cues})\b", question, re.IGNORECASE)
-        return max(POINTED_WEIGHT, role.weight * 1.25) if is_pointed_at else role.weight
+def pointed_roles(question: str) -> set[str]:
+    return {role.name for role in ROLES if re.search(rf"\b(?:{role.cues})\b", question, re.IGNORECASE)}
 
-    return {role.name: weight(role) for role in ROLES}
+
+def named_roles(question: str) -> set[str]:
+    """The roles that the question asks for in so many words, as it might name a file."""
+    found = re.findall(
+        r"\b(?:which|in the|do the|does the|to the) (doc|test|changelog|readme|example)", question.lower()
+    )
+    return {"docs" if role == "doc" else role for role in found}
+
+
+def role_weights(question: str) -> dict[str, float]:
+    pointed = pointed_roles(question)
+    return {
+        role.name: max(POINTED_WEIGHT, role.weight * 1.25) if role.name in pointed else role.weight
+        for role in ROLES
+    }

@@ -1,7 +1,8 @@
 """Collecting spans into evidence."""
 
 from ...core.evidence import Evidence, file_evidence
-from .ranking import Place, Ranker
+from .hits import Place
+from .ranking import Ranker
 from .spans import Span
 
 JOINED_LINES = 26
@@ -15,8 +16,7 @@ class Shown:
         self.pieces: list[Span | Evidence] = []
 
     def holds(self, place: Place) -> bool:
-        row = place.hit.chunk.start + place.at
-        return any(span.start <= row < span.end for span in self._spans_in(place.hit.entry.path))
+        return any(span.start <= place.row < span.end for span in self._spans_in(place.hit.entry.path))
 
     def add(self, span: Span) -> None:
         """Add the lines that are not shown yet. They join the spans of the same label that they touch."""

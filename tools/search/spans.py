@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from .hits import Hit, Place
 from .lines import indent
-from .ranking import Hit, Place
+from .traits import IMPORT
 
 WHOLE_LINES = 10
 BLOCK_LINES = 12
@@ -37,7 +38,7 @@ def span_in(hit: Hit, start: int, end: int) -> Span:
 def glimpse(place: Place) -> list[Span]:
     """The line with its neighbours, or all the code of a short definition. The line's own span is first."""
     hit, at, chunk = place.hit, place.at, place.hit.chunk
-    if _stands_alone(place):
+    if _stands_alone(place) or IMPORT.match(place.line):
         return [span_in(hit, at, _block_end(hit, at))._replace(stands_alone=True)]
     spans = _short_definition(hit)
     if not spans and at == hit.head:

@@ -7,28 +7,36 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...core.vocabulary import UNTELLING_WORDS
 from ...core.words import FILLER_WORDS, key_words, split_words
+from .fitted import fitted, weighed
 from .index import Entry, Index
-from .query import RESPELLED, Concept, Query, with_typo_mended
-from .roles import role_weights
+from .query import RESPELLED, Concept, Query, associations_of, with_typo_mended
+from .roles import named_roles, pointed_roles, role_weights
 from .terms import terms_of
 
 ROUGH_CANDIDATES = 2000
-CANDIDATES = 120
+CANDIDATES = 140
 MAX_NAMED_PATHS = 10
+NEAR_LINES = 10
 
-EMPHASIS = {"code": 1.3, "proper": 1.0, "phrase": 1.0, "word": 1.0, "framing": 0.2}
 # A name that the user spells out matters, so it counts as being in no more chunks than this.
 NAME_SPREAD = 20
-# Below 1, so that several ordinary words outweigh one that is rare by chance.
-RARITY_POWER = 0.75
-# What is left to a word of a compound name that was found whole, and to a word of a named file's path.
-PART_WEIGHT = 0.35
-PATH_WORD_WEIGHT = 0.1
+# In a smaller project no word would be rare, and a line's looks would outweigh its words.
+FEWEST_CHUNKS = 2000
 OTHER_FILE_WEIGHT = 0.6
 
 Matches = dict[int, float]
 """For each concept that a text holds, by its number: how surely, up to 1."""
+
+
+def merged(*many: Matches) -> Matches:
+    best: Matches = {}
+    for matches in many:
+        for number, strength in matches.items():
+            if strength > best.get(number, 0):
+                best[number] = strength
+    return best
 
 
 class _Found(NamedTuple):
@@ -41,7 +49,7 @@ class _Found(NamedTuple):
 
     @property
     def is_absent(self) -> bool:
-        if self.concept.kind in ("framing", "phrase") or self.concept.part_of:
+        if self.concept.kind in ("framing", "phrase", "association") or self.concept.part_of:
             return False
         return not self.exact and (self.concept.kind == "code" or not self.related)
 
@@ -50,11 +58,18 @@ class WeightedQuery:
     def __init__(self, query: Query, index: Index) -> None:
         self.wording = query
         self.index = index
+        self._chunk_count = max(index.chunk_count(), FEWEST_CHUNKS)
         self.files = _named_files(query, index)
-        self._found = [_look_up(concept, index) for concept in query.concepts]
+        self._found = [_look_up(concept, index) for concept in (*query.concepts, *associations_of(query))]
         self.concepts = [found.concept for found in self._found]
         self.path_concepts = self._only_in_paths()
-        self.weights = self._weigh()
+        self.concept_traits = [self._traits(number) for number in range(len(self.concepts))]
+        self.weights = [
+            math.exp(weighed(traits, fitted()["concept"])) if one.exact or one.concept.kind != "phrase" else 0
+            for one, traits in zip(self._found, self.concept_traits, strict=True)
+        ]
+        self._pointed_roles = pointed_roles(query.text)
+        self._named_roles = named_roles(query.text)
         self._roles = role_weights(query.text)
         self._namings: dict[str, Matches] = {}
         self._strengths: dict[str, Matches] = defaultdict(dict)
@@ -62,7 +77,7 @@ class WeightedQuery:
         for number, concept in enumerate(self.concepts):
             for term, strength in (concept.related | dict.fromkeys(concept.exact, 1.0)).items():
                 self._strengths[term][number] = strength
-            if self.weights[number] and not concept.part_of:
+            if self.weights[number] and not concept.part_of and concept.kind != "association":
                 self._spellings[_bare(concept.typed)] = number
 
     def absent(self) -> list[str]:
@@ -94,14 +109,28 @@ class WeightedQuery:
         if number is None:
             return {}
         concept = self.concepts[number]
-        sureness = 1.0 if concept.is_name else self.weights[number] / sum(self.weights)
+        sureness = 1.0 if concept.is_name else self.coverage({number: 1})
         return {number: sureness * (1.0 if concept.typed == name else 0.6)}
 
-    def worth(self, matches: Matches) -> float:
-        return math.fsum(self.weights[number] * strength for number, strength in matches.items())
+    def coverage(self, matches: Matches) -> float:
+        """The share of the typed query that the matches are."""
+        typed = [number for number, one in enumerate(self.concepts) if one.kind != "association"]
+        held = math.fsum(self.weights[number] * matches.get(number, 0) for number in typed)
+        return held and held / math.fsum(self.weights[number] for number in typed)
+
+    def file_traits(self, entry: Entry) -> dict[str, float]:
+        if entry.path in self.files or entry.path == self.index.scope or entry.role in self._named_roles:
+            return {"named_file": 1}
+        return {f"in_{entry.role}": 1, "pointed_at": entry.role in self._pointed_roles}
+
+    def named_row(self, entry: Entry) -> int | None:
+        """The row that the query names, if it lies in or near this chunk."""
+        typed, row = self.wording.line or ("", 0)
+        is_near = entry.chunk.start - NEAR_LINES <= row < entry.chunk.end + NEAR_LINES
+        return row if is_near and self.files.get(entry.path) == typed else None
 
     def prior(self, entry: Entry) -> float:
-        """How much a hit counts for the file that it is in."""
+        """Roughly how much a chunk counts for the file that it is in."""
         if entry.path in self.files or entry.path == self.index.scope:
             return 1.0
         return self._roles[entry.role] * (OTHER_FILE_WEIGHT if self.files else 1)
@@ -118,6 +147,8 @@ class WeightedQuery:
         entries += [entry for one in self.concepts if one.is_name for entry in self.index.named(one.typed)]
 
         def promise(entry: Entry) -> float:
+            if self.named_row(entry) is not None:
+                return math.inf
             # A long chunk holds more words by chance.
             return rough[entry.id] * self.prior(entry) / (1 + (entry.chunk.end - entry.chunk.start) / 250)
 
@@ -134,20 +165,32 @@ class WeightedQuery:
             number for number, one in enumerate(self.concepts) if words.intersection(key_words(one.typed))
         }
 
-    def _weigh(self) -> list[float]:
-        total = self.index.chunk_count()
-        found_whole = {found.concept.typed for found in self._found if found.exact}
-        weights: list[float] = []
-        for number, (concept, exact, related, _) in enumerate(self._found):
-            spread = len(exact) + len(related) / 2
-            spread = min(spread, NAME_SPREAD) if concept.is_name else spread
-            weight = EMPHASIS[concept.kind] * math.log(1 + (total + 1) / (spread + 2)) ** RARITY_POWER
-            if concept.part_of in found_whole:
-                weight *= PART_WEIGHT
-            if number in self.path_concepts:
-                weight *= PATH_WORD_WEIGHT
-            weights.append(0.0 if concept.kind == "phrase" and not exact else weight)
-        return weights
+    def _traits(self, number: int) -> dict[str, float]:
+        concept, exact, related, named = self._found[number]
+        spread = len(exact) + len(related) / 2
+        spread = min(spread, NAME_SPREAD) if concept.is_name else spread
+        plain = [one for one in self._found if one.concept.kind == "word" and not one.concept.part_of]
+        traits: dict[str, float] = {
+            concept.kind: 1,
+            "rarity": math.log(math.log(1 + (self._chunk_count + 1) / (spread + 2))),
+            "part": any(one.exact and one.concept.typed == concept.part_of for one in self._found),
+            "digits": concept.typed.isdigit(),
+            "presumed_digits": concept.typed.isdigit() and "premise" in self.wording.wishes,
+            "in_path": number in self.path_concepts,
+            # Each word of a long question says less.
+            "crowd": 0 if concept.kind == "code" else math.log(1 + len(plain)),
+        }
+        if concept.kind == "association":
+            stands_for = [one for one in plain if one.concept.exact[0] in concept.typed.split()]
+            traits["stands_in"] = any(not one.exact for one in stands_for)
+            traits["for_phrase"] = " " in concept.typed
+        elif concept.kind in ("word", "proper") and not concept.part_of:
+            traits["untelling"] = concept.exact[0] in UNTELLING_WORDS
+            traits["asking"] = concept.exact[0] in self.wording.asking
+            traits["beside_premise"] = "premise" in self.wording.wishes and not traits["asking"]
+            traits["in_a_name"] = bool(named)
+            traits["inflected"] = concept.typed.endswith(("ing", "ed", "ly"))
+        return traits
 
 
 def _bare(name: str) -> str:

@@ -9,6 +9,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from ...core.errors import Cancelled, ToolError
+from ..project.documents import parse_commented_json
 from ..project.roles import role_of
 from ..search.languages import language_of
 from ..tool import ToolContext
@@ -65,6 +66,14 @@ class ProjectSources:
     def _own_sources(self) -> list[str]:
         return [path for path in self.paths if language_of(path) and role_of(path) != "generated"]
 
+    @cached_property
+    def _own_package(self) -> str:
+        manifest = self.open("package.json")
+        try:
+            return str(parse_commented_json(manifest.text)["name"]) if manifest else ""
+        except (ValueError, LookupError, TypeError):
+            return ""
+
     def open(self, path: str) -> Source | None:
         if path not in self._opened:
             try:
@@ -107,6 +116,9 @@ class ProjectSources:
                 self.open(one) for one in self._named_like(path) if f"/{one}".endswith(f"/{installed[1]}")
             )
             return next((one for one in copies if one and _has_quote(one, frame)), None)
+        # A user's trace of this very package names it by its place in their node_modules.
+        if self._own_package and (inside := path.rpartition(f"node_modules/{self._own_package}/"))[1]:
+            return self.open(inside[2]) if inside[2] in self.paths else None
         if _FOREIGN.search(path):
             return None
         parts = path.split("/")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...core.evidence import Evidence, Finding, ToolResult, file_evidence, finding, tool_result
 from ...core.findings import describe_findings
 from ...core.text import clip, estimate_tokens
-from ..search.lines import counted, numbered, split_lines
+from ..search.lines import counted, indent, numbered, split_lines
 from .diagnosis import Diagnosis
 from .places import Place, ProjectSources
 from .scene import Scene, code
@@ -120,7 +120,7 @@ def _stretches(diagnoses: list[Diagnosis]) -> Iterator[_Stretch]:
             continue
         yield scene.source, max(scene.line - LINES_ABOVE, 1), min(scene.line + 1, len(scene.source.lines))
         if cause:
-            yield from ((one.source, one.line, one.line) for one in cause.shown)
+            yield from ((one.source, one.line, _statement_end(one.source, one.line)) for one in cause.shown)
         else:
             yield from map(_definition, _references(scene))
         for caller in _places(diagnosis)[1:2]:
@@ -146,9 +146,22 @@ def _references(scene: Scene) -> list[Binding]:
 
 
 def _definition(binding: Binding) -> _Stretch:
-    last = binding.node.end_point[0] + 1 if binding.function else binding.line
+    last = binding.node.end_point[0] + 1 if binding.function else _statement_end(binding.source, binding.line)
     return (
         binding.source,
         binding.line,
         min(last, binding.line + FUNCTION_LINES - 1, len(binding.source.lines)),
     )
+
+
+def _statement_end(source: Source, line: int) -> int:
+    """A table or a list that the line opens comes with its entries."""
+    lines, end = source.lines, line
+    opens = lines[line - 1].rstrip().endswith(("{", "[", "("))
+    while (
+        opens
+        and end < min(len(lines), line + FUNCTION_LINES)
+        and indent(lines[end]) > indent(lines[line - 1])
+    ):
+        end += 1
+    return end

@@ -1,6 +1,6 @@
 """Tables of everyday English, which tell the subject of a question from the words around it."""
 
-from ..core.words import key_words
+from .words import key_words
 
 # Words that belong to asking about code, and not to the thing asked about.
 _ASKING = """
@@ -38,7 +38,7 @@ together told too took total treat trigger true try turn type typical under unde
 user usual usually very via wait walk well went whatever whenever whole within without wonder word write
 written wrong yes yet
 argument class constant function method parameter variable
-apart except under wrote
+actual heard apart except under wrote
 architecture bug clarify elaborate entry expand framework helpful issue language layout search
 simpler structure
 c css go html Java JavaScript javascript Node npm Python Rust typescript
@@ -46,6 +46,11 @@ c css go html Java JavaScript javascript Node npm Python Rust typescript
 
 ASKING_WORDS = frozenset(key_words(_ASKING))
 UNTELLING_WORDS = ASKING_WORDS | frozenset(key_words(_UNTELLING))
-TRADE_WORDS = frozenset(key_words("api client default key port server support timeout use version"))
+# A question with only these words, beside a pasted error, asks why it fails and for nothing else.
+_FAILURE = """
+bad break cause crash debug diagnose error exception explain fail failure figure fix get give go happen help
+idea issue know look make mean miss need next now out problem see sense solve think trace traceback try up wrong
+"""
+FAILURE_WORDS = frozenset(key_words(_FAILURE))
 # Prose that looks like an identifier.
 HOUSEHOLD_NAMES = frozenset({"GitHub", "JavaScript", "Node.js", "PyPI", "TypeScript", "macOS"})

@@ -5,7 +5,8 @@ from .words import key_words
 # Words that belong to asking about code, and not to the thing asked about.
 _ASKING = """
 according answer app application call called code codebase come config configuration configured correct
-current currently declared default defined definition depend dependency describe end explain file find get
+current currently declared default defined definition depend dependency describe directory end explain file find
+folder get
 give go handle happen implemented imported include kind know library line listed located look make mean module
 name need number package pinned point program project question repo repository require right say see set
 someone something source specified summarise summarize support take thing tool two up use used using value
@@ -53,4 +54,6 @@ idea issue know look make mean miss need next now out problem see sense solve th
 """
 FAILURE_WORDS = frozenset(key_words(_FAILURE))
 # Prose that looks like an identifier.
-HOUSEHOLD_NAMES = frozenset({"GitHub", "JavaScript", "Node.js", "PyPI", "TypeScript", "macOS"})
+HOUSEHOLD_NAMES = frozenset(
+    {"GiB", "GitHub", "JavaScript", "KiB", "MiB", "Node.js", "PyPI", "TypeScript", "macOS"}
+)

@@ -68,6 +68,9 @@ class Case:
         pieces = (piece for result in results for piece in result["evidence"])
         lines = lines_of([Excerpt(one, dict(enumerate(one["text"].split("\n"))), True) for one in pieces])
         searches = self.searches or [result["search"] for result in results if "search" in result]
+        # The findings already show their own lines.
+        known = {(one["path"], one["line"]) for one in self.findings}
+        lines = [line for line in lines if (line.path, line.number) not in known]
         found = [likely_lines(search.get("leads", []), lines) for search in searches]
         return [*found, *([] for _ in self.parts)][: len(self.parts)]
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .checks.leads import SURE, Likely, Statement, states
+from .checks.leads import SURE, Statement, states
 from .checks.pointers import pointer
 from .checks.reading import Reading
 from .checks.support import Line
@@ -11,6 +11,7 @@ from .question import Question
 MAX_QUOTED = 2
 # A line that is less likely than this, and that no draft took up, is not worth the reader's time.
 WORTH_QUOTING = 0.05
+WORTH_ADDING = 0.2
 
 
 class Quotation(NamedTuple):
@@ -27,11 +28,23 @@ def completion(reading: Reading) -> Quotation | None:
         meant = next((one for one in likely[:1] if one.chance >= SURE), told)
         if meant is None or part.presumes or meant.statement.first.is_prose:
             continue
-        if further := _worth_following(meant, part):
+        if further := meant.onward(part):
             left_out += [] if _is_given(further[-1], reading.draft, part) else further
         elif not (part.wants_place or meant.statement.opens_function):
             left_out += [] if _is_given(meant.statement, reading.draft, part) else [meant.statement]
     return _quoting("The code has", left_out[:MAX_QUOTED])
+
+
+def other_reading(reading: Reading) -> Quotation | None:
+    """Beside a draft that is in doubt: the likeliest lines, where it gives none of their values."""
+    left_out = [
+        statement
+        for part, likely in zip(reading.case.parts, reading.case.likely, strict=True)
+        for best in likely[:1]
+        if best.chance >= WORTH_ADDING and not best.has_value_in(reading.draft, part)
+        for statement in (best.statement, *best.onward(part)[-1:])
+    ]
+    return _quoting("The likeliest line is", left_out[:MAX_QUOTED])
 
 
 def closest(readings: list[Reading]) -> Quotation | None:
@@ -50,34 +63,15 @@ def closest(readings: list[Reading]) -> Quotation | None:
 
 
 def _best_lines(readings: list[Reading], number: int) -> list[Statement]:
-    """A sure line and what it refers to. Else the line that a draft took its answer from, else the likeliest."""
+    """A sure line, else the one that a draft took its value from, else the likeliest. And where it leads."""
     part, likely = readings[0].case.parts[number], readings[0].case.likely[number]
-    taken_up = [one for reading in readings if (one := _taken_up(reading, number))]
-    sure = [one for one in likely[:1] if one.chance >= SURE]
-    ranked = [*sure, *taken_up, *(one for one in likely[:1] if one.chance >= WORTH_QUOTING)]
-    return [ranked[0].statement, *_worth_following(ranked[0], part)[-1:]] if ranked else []
-
-
-def _taken_up(reading: Reading, number: int) -> Likely | None:
-    part, told = reading.case.parts[number], reading.told[number]
-    if len(reading.case.parts) > 1 or (told and told.has_value_in(reading.draft, part)):
-        return told
-    opening = next(iter(reading.claims), "")
-    shown = (Statement((line,)) for line in reading.lines if line.path and not line.is_prose)
-    others = (Likely(0, statement, ()) for statement in shown)
-    return next((one for one in others if one.has_value_in(opening, part)), told)
-
-
-def _asks_beyond(part: Question) -> bool:
-    return "parent" in part.wishes
-
-
-def _worth_following(likely: Likely, part: Question) -> list[Statement]:
-    """A line that has a value of its own needs nothing more, unless a package is asked for."""
-    if part.wants_place and not _asks_beyond(part):
-        return []
-    is_enough = likely.statement.values(part) and not part.wishes & {"package", "version"}
-    return [] if is_enough else list(likely.trail[:MAX_QUOTED])
+    told = ((reading.told[number], reading.draft) for reading in readings)
+    ranked = [
+        *(one for one in likely[:1] if one.chance >= SURE),
+        *(one for one, draft in told if one and one.has_value_in(draft, part)),
+        *(one for one in likely[:1] if one.chance >= WORTH_QUOTING),
+    ]
+    return [ranked[0].statement, *ranked[0].onward(part)[-1:]] if ranked else []
 
 
 def _is_given(statement: Statement, draft: str, part: Question) -> bool:

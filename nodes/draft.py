@@ -29,7 +29,15 @@ CHAT = "You are Handrail, a helpful assistant for programmers. Answer the user b
 LOOK_UP = (
     "Answer the question from the project's files, in one short sentence. Copy names and values exactly."
 )
-# Without this after the question, a small model copies the files out. It would copy a worked example too.
+# One worked example makes a small model answer in a sentence. Without it, it copies the files out.
+EXAMPLE: list[ChatMessage] = [
+    {
+        "role": "user",
+        "content": "In the settings:\n```\nsize = 8\nidle = 25\n```\n\nQuestion: How big is the pool?",
+    },
+    {"role": "assistant", "content": "The pool's `size` is 8."},
+]
+# Now and then it copies the example instead, so a retry is told in words.
 BRIEFLY = "Answer in one short sentence, with the exact name or value from the code."
 EXPLAIN = (
     "Answer the question from the project's files, starting with the direct answer. State only what they "
@@ -95,8 +103,8 @@ def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[Chat
         f"Note: {pointed}" if pointed else DOUBT if case.question.presumes and not case.findings else "",
         "" if case.beside_trace else guidance,
         feedback,
-        f"Question: {question}\n{BRIEFLY}" if is_short else f"Question: {question}",
-        history=history,
+        f"Question: {question}\n{BRIEFLY}" if is_short and feedback else f"Question: {question}",
+        history=[*EXAMPLE, *history] if is_short and case.question.is_english and not feedback else history,
     )
 
 

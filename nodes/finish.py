@@ -8,20 +8,19 @@ from ..core.state import State, Update
 from ..core.text import clip_middle, estimate_tokens
 from .case import Case
 from .checks.assess import sound_part
-from .checks.pointers import pointers
 from .checks.reading import Reading
-from .closest import closest, completion
+from .closest import completion
 from .conversation import remember
 from .draft import Written, read
-from .known import ABSENT_AFTER_FAILING, absence, fenced, known_answer, listed
+from .instead import found_instead
+from .known import fenced, known_answer, listed
+from .sources import sources_of_findings, unique
 from .steps import ASKED
 
-CLOSEST_LINES = 3
 OUTPUT_CHARS = 2000
 UNFINISHED = {"done": "Stopped early", "not_done": "Not done"}
 NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
 LEFT_OUT = "I left out what I could not confirm."
-NO_MORE = "I could confirm nothing more."
 PROPOSAL = "The model's explanation and proposed fix (not applied or tested):"
 
 
@@ -45,7 +44,7 @@ def finish(state: State, ports: Ports) -> Update:
         reading = read(written, case)
         # Even with review off, neither a blank nor half an answer is given.
         if best["faults"] or not (written["complete"] and written["text"]):
-            text, status, sources = _found_instead(readings)
+            text, status, sources = found_instead(readings)
         else:
             text, status, sources = _passed(reading, "unchecked" if best["faults"] is None else "grounded")
         # Lines that code pointed at were picked from the whole file, so nothing was lost to a cut.
@@ -94,29 +93,7 @@ def _passed(reading: Reading, status: Status) -> tuple[str, Status, list[Source]
         )
     if any(found["kind"] == "error" for found in case.findings) and not case.beside_trace:
         text = f"{PROPOSAL}\n\n{text}"
-    return text, status, _unique([*_sources_of_findings(case), *sources])
-
-
-def _found_instead(readings: list[Reading]) -> tuple[str, Status, list[Source]]:
-    """A draft that still fails is not given. The user gets what code found."""
-    reading, case = readings[-1], readings[-1].case
-    quoted = closest(readings)
-    if case.findings and not (case.beside_trace and quoted):
-        return "", "grounded", _unique([*_sources_of_findings(case)])
-    may_be_absent = case.is_about_project and not (
-        case.question.wants_change or pointers(case, reading.lines)
-    )
-    if may_be_absent and not case.findings and (absent := absence(case, least_chance=ABSENT_AFTER_FAILING)):
-        return absent.text, absent.status, list(absent.sources)
-    if quoted:
-        return f"{quoted.text} {NO_MORE}", "unconfirmed", _unique([line.source() for line in quoted.lines])
-    words = set(case.question.subject_words)
-    nearest = sorted(reading.lines, key=lambda line: -line.closeness(words))[:CLOSEST_LINES]
-    sources = _unique([line.source() for line in nearest if line.words & words])
-    advice = (
-        "The sources are the closest lines that I found." if sources else "Try naming a file or a function."
-    )
-    return f"I could not confirm an answer. {advice}", "unconfirmed", sources
+    return text, status, unique([*sources_of_findings(case), *sources])
 
 
 def _asked_output(case: Case) -> list[str]:
@@ -134,26 +111,6 @@ def _may_mean_the_project(case: Case) -> bool:
     question = case.question
     is_plain = question.asks and not (question.sounds_general or question.wants_proposal)
     return bool(case.absent_subjects) and is_plain and not case.is_about_project
-
-
-def _sources_of_findings(case: Case) -> list[Source]:
-    """The places of findings, where the evidence holds that line."""
-    lines = {
-        (evidence["path"], number): text
-        for group in case.evidence_by_call
-        for evidence in group
-        if evidence["kind"] == "file"
-        for number, text in enumerate(evidence["text"].split("\n"), evidence["line"] or 1)
-    }
-    return [
-        {"path": path, "line": line, "text": lines[path, line].strip()[:200]}
-        for path, line in ((found["path"], found["line"]) for found in case.findings)
-        if path and line and (path, line) in lines
-    ]
-
-
-def _unique(sources: list[Source | None]) -> list[Source]:
-    return list({(source["path"], source["line"]): source for source in sources if source}.values())
 
 
 def _cuts(reading: Reading, ports: Ports) -> list[str]:

@@ -103,8 +103,9 @@ def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Por
     steps = [*map(missing_step, missing), *file_steps(paths["found"], query, most_chars)]
     if len(question.parts) > 1:
         first, *others = question.parts
-        # A later part often leans on the first for its subject.
-        leaning = [f"{part} {first}" if Question(part).refers_back else part for part in others]
+        # A later part often leans on the first for its subject. With no name there, "it" is the project.
+        leans = Question(first).names or Question(first).wants_place
+        leaning = [f"{part} {first}" if leans and Question(part).refers_back else part for part in others]
         return [*steps, *(search_step(clip(part, MAX_QUERY_CHARS)) for part in [first, *leaning])]
     return [*steps, search_step(query)] if searches_all else steps
 

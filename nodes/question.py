@@ -8,7 +8,7 @@ from ..core.paths import looks_like_file, path_tokens
 from ..core.text import clip_middle
 from ..core.vocabulary import ASKING_WORDS, HOUSEHOLD_NAMES, UNTELLING_WORDS
 from ..core.words import FILLER_WORDS, key_words, split_words
-from ..tools.search.query import read_query
+from ..tools.search.query import is_foreign, read_query
 from ..tools.search.wishes import premise_of
 from . import cues
 
@@ -96,7 +96,7 @@ class Question:
         """Other languages' words are absent from most code, which says nothing about the subject."""
         words = split_words(re.sub(cues.CODE_NAME, " ", self.text))
         common = sum(word in FILLER_WORDS and len(word) > 2 for word in words)
-        return common > 0 or (len(words) <= 3 and self.text.isascii())
+        return common > 0 or (self.text.isascii() and (len(words) <= 3 or not any(map(is_foreign, words))))
 
     @cached_property
     def asks(self) -> bool:

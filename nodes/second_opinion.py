@@ -28,11 +28,13 @@ def second_opinion(reading: Reading, ports: Ports) -> Review | None:
     for number in reading.doubted_parts:
         part, told = reading.case.parts[number], reading.told[number]
         rivals = [one for one in reading.case.likely[number] if not one.is_told_by(reading.draft, part)]
+        if told is None:
+            return {"verdict": "RETRY", "by": "checks", "feedback": DOUBT}
         if not rivals:
             continue
         # A model that only guesses takes the first or the last, so the draft's line is neither.
         choices = rivals[: CHOICES - 1]
-        choices[2:2] = [told] if told else []
+        choices[2:2] = [told]
         try:
             picked = _pick(part.text, choices, ports)
         except Refused:

@@ -73,6 +73,8 @@ def _pointed(case: Case) -> list[Excerpt]:
         if not (lines := found.lines if found else _sure_lines(likely, case.parts[number], excerpts)):
             return []
         wanted += lines
+        if found and likely and likely[0].statement.first.text == lines[0].text:
+            wanted += [line for one in likely[0].onward(case.parts[number]) for line in one.lines]
     places = {(line.path, line.number) for line in wanted}
     narrowed: list[Excerpt] = []
     for excerpt in excerpts:

@@ -65,7 +65,14 @@ def interval(scored: Sequence[Scored]) -> tuple[float, float]:
 def _sections(model: str, systems: BySystem) -> Iterator[str]:
     yield f"## {model}"
     yield table(
-        ["System", "Right", "95% interval", "Wrong, yet `grounded`", "Absent, reported as absent"],
+        [
+            "System",
+            "Right",
+            "95% interval",
+            "Right, but `unconfirmed`",
+            "Wrong, yet `grounded`",
+            "Absent, reported as absent",
+        ],
         (_accuracy(name, scored) for name, scored in systems.items()),
     )
     yield "### Cost"
@@ -101,11 +108,13 @@ def _sections(model: str, systems: BySystem) -> Iterator[str]:
 
 def _accuracy(name: str, scored: list[Scored]) -> list[str]:
     misleading = share(one.row.status == "grounded" and not one.right for one in scored)
+    # Without this, calling everything unconfirmed would look like a gain.
+    hesitant = share(one.row.status == "unconfirmed" and one.right for one in scored)
     return [
         name,
         share(one.right for one in scored),
         "{:.0%} to {:.0%}".format(*interval(scored)),
-        misleading if name in VARIANTS else "gives no status",
+        *((hesitant, misleading) if name in VARIANTS else ("gives no status",) * 2),
         share(one.right for one in scored if one.question.kind == "absent"),
     ]
 

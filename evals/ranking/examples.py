@@ -82,7 +82,8 @@ def _example(labelled: Labelled, ranker: Ranker) -> Example | None:
     lines = [(hit.entry.path, hit.chunk.start + at + 1) for hit, at, _, _ in rows]
     right = np.array([line in labelled.lines for line in lines])
     may_be_right = [
-        is_near(line, labelled.lines) or (bool(hit.matches[at]) and _holds_answer(hit.lines[at], labelled))
+        is_near(line, labelled.lines | labelled.later)
+        or (bool(hit.matches[at]) and _holds_answer(hit.lines[at], labelled))
         for line, (hit, at, _, _) in zip(lines, rows, strict=True)
     ]
     return Example(

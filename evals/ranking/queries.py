@@ -25,6 +25,8 @@ class Labelled(NamedTuple):
     """Any of them is a right first hit."""
     accept: tuple[str, ...] = ()
     """Another line that holds these patterns may be right as well, so it does not count as a miss."""
+    later: frozenset[tuple[str, int]] = frozenset()
+    """Nor do these."""
 
 
 def labelled_queries() -> list[Labelled]:
@@ -41,7 +43,14 @@ def labelled_queries() -> list[Labelled]:
 def _searches(question: Question) -> list[Labelled]:
     lines = frozenset((place.path, place.line) for place in question.gold)
     queries = _trace_queries(question) if question.kind == "trace" else _queries(question) if lines else []
-    return [Labelled(question.package, question.kind, query, lines, question.accept) for query in queries]
+    # The second hop is reached from the first, and need not rank by itself.
+    later = lines - {
+        (one.path, one.line) for one in question.gold[: 1 if question.kind == "two_hops" else None]
+    }
+    return [
+        Labelled(question.package, question.kind, query, lines - later, question.accept, later)
+        for query in queries
+    ]
 
 
 def _trace_queries(question: Question) -> list[str]:

@@ -1,5 +1,6 @@
 """Numbers that a draft worked out, which stand in no file."""
 
+import math
 import re
 from collections import Counter
 from itertools import permutations
@@ -12,6 +13,8 @@ from .support import Line, plain_number
 
 # Changes of unit that a right answer makes without saying so: time, bytes, percent.
 _UNIT_FACTORS = (24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 1024**2)
+_FACTOR = r"\d{1,9}(?: ?(?:\*\*|<<) ?\d{1,2}(?!\d))?"
+_PRODUCT = re.compile(rf"(?<![\w.])(?=\d+ ?[*<]){_FACTOR}(?: ?\* ?{_FACTOR}){{0,5}}")
 
 
 def is_arithmetic(fact: Fact, known: set[str], lines: list[Line]) -> bool:
@@ -21,19 +24,22 @@ def is_arithmetic(fact: Fact, known: set[str], lines: list[Line]) -> bool:
     except ValueError:
         return False
     stated = [plain_number(number) for number in NUMBER.findall(fact.sentence) if number.count(".") < 2]
-    others = [number for number in dict.fromkeys(stated) if number != plain_number(fact.text)]
-    others = [number for number in others if re.fullmatch(r"[\d.]+", number)]
+    others = [number for number in dict.fromkeys([*stated, *known]) if number != plain_number(fact.text)]
+    others = [number for number in others if re.fullmatch(r"\d+(?:\.\d+)?", number)]
     given = [float(number) for number in others if number in known]
     pairs = [(float(a), float(b)) for a, b in permutations(others, 2) if a in known or b in known]
-    results = [result for a, b in pairs for result in (a + b, a - b, a * b, a / (b or 1))]
+    results = [result for a, b in pairs for result in (a + b, a - b, a - b + 1, a * b, a / (b or 1))]
     results += [result for a in given for factor in _UNIT_FACTORS for result in (a * factor, a / factor)]
-    for line in lines:
-        for product in re.findall(r"\d+(?:\s*\*\s*\d+)+", line.text):
-            total = 1.0
-            for factor in product.split("*"):
-                total *= int(factor)
-            results += [total, *(total / factor for factor in _UNIT_FACTORS)]
+    for product in (found for line in lines for found in _PRODUCT.findall(line.text)):
+        total = math.prod(map(_factor, re.split(r"(?<!\*)\*(?!\*)", product)))
+        results += [total, *(total / factor for factor in _UNIT_FACTORS)]
     return any(abs(result - value) < 0.01 for result in results)
+
+
+def _factor(text: str) -> float:
+    """`60`, `2**16` or `1 << 20`."""
+    base, *power = map(int, re.findall(r"\d+", text))
+    return float(base << power[0] if "<" in text else base ** (power[0] if power else 1))
 
 
 def counts(excerpts: list[Excerpt], words: set[str]) -> set[str]:

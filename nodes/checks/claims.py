@@ -14,19 +14,22 @@ _LIST_MARK = re.compile(r"^[ \t]*(?:[-*#>]+|\d+[.)])[ \t]+", re.MULTILINE)
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)")
 NUMBER = re.compile(r"(?<![\w.])(?<![A-Z]{2}-)(?<!\d-)v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
 _FOLDER = re.compile(r"(?<!\S)[~.]?/[\w./-]*\w")
+_IN_FOLDER = re.compile(r"[\w.-]+(?:/[\w.-]+)*/[\w-]+\.[a-z]{2,6}")
 _LINE_NUMBER = re.compile(r"\blines? \d+(?:\s*(?:-|to|and)\s*\d+)?|(?<=[a-z]):\d+\b", re.IGNORECASE)
 # Sentences that propose something new, or speak of the world at large, claim nothing about the project.
 _NOT_A_CLAIM = re.compile(
     r"^(?:try|consider|add|change|replace|rename|install|remove|wrap|fix|propos\w+|suggest\w*|to \w+|use)\b"
     r"|^(?:if you (?:want|need|prefer)|alternatively|otherwise|for (?:comparison|reference)|by contrast)\b"
-    r"|^In (?-i:[A-Z][A-Za-z]*), |\byou (?:could|can|should|might|may|would|need|will need)\b"
+    r"|^In (?-i:[A-Z][A-Za-z]*|(?:most )?[a-z]+s), |\byou (?:could|can|should|might|may|would|need|will need)\b"
     r"|\b(?:for example|for instance|e\.g\.)|\bI(?: would|'d)? (?:suggest|recommend|propose)\b"
-    r"|\b(?:a|one|possible|the) fix\b|\b(?:in general|generally|typically|usually|commonly|by convention)\b",
+    r"|\b(?:a|one|possible|the) fix\b|\b(?:in general|generally|typically|usually|commonly|by (?:\w+ )?convention)\b",
     re.IGNORECASE,
 )
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
-_EXAMPLE = re.compile(r"\b(?:examples?|usage|like (?:this|so)|use it|call it|run)\b", re.IGNORECASE)
+_EXAMPLE = re.compile(
+    r"\b(?:examples?|usage|like (?:this|so)|use|call it|run|write|pass|enable)\b", re.IGNORECASE
+)
 _GENERALITY = re.compile(r"\b(?:generally|typically|usually|commonly)\b", re.IGNORECASE)
 
 FactKind = Literal["path", "name", "number", "quotation", "line"]
@@ -76,7 +79,9 @@ def facts_in(sentence: str) -> list[Fact]:
     def add(kind: FactKind, texts: Iterable[str]) -> None:
         found.extend(Fact(kind, text, sentence) for text in texts)
 
-    paths = [token for token in path_tokens(sentence) if looks_like_file(token)]
+    paths = [
+        token for token in path_tokens(sentence) if looks_like_file(token) or _IN_FOLDER.fullmatch(token)
+    ]
     add("path", paths)
     add("line", NUMBER.findall(" ".join(_LINE_NUMBER.findall(sentence))))
     rest = _LINE_NUMBER.sub(" ", sentence)

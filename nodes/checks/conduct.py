@@ -7,9 +7,14 @@ from .claims import sentences
 from .reading import NEGATION, Reading
 from .support import mentions
 
+# Whatever else a model says that it did would have taken a command.
+_ONLY_READING = (
+    r"(?:search|look|check|review|examin|inspect|scann|notic|locat|identifi|mention|assum|need|trac|follow"
+    r"|analy[sz]|explain|list|includ|us|omitt|show|describ|miss|ask|quot|count|suggest|propos|add|chang|defin)ed\b"
+)
 _RAN = re.compile(
     r"\b(?:I|we(?! run\b))(?:'ve| have| just| also| then| already)* "
-    r"(?:ran|run|executed|tested|built|installed|reproduced|tried)\b"
+    rf"(?!{_ONLY_READING})(?:\w{{2,}}ed|(?:re)?r[au]n|built|made|sent|spun|hit)\b"
     r"|\b(?:after|by|when|on) (?:I )?(?:running|executing)\b.*\b(?:I|confirm\w*|showed|printed|passed|got)\b"
     r"|\b(?:running|executing) .{1,60}?\b(?:confirm(?:s|ed)|showed|printed|gave|returned|passed)\b"
     r"|\b(?:was|were|has been|have been) (?:run|executed)\b",

@@ -12,7 +12,7 @@ from .focus import lines_about
 from .leads import states
 from .places import asked_places
 from .reading import NEGATION, Reading
-from .support import Line, is_common_term, mentions, plain_number, supporting
+from .support import Line, is_common_term, lines_of, mentions, plain_number, supporting
 from .values import asked_settings
 
 _CLAUSE_END = re.compile(r"[,;] |\b(?:and|but|while|whereas|so|because|since)\b")
@@ -34,6 +34,7 @@ def unsupported_facts(reading: Reading) -> Iterator[Fact]:
         # What the user presumed is not shown to be true by their saying it.
         is_denied = _is_denied(fact) or bool(NEGATION.match(reading.draft))
         is_presumed = reading.case.question.presumes and not is_denied and not reading.case.findings
+        is_presumed = is_presumed and bool(supporting(fact, lines_of([], reading.case.question.premise.text)))
         if is_presumed or not supporting(fact, reading.said_by_user):
             yield fact
 
@@ -46,7 +47,7 @@ def _is_worked_out(fact: Fact, known: set[str], reading: Reading) -> bool:
 
 def neighbours_values(reading: Reading) -> Iterator[str]:
     """A value that is in the evidence, but belongs to another key than the one that it is given for."""
-    for fact in reading.facts:
+    for fact in () if reading.case.findings else reading.facts:
         if fact in reading.new_facts and any(setting.holds(fact) for setting in reading.settings):
             said = Question(_clause(fact).replace(fact.text, " "))
             meant = asked_settings(said, reading.settings) if said.subject_words else []
@@ -64,7 +65,7 @@ def neighbours_values(reading: Reading) -> Iterator[str]:
 
 def other_owners_values(reading: Reading) -> Iterator[str]:
     """A value from a table of a configuration file, given for something that the table is not about."""
-    if not reading.case.is_look_up or len(reading.case.parts) > 1:
+    if not (reading.case.is_look_up and reading.case.question.is_english) or len(reading.case.parts) > 1:
         return
     asked = set(reading.case.parts[0].telling_words)
     spoken_of = asked | set(key_words(reading.draft))
@@ -144,7 +145,9 @@ def _stray_premises(reading: Reading) -> list[Fact]:
     """Presumed values that the draft repeats, and that stand only on lines about something else."""
     question = reading.case.question
     about = lines_about(question, reading.lines)
-    presumed = {fact.text for fact in facts_in(question.text) if fact.kind != "path"} - set(question.names)
+    presumed = {fact.text for fact in facts_in(question.premise.text) if fact.kind != "path"} - set(
+        question.names
+    )
     repeated = [fact for fact in reading.facts if fact.text in presumed and not _is_denied(fact)]
     is_refuted = NEGATION.match(reading.draft)
     return [] if is_refuted else [fact for fact in repeated if not supporting(fact, about)]

@@ -81,6 +81,13 @@ class Likely:
     def statements(self) -> tuple[Statement, ...]:
         return (self.statement, *self.trail)
 
+    def onward(self, question: Question) -> tuple[Statement, ...]:
+        """As much of the trail as the answer needs. A line with a value of its own seldom needs any."""
+        asks_beyond = not question.wishes.isdisjoint({"package", "parent", "version"})
+        runs_script = (self.statement.first.path or "").endswith("package.json")
+        is_enough = question.wants_place or self.statement.values(question)
+        return () if is_enough and not (asks_beyond or runs_script) else self.trail[:2]
+
     def has_value_in(self, draft: str, question: Question) -> bool:
         return any(states(draft, value) for one in self.statements for value in one.values(question))
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from ...core.evidence import Source
 from ...core.findings import describe_findings
@@ -13,7 +14,7 @@ from ..excerpts import Excerpt
 from ..question import Question
 from .claims import Fact, claims, facts
 from .focus import lines_about
-from .leads import SURE, Likely
+from .leads import SURE, Likely, Statement
 from .pointers import plausible_settings, pointer, pointers
 from .premises import Correction, correction
 from .support import Line, lines_of, supporting
@@ -46,15 +47,25 @@ class Reading:
 
     @cached_property
     def told(self) -> list[Likely | None]:
-        """For each part, the likeliest line that the draft takes something from."""
+        """For each part, the line that the draft rests on. A value shows that better than a name."""
         shown = {(line.path, line.number) for line in self.lines}
+
+        is_alone = len(self.case.parts) == 1
 
         def told_one(part: Question, likely: list[Likely]) -> Likely | None:
             seen = [one for one in likely if (one.statement.first.path, one.statement.first.number) in shown]
-            # A value shows better than a name where the draft comes from.
-            by_value = (one for one in seen if one.has_value_in(self.draft, part))
-            return next(by_value, None) or next(
-                (one for one in seen if one.is_told_by(self.draft, part)), None
+            # Search may have shown a line without counting it among the likely ones.
+            others = (
+                Likely(0, Statement((line,)), ()) for line in self.lines if line.path and likely and is_alone
+            )
+            return next(
+                chain(
+                    (one for one in seen if one.has_value_in(self.draft, part)),
+                    (one for one in seen[:1] if one.chance >= SURE and one.is_told_by(self.draft, part)),
+                    (one for one in others if one.has_value_in(self.draft, part)),
+                    (one for one in seen if one.is_told_by(self.draft, part)),
+                ),
+                None,
             )
 
         return [*map(told_one, self.case.parts, self.case.likely)]
@@ -67,7 +78,7 @@ class Reading:
             number
             for number, told in enumerate(self.told if case.is_look_up else ())
             if len(case.likely[number]) > 1
-            and not (told and told.chance >= SURE)
+            and not (told.chance >= SURE if told else case.parts[number].is_yes_or_no)
             and not pointer(case, number, self.lines)
         ]
 

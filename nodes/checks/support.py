@@ -13,6 +13,7 @@ from ..question import code_names
 from .claims import NUMBER, Fact
 
 _EXAMPLE_ROLES = frozenset({"changelog", "docs", "generated", "lock", "readme", "test", "translation"})
+_VERSION_IN_NAME = re.compile(r"[A-Za-z]v(\d+)[._](\d+)")
 _FOLDER_START = re.compile(r"[~.]?/\w")
 _PROSE = re.compile(r"^\s*(?:#|//|/?\*|>>>|\.\. |:\w+[ :])|:\w+:`|``")
 
@@ -36,7 +37,8 @@ class Line:
 
     @cached_property
     def numbers(self) -> set[str]:
-        return {plain_number(number) for number in NUMBER.findall(self.text)}
+        in_names = {".".join(pair) for pair in _VERSION_IN_NAME.findall(self.text)}
+        return in_names | {plain_number(number) for number in NUMBER.findall(self.text)}
 
     @property
     def is_prose(self) -> bool:
@@ -106,7 +108,10 @@ def _holding_name(name: str, lines: list[Line]) -> list[Line]:
 
     # `Cache.connect` stands in the evidence as a class and its method.
     parts = [holding(part) for part in name.split(".") if part]
-    return holding(name) or (parts[-1] if parts and all(parts) else [])
+    # And `app.silent` as `this.silent`: a caller has its own name for the object.
+    own = re.fullmatch(r"[a-z]\w*(\.\w+)", name)
+    inside = (holding(f"this{own[1]}") or holding(f"self{own[1]}")) if own else []
+    return holding(name) or inside or (parts[-1] if parts and all(parts) else [])
 
 
 def _holding_quotation(text: str, lines: list[Line]) -> list[Line]:

@@ -81,7 +81,8 @@ def read_query(text: str) -> Query:
     text = _APOSTROPHE.sub("", _UNSPACED_EDGE.sub(" ", unicodedata.normalize("NFC", text)))
     named_line = _NAMED_LINE.search(text)
     text = _NAMED_LINE.sub(r"\1", _SETTING_ASIDE.sub("", text))
-    tokens = list(TOKEN.finditer(text))
+    # A number that is taken for granted may be wrong, and would only find the lines that share it by chance.
+    tokens = [token for token in TOKEN.finditer(text) if not ("premise" in wishes and token[0].isdigit())]
     # "shut down" may be written shutdown.
     joined: dict[str, dict[str, float]] = {}
     for first, second in pairwise(token[0].lower() for token in tokens):
@@ -211,3 +212,8 @@ def _associations() -> dict[tuple[str, ...], list[str]]:
     for phrase, words in table.items():
         found.setdefault(tuple(map(stem, split_words(phrase))), []).extend(key_words(words))
     return found
+
+
+def is_foreign(word: str) -> bool:
+    """Whether it is one of the small words of another language."""
+    return word in read_facts(__file__, "vocabulary.toml")["foreign_framing"].split()

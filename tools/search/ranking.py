@@ -96,7 +96,8 @@ class Ranker:
             "name": query.naming(hit.chunk.name),
             "spelled_owner": self._spelled_owners(hit),
         }
-        return Signals(held, chunk_traits(hit, len(self.lines(path))) | query.file_traits(hit.entry))
+        traits = chunk_traits(hit, len(self.lines(path))) | query.file_traits(hit.entry)
+        return Signals(held, traits | {"lacks_names": query.lacks_names(merged(hit.context, *hit.matches))})
 
     def line_signals(self, hit: Hit) -> Iterator[tuple[int, Signals]]:
         """For each line that has a word of the query or a value, and all the code of a named definition."""

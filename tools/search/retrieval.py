@@ -96,15 +96,24 @@ def _show_places(ranker: Ranker, places: list[Place], shown: Shown) -> dict[int,
             shown.add(span)
         chunk = place.hit.chunk
         if in_depth and rank < LEADING_PLACES:
-            targets = trail(ranker, place, [] if rank else spans)
-            trails[id(place)] = [one for one in targets if rank == 0 or one.hit.chunk.kind == "value"]
-            for span in (span for target in trails[id(place)] for span in glimpse(target)):
-                shown.add(span)
+            trails[id(place)] = _follow(ranker, place, None if rank else spans, shown)
         if in_depth and rank == 0 and is_named and chunk.kind == "class" and not place.is_setting:
             _list_members(ranker, Span(place.hit.entry.path, chunk.start, chunk.part_end, chunk.label), shown)
-        if len(shown.pieces) >= MAX_PIECES:
+        if len(shown.pieces) >= MAX_PIECES - 1:
             break
+    # A likely line that came with a better one's neighbours may still name a constant.
+    for place in places[:LEADING_PLACES] if in_depth else ():
+        if id(place) not in trails:
+            trails[id(place)] = _follow(ranker, place, None, shown)
     return trails
+
+
+def _follow(ranker: Ranker, place: Place, spans: list[Span] | None, shown: Shown) -> list[Place]:
+    """Show what the spans around the place refer to. With none, only the constants on its own line."""
+    targets = [one for one in trail(ranker, place, spans or []) if spans or one.hit.chunk.kind == "value"]
+    for span in (span for target in targets for span in glimpse(target)):
+        shown.add(span)
+    return targets
 
 
 def _varied(places: list[Place], shown: Shown) -> Iterator[Place]:

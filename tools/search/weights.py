@@ -70,6 +70,8 @@ class WeightedQuery:
         ]
         self._pointed_roles = pointed_roles(query.text)
         self._named_roles = named_roles(query.text)
+        in_code = {at for at, one in enumerate(self._found) if one.concept.kind == "code" and one.exact}
+        self._names = in_code - self.path_concepts
         self._roles = role_weights(query.text)
         self._namings: dict[str, Matches] = {}
         self._strengths: dict[str, Matches] = defaultdict(dict)
@@ -119,9 +121,16 @@ class WeightedQuery:
         return held and held / math.fsum(self.weights[number] for number in typed)
 
     def file_traits(self, entry: Entry) -> dict[str, float]:
-        if entry.path in self.files or entry.path == self.index.scope or entry.role in self._named_roles:
+        if entry.path in self.files or entry.path == self.index.scope:
             return {"named_file": 1}
+        if entry.role in self._named_roles:
+            # Twice, since a file that is named also earns for the words of its path.
+            return {"named_file": 2}
         return {f"in_{entry.role}": 1, "pointed_at": entry.role in self._pointed_roles}
+
+    def lacks_names(self, matches: Matches) -> bool:
+        """Whether the query has identifiers of this project, and the matches hold none of them."""
+        return bool(self._names) and self._names.isdisjoint(matches)
 
     def named_row(self, entry: Entry) -> int | None:
         """The row that the query names, if it lies in or near this chunk."""
@@ -175,7 +184,6 @@ class WeightedQuery:
             "rarity": math.log(math.log(1 + (self._chunk_count + 1) / (spread + 2))),
             "part": any(one.exact and one.concept.typed == concept.part_of for one in self._found),
             "digits": concept.typed.isdigit(),
-            "presumed_digits": concept.typed.isdigit() and "premise" in self.wording.wishes,
             "in_path": number in self.path_concepts,
             # Each word of a long question says less.
             "crowd": 0 if concept.kind == "code" else math.log(1 + len(plain)),

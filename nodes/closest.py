@@ -79,7 +79,7 @@ def _is_given(statement: Statement, draft: str, part: Question) -> bool:
         return (statement.first.path or "") in draft
     if values := statement.values(part):
         return any(states(draft, value) for value in values)
-    return part.wishes.isdisjoint({"parent", "package"})
+    return part.wishes.isdisjoint({"beyond_parent", "package"})
 
 
 def _quoting(opening: str, statements: list[Statement]) -> Quotation | None:

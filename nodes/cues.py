@@ -121,7 +121,8 @@ EXPLANATION = _cue(
 # These ask for a lot, unless the message goes on to say what kind of answer it wants.
 OVERVIEW = _cue(r"\b(?:all|every|each)\b|\bwhat(?:'s| is) (?:in|an?)\b|^(?:read|show|open|print|list)\b")
 ABOUT_FAILURE = _cue(
-    r"^\W*(?:why|how come|any ideas?|help)\b|\bwhy (?:is|does|did|do|am)\b|\b(?:going on|wrong|happen(?:ed|ing))\W*$"
+    r"^\W*(?:why|how come|any ideas?|help)\b|\bwhy (?:is|does|did|do|am)\b"
+    r"|\b(?:going on|wrong|happen(?:ed|ing))\W*$"
     r"|\b(?:fix|solve|debug|caus\w+|mean)(?: (?:this|it|that))?\W*$"
 )
 CHANGE = _cue(

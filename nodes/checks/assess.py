@@ -13,6 +13,7 @@ from .grounding import (
     neighbours_values,
     other_owners_values,
     unsupported_facts,
+    wrong_parents_places,
     wrong_places,
 )
 from .reading import Reading
@@ -22,6 +23,7 @@ PROJECT_CHECKS = (
     neighbours_values,
     other_owners_values,
     contradicted_settings,
+    wrong_parents_places,
     wrong_places,
     invented_facts,
     unrun_commands,

@@ -20,9 +20,11 @@ _LINE_NUMBER = re.compile(r"\blines? \d+(?:\s*(?:-|to|and)\s*\d+)?|(?<=[a-z]):\d
 _NOT_A_CLAIM = re.compile(
     r"^(?:try|consider|add|change|replace|rename|install|remove|wrap|fix|propos\w+|suggest\w*|to \w+|use)\b"
     r"|^(?:if you (?:want|need|prefer)|alternatively|otherwise|for (?:comparison|reference)|by contrast)\b"
-    r"|^In (?-i:[A-Z][A-Za-z]*|(?:most )?[a-z]+s), |\byou (?:could|can|should|might|may|would|need|will need)\b"
+    r"|^In (?-i:[A-Z][A-Za-z]*|(?:most )?[a-z]+s), "
+    r"|\byou (?:could|can|should|might|may|would|need|will need)\b"
     r"|\b(?:for example|for instance|e\.g\.)|\bI(?: would|'d)? (?:suggest|recommend|propose)\b"
-    r"|\b(?:a|one|possible|the) fix\b|\b(?:in general|generally|typically|usually|commonly|by (?:\w+ )?convention)\b",
+    r"|\b(?:a|one|possible|the) fix\b"
+    r"|\b(?:in general|generally|typically|usually|commonly|by (?:\w+ )?convention)\b",
     re.IGNORECASE,
 )
 

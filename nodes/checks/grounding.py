@@ -9,7 +9,7 @@ from ..question import Question
 from .arithmetic import counts, is_arithmetic
 from .claims import Fact, facts_in
 from .focus import lines_about
-from .leads import states
+from .leads import SURE, states
 from .places import asked_places
 from .reading import NEGATION, Reading
 from .support import Line, is_common_term, lines_of, mentions, plain_number, supporting
@@ -119,6 +119,18 @@ def wrong_places(reading: Reading) -> Iterator[str]:
             ]
         if is_asked and places and stated and not any(supporting(fact, places) for fact in stated):
             yield f"{part.sole_name} is {'used' if part.is_about_use else 'defined'} in {places[0].path}."
+
+
+def wrong_parents_places(reading: Reading) -> Iterator[str]:
+    """Asked where a class's parent is, a model will give the file of the class itself."""
+    stated = [fact for fact in reading.new_facts if fact.kind == "path"]
+    for part, likely in zip(reading.case.parts, reading.case.likely, strict=True):
+        sure = [
+            one for one in likely[:1] if one.chance >= SURE and part.wants_place and "parent" in part.wishes
+        ]
+        for parent in (statement for one in sure for statement in one.onward(part)):
+            if stated and not any(supporting(fact, [parent.first]) for fact in stated):
+                yield f"The parent is {parent.quoted()}."
 
 
 def accepted_premises(reading: Reading) -> Iterator[str]:

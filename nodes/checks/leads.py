@@ -83,10 +83,15 @@ class Likely:
 
     def onward(self, question: Question) -> tuple[Statement, ...]:
         """As much of the trail as the answer needs. A line with a value of its own seldom needs any."""
-        asks_beyond = not question.wishes.isdisjoint({"package", "parent", "version"})
-        runs_script = (self.statement.first.path or "").endswith("package.json")
-        is_enough = question.wants_place or self.statement.values(question)
-        return () if is_enough and not (asks_beyond or runs_script) else self.trail[:2]
+        wishes = question.wishes
+        if "parent" in wishes:
+            return self.trail[:1] if question.wants_place or "beyond_parent" in wishes else ()
+        if wishes & {"package", "version"} or (self.statement.first.path or "").endswith("package.json"):
+            return self.trail[:2]
+        if question.wants_place or self.statement.values(question):
+            return ()
+        # Up to the first value.
+        return self.trail[: 1 if self.trail and self.trail[0].values(question) else 2]
 
     def has_value_in(self, draft: str, question: Question) -> bool:
         return any(states(draft, value) for one in self.statements for value in one.values(question))

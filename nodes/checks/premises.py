@@ -75,7 +75,7 @@ def _other_setting(premise: Question, lines: list[Line], is_yes_or_no: bool) -> 
 
 
 def _other_value(premise: Question, likely: list[Likely]) -> Correction | None:
-    """One likely line on the subject has a value of the presumed kind, and no likely one has the presumed value."""
+    """One likely line on the subject has a value of the presumed kind, and no likely one has that value."""
     switches = [value for value, cue in _SWITCHED.items() if cue.search(premise.text)]
     presumed = next(reversed(_literals(premise) or switches), None)
     if presumed is None:

@@ -23,7 +23,8 @@ def test_ollama_is_told_not_to_cut_shift_or_think(ollama):
     ask(ollama, seed=7, window=2048)
     (body,) = ollama.bodies("/api/chat")
     assert (body["truncate"], body["shift"], body["think"]) == (False, False, False)
-    assert body["options"] == {"num_ctx": 2048, "num_predict": 100, "temperature": 0, "seed": 7}
+    expected = {"num_ctx": 2048, "num_predict": 100, "temperature": 0, "seed": 7, "repeat_penalty": 1}
+    assert body["options"] == expected
     assert not body.get("tools")
 
 

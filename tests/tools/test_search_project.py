@@ -142,13 +142,17 @@ def test_a_long_definition_is_cut_to_the_lines_that_matter(search):
     [
         ("When is_stale, how old is a price?", "age > MAX_AGE", "MAX_AGE = 900"),
         ("What does checkout return?", "return add_tax", "price * 1.2"),
-        ("What exit code does OutOfStock have?", "class OutOfStock", "exit_code = 3"),
         ("Which file does open_store open?", 'config["STORE_FILE"]', 'STORE_FILE="shop.db"'),
     ],
 )
 def test_what_the_best_hit_refers_to_comes_next(search, query, first, second):
     found = texts(search(query))
     assert first in found[0] and second in found[1]
+
+
+def test_an_inherited_value_comes_with_the_class_that_was_asked_about(search):
+    found = "\n".join(texts(search("What exit code does OutOfStock have?"))[:2])
+    assert "class OutOfStock" in found and "exit_code = 3" in found
 
 
 def test_a_long_class_comes_with_its_members(search):

@@ -97,7 +97,7 @@ class Ranker:
             "spelled_owner": self._spelled_owners(hit),
         }
         traits = chunk_traits(hit, len(self.lines(path))) | query.file_traits(hit.entry)
-        return Signals(held, traits | {"lacks_names": query.lacks_names(merged(hit.context, *hit.matches))})
+        return Signals(held, traits | query.name_traits(merged(hit.context, *hit.matches)))
 
     def line_signals(self, hit: Hit) -> Iterator[tuple[int, Signals]]:
         """For each line that has a word of the query or a value, and all the code of a named definition."""

@@ -28,6 +28,7 @@ _OF_CODE = {
     "fallback": re.compile(r"""(?:\w ?=|\|\||\?\?|\bor) ?(?:["'\d]|[A-Z]\w+[,)]|(?i:true|false))"""),
     "in_list": re.compile(r",\s*$"),
     "constant": re.compile(r"^\s*(?:export |const )*[A-Z][A-Z_\d]{3,}\b[^=]*="),
+    "uses_constant": re.compile(r"[=<>(,] ?(?:\w+\.)?[A-Z][A-Z\d]+_[A-Z\d_]+\b"),
     "import": re.compile(f"^{IMPORT.pattern}"),
     "return": re.compile(r"^\s*return\b"),
     "raise": re.compile(r"\b(?:raise|throw)\b|Error\("),

@@ -72,6 +72,7 @@ class WeightedQuery:
         self._named_roles = named_roles(query.text)
         in_code = {at for at, one in enumerate(self._found) if one.concept.kind == "code" and one.exact}
         self._names = in_code - self.path_concepts
+        self._names_a_definition = any(index.named(self.concepts[at].typed) for at in self._names)
         self._roles = role_weights(query.text)
         self._namings: dict[str, Matches] = {}
         self._strengths: dict[str, Matches] = defaultdict(dict)
@@ -128,9 +129,10 @@ class WeightedQuery:
             return {"named_file": 2}
         return {f"in_{entry.role}": 1, "pointed_at": entry.role in self._pointed_roles}
 
-    def lacks_names(self, matches: Matches) -> bool:
-        """Whether the query has identifiers of this project, and the matches hold none of them."""
-        return bool(self._names) and self._names.isdisjoint(matches)
+    def name_traits(self, matches: Matches) -> dict[str, float]:
+        """Whether a chunk holds none of the query's identifiers, though the project has or defines one."""
+        lacks = bool(self._names) and self._names.isdisjoint(matches)
+        return {"lacks_names": lacks, "lacks_defined_name": lacks and self._names_a_definition}
 
     def named_row(self, entry: Entry) -> int | None:
         """The row that the query names, if it lies in or near this chunk."""

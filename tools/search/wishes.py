@@ -6,12 +6,14 @@ _USE = r"(?:use|call|invoke|reference|import|instantiate|raise|throw|read)"
 _USED = r"(?:used|called|invoked|referenced|imported|instantiated|raised|thrown|read)"
 _UNIT = r"(?:file|module|function|method|class|test|place)e?s?"
 _PLACE = rf"(?:where|who|anything|anyone|(?:which|what|the)(?: \w+)? {_UNIT})"
+_PARENT = r"\b(?:inherit|extend|deriv|subclass|superclass|(?:base|parent)(?:'s)? (?:\w+ )?class)"
 TAG = r"\b(?:right|correct|true|\w+n't (?:it|they|we))\?|, (?:yes|yeah|no)\?"
 
 _CUES = {
     "premise": (
         r"(?:^|[.!] )(?:why|since|because|given|as|now that|seeing as|how come|what made|apparently)\b"
-        r"|\b(?:explain|tell me|wonder|know|understand) why\b|\bthe (?:reason(?:ing)?|rationale)\b(?! phrase)"
+        r"|\b(?:explain|tell me|wonder|know|understand) why\b"
+        r"|\bthe (?:reason(?:ing)?|rationale)\b(?! phrase)"
         r"|^(?:(?!\. )[^?])*\b(?:by default|defaults to|is (?:defined|declared|set) in)\b[^?]*\. "
         r"|, (?:so|\w+n't) \w|\bI(?:'ve| have| was)? (?:heard|read|gather|assume|understand|told)\b"
         rf"|^(?:\w+ ){{1,3}}(?:says|said|claims|told me) |\. (?:is|was|does|will)(?:n't)? (?:that|this)\b|{TAG}"
@@ -20,7 +22,8 @@ _CUES = {
         rf"\b(?:{_PLACE}|^what)(?: (?:do|does|else|(?:in|under) \S+|in|we|i|it|the|this|that|code|project"
         rf"|\w+ly))* {_USE}s?\b(?! *(?:\?|$))"
         rf"|\b(?:where|(?:which|what)(?: \w+)? {_UNIT})\b.*\b{_USED}\b(?! (?:for|to|as|when|if)\b)"
-        rf"|\b{_USED} (?:anywhere|from|at all)\b|\b(?:callers?|call sites?|usages?|uses|references|calls) (?:of|to)\b"
+        rf"|\b{_USED} (?:anywhere|from|at all)\b"
+        r"|\b(?:callers?|call sites?|usages?|uses|references|calls) (?:of|to)\b"
     ),
     "place": (
         r"\b(?:where|(?:which|what) (?:source )?(?:file|module)|defined|implemented|declared|definition"
@@ -44,7 +47,8 @@ _CUES = {
     "package": r"\b(?:package|library|dependency|third.party|built.in|comes? from|imported from)\b",
     "error": r"\b(?:error|exception|raise|throw|message)",
     "environment": r"\benv(?:ironment)?\b|\bexport\b",
-    "parent": r"\b(?:inherit|extend|deriv|subclass|superclass|(?:base|parent)(?:'s)? (?:\w+ )?class)",
+    "parent": _PARENT,
+    "beyond_parent": f"{_PARENT}.*{_PARENT}",
     "result": r"\b(?:returns?|returned|gives? back)\b",
 }
 _PATTERNS = {wish: re.compile(cue, re.IGNORECASE) for wish, cue in _CUES.items()}

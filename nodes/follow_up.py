@@ -24,6 +24,9 @@ def with_subject(question: Question, memory: list[Exchange]) -> str:
         # "And the mail port?" asks the same of something else.
         frame = [word for word in split_words(before.text) if stem(word) in ASKING_WORDS & {*before.words}]
         frame += ["version"] if "version" in before.wishes and "version" not in frame else []
+        # If that was a follow-up itself, its subject still stands.
+        for first in memory[-2:-1] if before.refers_back else ():
+            frame += _subject(Question(first["question"]), first["answer"])
         rest = cues.CONTINUATION.sub("", asking.text).strip()
         return " ".join([rest, *frame, *(["where"] if before.wants_place else place)])
     return text

@@ -98,7 +98,7 @@ def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Por
     # What a named file refers to may be defined in another one.
     searches_all = question.names or question.presumes or len(question.parts) > 1 or not paths["found"]
     most_chars = ports.settings.max_file_chars
-    if not (searches_all or question.wants_explanation):
+    if not searches_all and ("line" in question.wishes or not question.wants_explanation):
         most_chars = min(most_chars, AT_A_GLANCE_CHARS)
     steps = [*map(missing_step, missing), *file_steps(paths["found"], query, most_chars)]
     if len(question.parts) > 1:

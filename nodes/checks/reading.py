@@ -138,7 +138,9 @@ class Reading:
         # A path is shown by any line of its file, so values and names come first.
         facts = sorted(self.new_facts or self.facts, key=lambda fact: fact.kind == "path")
         pointed = [line for pointer in pointers(self.case, self.lines) for line in pointer.lines]
-        pointed += [line for told in self.told if told for one in told.statements for line in one.lines]
+        for part, told in zip(self.case.parts, self.told, strict=True):
+            statements = (told.statement, *told.onward(part)) if told else ()
+            pointed += [line for statement in statements for line in statement.lines]
         best = [line for line in pointed if any(_is_among(line, self.support[fact]) for fact in facts)]
         for fact in facts:
             if not any(_is_among(line, best) for line in self.support[fact]):

@@ -28,6 +28,15 @@ def test_ollama_is_told_not_to_cut_shift_or_think(ollama):
     assert not body.get("tools")
 
 
+@pytest.mark.parametrize(("max_tokens", "penalty"), [(80, 1), (900, None)])
+def test_only_a_long_reply_is_penalised_for_repeating(ollama, max_tokens, penalty):
+    request = {"purpose": "draft", "messages": [{"role": "user", "content": "Hi"}], "schema": None}
+    connect(Settings(base_url=ollama.url)).complete(
+        request | {"temperature": 0, "max_tokens": max_tokens}, len
+    )
+    assert ollama.bodies("/api/chat")[0]["options"].get("repeat_penalty") == penalty
+
+
 def test_warming_loads_the_model_with_the_window_of_its_requests(ollama):
     connect(Settings(base_url=ollama.url, window=2048)).warm()
     assert ollama.bodies("/api/generate")[0]["options"] == {"num_ctx": 2048}

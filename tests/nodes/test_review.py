@@ -38,6 +38,8 @@ def first_review(start, question, draft, **settings):
         ("Which port does the shop use?", "It uses port 6380.", "belongs to [cache]"),
         ("Is the mail enabled?", "Yes, it is.", "enabled is false"),
         (WORDY, "It calls `action`. It typically waits, in lib/backoff.py.", "lib/backoff.py"),
+        (PORT, "It is 6380. I started the cache and connected to it.", "No command"),
+        (WORDY, "It stores each action in state/tries.db.", "state/tries.db"),
         (PORT, "", "finish it"),
     ],
 )
@@ -61,6 +63,9 @@ def test_the_checks_reject(start, question, draft, feedback):
         ("How do I run the tests?", "Run `npm test`, which runs `mocha`."),
         (WORDY, 'It is a "retry loop" around `action`, with no `try/except`.'),
         (WORDY, "It repeats the action:\n```python\nfor _ in range(MAX_ATTEMPTS):  # five times\n```"),
+        (WORDY, "It goes like this:\n1. `pause` is 3.\n2. `action` is called."),
+        (PORT, "I searched the file and noticed port 6380."),
+        ("Why is MAX_ATTEMPTS 9, when I have 12 servers?", "It is not 9 but 5, also for 12 servers."),
         ("Is MAX_ATTEMPTS 5?", "Yes, it is 5."),
         ("Where is with_retries used?", "In `place_order`, in src/orders.py."),
         ("How can I improve with_retries?", "Wait after the action:\n```python\ntime.sleep(pause * 2)\n```"),

@@ -150,6 +150,56 @@ def test_what_the_best_hit_refers_to_comes_next(search, query, first, second):
     assert first in found[0] and second in found[1]
 
 
+LINKED = {
+    "package.json": '{\n  "scripts": {\n    "prepare": "npm run bundle",\n    "bundle": "rollup -c"\n  },\n'
+    '  "dependencies": {\n    "mime-kinds": "^2.4.0",\n    "@acme/mail": "^7.1.0"\n  }\n}\n',
+    "lib/files.js": "const kindOf = require('mime-kinds')\n\nfunction labelFile (name) {\n"
+    "  return kindOf(name)\n}\n\nfunction notify () {\n  return require('@acme/mail').send()\n}\n",
+    "shop/late.py": "class LateError(ShopError):\n    pass\n",
+    "shop/__init__.py": '__all__ = [\n    "LateError",\n]\n',
+}
+
+
+@pytest.mark.parametrize(
+    ("query", "lines"),
+    [
+        ("Which package does labelFile rely on?", [("lib/files.js", 1)]),
+        (
+            "Which version of the package behind labelFile is needed?",
+            [("lib/files.js", 1), ("package.json", 7)],
+        ),
+        ("What does the prepare script run?", [("package.json", 4)]),
+        ("What does LateError inherit from?", [("shop/errors.py", 1)]),
+    ],
+)
+def test_the_best_lead_has_the_trail_of_what_it_refers_to(project, search, query, lines):
+    project(LINKED)
+    trail = search(query)["search"]["leads"][0]["trail"]
+    assert [(one["path"], one["line"]) for one in trail][: len(lines)] == lines
+
+
+def test_a_package_with_a_slash_in_its_name_does_not_break_the_search(project, search):
+    project(LINKED)
+    assert "@acme/mail" in texts(search("What does notify return?"))[0]
+
+
+def test_leads_are_chances_in_falling_order(search):
+    leads = search("What is the default port of connect?")["search"]["leads"]
+    chances = [lead["chance"] for lead in leads]
+    assert (leads[0]["path"], leads[0]["line"]) == ("shop/cache.py", 7)
+    assert chances == sorted(chances, reverse=True) and chances[0] > 0.5 and sum(chances) < 1.01
+
+
+def test_an_everyday_word_finds_the_codes_word_and_still_counts_as_absent(project, search):
+    project({"shop/pulse.py": "PING_SECONDS = 20\n"})
+    result = search("How long is the heartbeat?")
+    assert (places(result)[0][0], result["search"]["absent"]) == ("shop/pulse.py", ["heartbeat"])
+
+
+def test_a_named_line_brings_its_surroundings(search):
+    assert "step_19(" in "".join(texts(search("What happens at shop/cache.py:35?"))[:2])
+
+
 def test_an_inherited_value_comes_with_the_class_that_was_asked_about(search):
     found = "\n".join(texts(search("What exit code does OutOfStock have?"))[:2])
     assert "class OutOfStock" in found and "exit_code = 3" in found

@@ -159,7 +159,9 @@ def _show_files(ranker: Ranker, paths: list[str], shown: Shown) -> None:
         total = len(ranker.lines(path))
         if not total:
             shown.pieces.append(text_evidence("note", path, f"{path} exists, and is empty or not text."))
-        shown.add(Span(path, 0, min(total, TOP_LINES), ""))
+        typed, row = ranker.query.wording.line or ("", 0)
+        start = max(min(row, total) - TOP_LINES // 2, 0) if ranker.query.files.get(path) == typed else 0
+        shown.add(Span(path, start, min(total, start + TOP_LINES), ""))
         _list_members(ranker, Span(path, 0, total, ""), shown)
 
 

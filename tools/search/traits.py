@@ -17,7 +17,7 @@ _OF_ANY_LINE = {
     "number": re.compile(r"(?<![\w.\[])(?:[2-9]|\d[\w.]+)\b"),
     "version": re.compile(r"\d\.\d|[>^~]=? ?\d"),
     "says_default": re.compile("(?i)default"),
-    # A name in a long import, or a document's badge or link target.
+    # A name in a long import or in `__all__`, or a document's badge or link target.
     "boilerplate": re.compile(r"^\s*(?:\w+(?: as \w+)?,$|\[!\[|\[[^\]]+\]: http|\.\. (?:_|image::))"),
 }
 _OF_CODE = {
@@ -55,6 +55,8 @@ def line_traits(hit: Hit, at: int) -> dict[str, float]:
     patterns = _OF_ANY_LINE if hit.is_prose(at) else _OF_ANY_LINE | _OF_CODE
     traits: dict[str, float] = {trait: 1 for trait, pattern in patterns.items() if pattern.search(line)}
     traits["line_length"] = math.log(len(line.strip()) + 5)
+    if hit.chunk.name == "__all__":
+        traits = {"boilerplate": 1, "line_length": traits["line_length"]}
     if len(line) >= MAX_LINE_CHARS:
         traits["giant"] = 1
     if hit.is_comment(at):

@@ -16,7 +16,8 @@ _CUES = {
         r"|\bthe (?:reason(?:ing)?|rationale)\b(?! phrase)"
         r"|^(?:(?!\. )[^?])*\b(?:by default|defaults to|is (?:defined|declared|set) in)\b[^?]*\. "
         r"|, (?:so|\w+n't) \w|\bI(?:'ve| have| was)? (?:heard|read|gather|assume|understand|told)\b"
-        rf"|^(?:\w+ ){{1,3}}(?:says|said|claims|told me) |\. (?:is|was|does|will)(?:n't)? (?:that|this)\b|{TAG}"
+        rf"|^(?:\w+ ){{1,3}}(?:says|said|claims|told me) "
+        rf"|\. (?:is|was|does|will)(?:n't)? (?:that|this)\b|{TAG}"
     ),
     "uses": (
         rf"\b(?:{_PLACE}|^what)(?: (?:do|does|else|(?:in|under) \S+|in|we|i|it|the|this|that|code|project"

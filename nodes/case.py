@@ -13,7 +13,7 @@ from ..core.vocabulary import FAILURE_WORDS
 from ..core.words import key_words
 from ..tools.search.query import read_query
 from . import cues
-from .checks.leads import Likely, likely_lines
+from .checks.leads import SURE, Likely, likely_lines
 from .checks.support import lines_of
 from .conversation import earlier_turns, remarks
 from .excerpts import Excerpt
@@ -132,6 +132,12 @@ class Case:
         if self.state["topic"] in ("project", "tool_output") or len(self.searches) < len(self.calls):
             return True
         return bool(self.calls) and self.topic.is_project
+
+    @property
+    def may_be_general(self) -> bool:
+        """Whether only the wording tied it to the project, so that a failed draft is one more clue."""
+        has_lead = any(one.chance >= SURE for likely in self.likely for one in likely)
+        return self.state["topic"] == "unsure" and not (self.question.names or has_lead)
 
     @property
     def is_model_led(self) -> bool:

@@ -33,8 +33,10 @@ BACKTICKED = re.compile(r"`([^`\n]{1,80})`")
 OPENER = _cue(rf"^(?:{_ASKING}s?|{_AUXILIARY})\b")
 QUESTION = _cue(rf"[?\uff1f]|{OPENER.pattern}")
 PART_BREAK = _cue(
-    rf"(?<=\?)\s+(?=\w)|(?:,? and(?: also)?|;| \+|, plus) (?=(?:(?:in|on|to|for|at) )?{_ASKING}\b)"
-    r"|(?:, and|,? as well as|, plus|;) (?=the )|,? and (?=\(?[b2]\) )"
+    rf"(?<=\?)\s+(?=\w)|(?:,? and(?: also)?|;| \+|, plus) "
+    rf"(?=(?:(?:in|on|to|for|at|under|from|with) )?{_ASKING}\b)"
+    r"|(?:, and|,? as well as|,? plus|;) (?=the )| and (?=the (?:default|value|file|version) )"
+    r"|,? and (?=\(?[b2]\) )"
 )
 REQUEST = _cue(
     rf"{_BEFORE_ORDER}(?:list|show|find|search|read|open|run|execute|check|explain|describe|summari[sz]e"
@@ -53,6 +55,7 @@ THE_PROJECT = _cue(
     r"|^(?:\w+ ){0,3}(?:does|can|will) (?:this|it)\b|\bis (?:this|it) written\b"
 )
 US = _cue(r"\b(?:we|our)\b")
+OFF_TOPIC = _cue(r"^unrelated\b|\b(?:general knowledge|off.topic)\b")
 SURELY_GENERAL = _cue(
     r"\bstands? for\b|\b(?:in general|generally)\b|\d (?:[-+*/x]|times|plus|minus|divided by) \d"
     r"|\bin (?:python|javascript|typescript|git|sql|bash|linux|css|rust|java)\b"

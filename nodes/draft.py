@@ -86,7 +86,8 @@ def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[Chat
     feedback = f"Take care: {state['reviews'][-1]['feedback']}" if state["reviews"] else ""
     guidance = skill_guidance(state, ports)
     if not (case.is_about_project or case.given):
-        return prompt(CHAT, guidance, feedback, question, history=history)
+        # Feedback on a draft from the files means nothing without them.
+        return prompt(CHAT, guidance, "" if case.calls else feedback, question, history=history)
     if any(found["kind"] == "error" for found in case.findings) and (asked := own_questions(question)):
         question = " ".join(asked)  # The findings carry the trace.
     notes = ports.project_guidance(question)

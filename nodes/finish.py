@@ -91,6 +91,8 @@ def _passed(reading: Reading, status: Status) -> tuple[str, Status, list[Source]
         text = (
             f"This project does not mention {listed(case.absent_subjects)}. From general knowledge:\n\n{text}"
         )
+    elif status == "general" and case.state["topic"] == "general" and case.calls and case.state["drafts"][1:]:
+        text = f"From general knowledge, since the project's files did not settle it:\n\n{text}"
     if any(found["kind"] == "error" for found in case.findings) and not case.beside_trace:
         text = f"{PROPOSAL}\n\n{text}"
     return text, status, unique([*sources_of_findings(case), *sources])

@@ -96,7 +96,8 @@ def _look_up_steps(question: Question, query: str, paths: NamedPaths, ports: Por
         [] if question.sounds_general or question.wants_proposal or question.is_pasted else paths["missing"]
     )
     # What a named file refers to may be defined in another one.
-    searches_all = question.names or question.presumes or len(question.parts) > 1 or not paths["found"]
+    leads_on = question.names or question.presumes or question.wishes & {"package", "parent"}
+    searches_all = leads_on or len(question.parts) > 1 or not paths["found"]
     most_chars = ports.settings.max_file_chars
     if not searches_all and ("line" in question.wishes or not question.wants_explanation):
         most_chars = min(most_chars, AT_A_GLANCE_CHARS)

@@ -133,7 +133,7 @@ class Question:
 
     @cached_property
     def wants_proposal(self) -> bool:
-        return self.wants_change or bool(cues.ADVICE.search(self.text))
+        return self.wants_change or bool(cues.ADVICE.search(self.text) and not self._seeks_a_name)
 
     @cached_property
     def wants_place(self) -> bool:
@@ -159,7 +159,13 @@ class Question:
     @cached_property
     def wants_change(self) -> bool:
         """Whether it asks for something new, which may well have a name that the project lacks."""
-        return bool(cues.CHANGE.search(self.text))
+        return bool(cues.CHANGE.search(self.text)) and not self._seeks_a_name
+
+    @cached_property
+    def _seeks_a_name(self) -> bool:
+        """Such as "I want to change `pay`. Which file calls it?", whatever the reason for asking."""
+        last = self.sentences[-1]
+        return bool(self.names) and last.wants_place and not cues.CHANGE.search(last.text)
 
     @cached_property
     def wants_count(self) -> bool:
@@ -175,11 +181,13 @@ class Question:
 
     @cached_property
     def mentions_project(self) -> bool:
-        return bool(cues.THE_PROJECT.search(self.text) or cues.US.search(self.text))
+        mentions = cues.THE_PROJECT.search(self.text) or cues.US.search(self.text)
+        return bool(mentions) and not cues.OFF_TOPIC.search(self.text)
 
     @cached_property
     def is_surely_general(self) -> bool:
-        return bool(cues.SURELY_GENERAL.search(self.text)) and not self.mentions_project
+        is_general = cues.SURELY_GENERAL.search(self.text) or cues.OFF_TOPIC.search(self.text)
+        return bool(is_general) and not self.mentions_project
 
     @cached_property
     def sounds_general(self) -> bool:

@@ -63,7 +63,11 @@ def review(state: State, ports: Ports) -> Update:
     # Nor is one that the model itself does not stand by: more tries would only draw lots.
     patience = LOOK_UP_RETRIES if any(case.likely) and case.is_look_up else RETRIES_WITHOUT_PROGRESS
     is_over = is_mended or is_doubted
-    after = {"after_review": "finish"} if is_over else _go_on(state, ports, verdict, faults, found, patience)
+    after: Update = (
+        {"after_review": "finish"} if is_over else _go_on(state, ports, verdict, faults, found, patience)
+    )
+    if after["after_review"] == "rewrite" and case.may_be_general:
+        after["topic"] = "general"
     return {"drafts": drafts, "reviews": [*state["reviews"], verdict], **after}
 
 

@@ -25,8 +25,8 @@ WEIGHTS_FILE = Path(__file__).with_name("topics.toml")
 TOPICS = ("project", "absent", "general")
 # From this chance on, a message is answered from general knowledge.
 GENERAL = 0.6
-# In log-odds, how much it counts that the model's plan wanted no tools.
-PLAN_DOUBT = 1.0
+# In log-odds, how much it counts that the plan wanted no tools, or that the files gave no answer.
+DOUBT = 1.0
 # A word that the dictionary counted less often is a name or a term of the trade, such as Kafka.
 EVERYDAY_COUNT = 300
 LONG_WORDS = range(8, 20)
@@ -40,7 +40,7 @@ class Topic:
     absent: Sequence[str]
     """What the project lacks of the question, as typed."""
     doubted: bool = False
-    """The model's plan wanted no tools."""
+    """The model's plan wanted no tools, or a draft from the files failed."""
 
     @cached_property
     def is_project(self) -> bool:
@@ -72,7 +72,7 @@ class Topic:
         scores = {
             topic: weighed(self.clues, read_facts(__file__, WEIGHTS_FILE.name)[topic]) for topic in TOPICS
         }
-        scores["general"] += PLAN_DOUBT * self.doubted
+        scores["general"] += DOUBT * self.doubted
         odds = {topic: math.exp(score) for topic, score in scores.items()}
         return {topic: own / sum(odds.values()) for topic, own in odds.items()}
 

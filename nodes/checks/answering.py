@@ -35,7 +35,7 @@ def unanswered_parts(reading: Reading) -> Iterator[str]:
         elif part.wants_quantity and not (_has_new_number(reading) or _NUMBER_WORD.search(reading.draft)):
             yield f"Give the number{f': {asked[0]}' if asked else ''}."
         elif len(reading.case.parts) > 1 and not (
-            (told and not asked) or _is_addressed(reading, part, asked)
+            (told and not any(" " not in one.value for one in asked)) or _is_addressed(reading, part, asked)
         ):
             yield f"Also answer this: {part.text}"
 

@@ -12,7 +12,7 @@ _FENCE = re.compile(r"```[^\n]*\n(.*?)(?:```|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`\"])|\n+")
 _LIST_MARK = re.compile(r"^[ \t]*(?:[-*#>]+|\d+[.)])[ \t]+", re.MULTILINE)
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|(?<!\w)'([^'\n]+)'(?!\w)")
-NUMBER = re.compile(r"(?<![\w.])(?<![A-Z]{2}-)(?<!\d-)v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
+NUMBER = re.compile(r"(?<![\w.])(?<!RFC )(?<![A-Z]{2}-)(?<!\d-)v?(\d+(?:[.,_]\d+)*)(?!\d|[_.]\d)")
 _FOLDER = re.compile(r"(?<!\S)[~.]?/[\w./-]*\w")
 _IN_FOLDER = re.compile(r"[\w.-]+(?:/[\w.-]+)*/[\w-]+\.[a-z]{2,6}")
 _LINE_NUMBER = re.compile(r"\blines? \d+(?:\s*(?:-|to|and)\s*\d+)?|(?<=[a-z]):\d+\b", re.IGNORECASE)
@@ -20,7 +20,7 @@ _LINE_NUMBER = re.compile(r"\blines? \d+(?:\s*(?:-|to|and)\s*\d+)?|(?<=[a-z]):\d
 _NOT_A_CLAIM = re.compile(
     r"^(?:try|consider|add|change|replace|rename|install|remove|wrap|fix|propos\w+|suggest\w*|to \w+|use)\b"
     r"|^(?:if you (?:want|need|prefer)|alternatively|otherwise|for (?:comparison|reference)|by contrast)\b"
-    r"|^In (?-i:[A-Z][A-Za-z]*|(?:most )?[a-z]+s), "
+    r"|^On (?:Linux|Windows|macOS|Unix)\b|^In (?-i:[A-Z][A-Za-z]*|(?:most )?[a-z]+s), "
     r"|\byou (?:could|can|should|might|may|would|need|will need)\b"
     r"|\b(?:for example|for instance|e\.g\.)|\bI(?: would|'d)? (?:suggest|recommend|propose)\b"
     r"|\b(?:a|one|possible|the) fix\b"

@@ -59,7 +59,16 @@ def neighbours_values(reading: Reading) -> Iterator[str]:
     for part, asked in zip(reading.case.parts, reading.asked, strict=True):
         if not asked or part.wants_place or any(setting.is_stated_in(reading.draft) for setting in asked):
             continue
-        if any(setting.holds(fact) for setting in reading.settings for fact in reading.new_facts):
+        # A long value, such as a command, may be asked about in part.
+        is_part = any(
+            fact.text in setting.value
+            for setting in asked
+            for fact in reading.new_facts
+            if " " in setting.value
+        )
+        if not is_part and any(
+            setting.holds(fact) for setting in reading.settings for fact in reading.new_facts
+        ):
             yield f"{asked[0]}."
 
 
@@ -75,7 +84,8 @@ def other_owners_values(reading: Reading) -> Iterator[str]:
         table = set(key_words(_table(line)))
         return bool(table and not table & spoken_of and asked - line.words - line.context_words)
 
-    if given and all(map(is_elsewhere, given)) and not reading.case.parts[0].names:
+    is_sure = any(told and told.chance >= SURE for told in reading.told)
+    if given and all(map(is_elsewhere, given)) and not is_sure and not reading.case.parts[0].names:
         yield f"That value belongs to [{_table(given[0])}]."
 
 

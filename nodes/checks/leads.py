@@ -20,6 +20,7 @@ SURE = 0.5
 MAX_STATEMENT_LINES = 8
 MAX_QUOTED_CHARS = 200
 
+_NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _TEXT = re.compile(r"""(["'`])((?:\\.|(?!\1).)+)\1""")
 _SWITCH = re.compile(r"\b(?:true|false)\b", re.IGNORECASE)
 _TRAILING_COMMENT = re.compile(r"\s(?:#|//) .*")
@@ -124,8 +125,10 @@ def states(text: str, value: str) -> bool:
     """A number or a version may be written another way, and a long text may be given in part."""
     if re.fullmatch(r"[\^~<>= v]*[\d._,]+", value):
         stated = set(map(plain_number, NUMBER.findall(text)))
+        stated |= {str(number) for number, word in enumerate(_NUMBER_WORDS, 2) if mentions(text, word)}
         return stated.issuperset(map(plain_number, NUMBER.findall(value)))
-    return mentions(text, " ".join(value.split()[:3]))
+    start = " ".join(value.split()[:3])
+    return mentions(text, start) or mentions(text.replace("-", ""), start)
 
 
 def _is_open(lines: list[Line]) -> bool:

@@ -13,7 +13,8 @@ from ..question import code_names
 from .claims import NUMBER, Fact
 
 _EXAMPLE_ROLES = frozenset({"changelog", "docs", "generated", "lock", "readme", "test", "translation"})
-_VERSION_IN_NAME = re.compile(r"[A-Za-z]v(\d+)[._](\d+)")
+# TLSv1_2, sha256 and 0o644 are spoken of as 1.2, 256 and 644.
+_IN_NAME = re.compile(r"[A-Za-z]v(\d+)[._](\d+)|\b(?:0o|[a-z]{3})(\d{3})\b")
 _FOLDER_START = re.compile(r"[~.]?/\w")
 _PROSE = re.compile(r"^\s*(?:#|//|/?\*|>>>|\.\. |:\w+[ :])|:\w+:`|``")
 
@@ -37,7 +38,7 @@ class Line:
 
     @cached_property
     def numbers(self) -> set[str]:
-        in_names = {".".join(pair) for pair in _VERSION_IN_NAME.findall(self.text)}
+        in_names = {".".join(filter(None, found)) for found in _IN_NAME.findall(self.text)}
         return in_names | {plain_number(number) for number in NUMBER.findall(self.text)}
 
     @property

@@ -152,3 +152,17 @@ def test_a_frame_in_node_modules_is_ours_only_under_our_own_name(start, package,
     files = {"lib/till.js": "function open () {\n  throw new Error('jammed')\n}\n"}
     trace = f"Error: jammed\n    at open (/app/node_modules/{package}/lib/till.js:2:9)"
     assert start({"draft": "It throws."}, files)[0].ask(trace)["findings"][0]["path"] == path
+
+
+def test_a_reason_for_asking_does_not_turn_a_look_up_into_a_change(start):
+    agent, model = start({"draft": "In src/orders.py."})
+    agent.ask("I want to change with_retries. Which file calls it?")
+    assert "with_retries is used in src/orders.py" in model.prompts("draft")[0]
+
+
+def test_what_a_function_raises_is_no_question_about_its_callers(start):
+    files = {"src/cups.py": "def pour_tea(size):\n    if size:\n        raise Overflow()\n"}
+    agent, model = start({"draft": ["In src/cups.py.", "It raises Overflow."]}, files)
+    agent.ask("Where is pour_tea defined?")
+    assert agent.ask("What does it raise if it is full?")["status"] == "grounded"
+    assert "No searched code" not in model.prompts("draft")[1]

@@ -30,6 +30,7 @@ _MODULE = re.compile(
 # Unlike a bare declaration of a type.
 _ASSIGNS = re.compile(r"""=|: ?["'\d\[{]|,\s*$""")
 _PARENT = re.compile(r"\bextends (\w+)|\bclass \w+\((\w+)")
+_PROGRAM = re.compile(r'": ?"(?:npx )?([\w-]+)')
 _SCRIPT = re.compile(r"\b(?:npm run|pnpm(?: run)?|yarn(?: run)?) ([\w:-]+)")
 # A line that only passes a name on: `A = B`, `"a": B,`, `a = Wrapper(B)`, `class A(B):`, `return b(x)`.
 _PASSING_ON = re.compile(r"(?:[=:(]|\breturn|\bextends) ?[A-Za-z_$][\w$.]*(?:\)?[,;:]?| \{)\s*$")
@@ -47,9 +48,12 @@ def _hops(ranker: Ranker, place: Place, spans: list[Span]) -> list[Place]:
     """Any definition on the place's own line, and on the others constants and what the query asks about."""
     hit, query = place.hit, ranker.query
     if IMPORT.match(place.line):
-        return _declared(ranker, place.line) if "version" in query.wording.wishes else []
+        module = _MODULE.search(place.line)
+        return _declared(ranker, module[1] or module[2]) if module else []
     if hit.is_list:
-        return [one for name in _SCRIPT.findall(place.line) for one in _script(ranker, hit, name)]
+        scripts = [one for name in _SCRIPT.findall(place.line) for one in _script(ranker, hit, name)]
+        program = _PROGRAM.search(place.line) if hit.chunk.name == "scripts" else None
+        return scripts or (_declared(ranker, program[1]) if program else [])
     shown = {row - hit.chunk.start for span in spans for row in range(span.start, span.end)} | {place.at}
     rows = [at for at in range(len(hit.lines)) if at in shown and not hit.is_prose(at)]
     mentions: dict[str, int] = {}
@@ -98,10 +102,10 @@ def _binds(statement: str, name: str, use: str) -> bool:
     return bool(is_used and re.search(rf"(?<![\w.]){word}\b", bound)) and name != "require"
 
 
-def _declared(ranker: Ranker, statement: str) -> list[Place]:
-    """The manifest's line for an imported package. Its name may only hold the module's: python-dotenv."""
-    module = _MODULE.search(statement)
-    name = (module[1] or module[2]) if module else ""
+def _declared(ranker: Ranker, name: str) -> list[Place]:
+    """The manifest's line for a package, if a version is asked for. For dotenv that may be python-dotenv."""
+    if "version" not in ranker.query.wording.wishes:
+        return []
     index = ranker.query.index
     ids = index.holding([stem(word) for word in split_words(name)[-1:]], "body")
     places = _lines_of(ranker, [entry for entry in index.entries(ids) if entry.role == "manifest"])
@@ -156,7 +160,7 @@ def _defined(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
 
 def _set(ranker: Ranker, hit: Hit, name: str, line: str) -> Place | None:
     """The one line that gives a value to a key which this line looks up."""
-    if not any(name in groups for groups in _LOOKED_UP.findall(line)):
+    if not (name.isupper() or any(name in groups for groups in _LOOKED_UP.findall(line))):
         return None
     index = ranker.query.index
     ids = index.holding(terms_of(name).split()[-1:], "body")

@@ -20,8 +20,10 @@ _CUES = {
         rf"|\. (?:is|was|does|will)(?:n't)? (?:that|this)\b|{TAG}"
     ),
     "uses": (
-        rf"\b(?:{_PLACE}|^what)(?: (?:do|does|else|(?:in|under) \S+|in|we|i|it|the|this|that|code|project"
-        rf"|\w+ly))* {_USE}s?\b(?! *(?:\?|$))"
+        rf"\b(?:{_PLACE}|^what)(?: (?:else|(?:in|under) \S+|that|code|\w+ly))* {_USE}s?\b(?! *(?:\?|$))"
+        # "What does it raise" asks the other way round.
+        rf"|\bwhere(?: (?:do|does|else|(?:in|under) \S+|we|i|it|the|this|code|project))+"
+        rf" {_USE}\b(?! *(?:\?|$))"
         rf"|\b(?:where|(?:which|what)(?: \w+)? {_UNIT})\b.*\b{_USED}\b(?! (?:for|to|as|when|if)\b)"
         rf"|\b{_USED} (?:anywhere|from|at all)\b"
         r"|\b(?:callers?|call sites?|usages?|uses|references|calls) (?:of|to)\b"

@@ -8,7 +8,7 @@ _ESCAPE_SEQUENCE = re.compile(
 # Controls other than tab and newline, lone surrogates, and the marks that reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _TOKEN_PIECE = re.compile(r"[A-Z]?[a-z]{1,7}|[A-Z]{1,3}|\n[ \t]*|[^\w\s]{1,2}|\S")
-_ASKING = re.compile(r"\?(?:\s|$)|^(?:what|which|how|where|why) ", re.IGNORECASE)
+_ASKING = re.compile(r"""(?<=[\w`'")])\?(?:\s|$)|^(?:what|which|how|where|why) """, re.IGNORECASE)
 
 
 def printable(text: str) -> str:

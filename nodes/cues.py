@@ -99,6 +99,7 @@ ABOUT_THE_CHAT = _cue(
     r"|^(?:please |do you )?(?:remember|note that|keep in mind|fyi|call me)\b"
     r"|^(?:say|translate) (?:that|it)\b"
 )
+ABOUT_THE_USER = _cue(r"\b(?:we|our|my|I(?:'m| am| use| run| work| deploy))\b")
 STATEMENT = _cue(r"\b(?:my|i|we|our)\b|^the [\w -]{1,40} (?:is|are|will be) ")
 TROUBLE = _cue(
     r"\b(?:need|want|looking|wonder\w*|understand|curious|trying|stuck|broken|fail\w*|\w*errors?|bugs?|wrong"

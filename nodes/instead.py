@@ -11,7 +11,7 @@ from .second_opinion import DOUBT
 from .sources import sources_of_findings, unique
 
 CLOSEST_LINES = 3
-IN_DOUBT = "That stands in the code, but I could not confirm that it is what you asked about."
+IN_DOUBT = "I could not confirm that this is what you asked about."
 NO_MORE = "I could confirm nothing more."
 
 Given = tuple[str, Status, list[Source]]

@@ -62,7 +62,7 @@ def absence(case: Case, *, least_chance: float) -> Known | None:
     text = f"I found no {listed(names or absent)} in this project."
     # Who takes a thing for granted is best told what stands in its place.
     instead = [one.statement for one in case.likely[0][:1] if one.chance >= STANDS_INSTEAD]
-    if instead and case.question.takes_for_granted:
+    if instead and case.question.has_project_premise:
         text += f" It has {instead[0].quoted()}."
         return Known(f"{text} {SEARCHED}", "not_found", tuple(filter(None, [instead[0].first.source()])))
     return Known(f"{text} {SEARCHED}", "not_found")
@@ -70,7 +70,7 @@ def absence(case: Case, *, least_chance: float) -> Known | None:
 
 def _is_presumed_name(case: Case) -> bool:
     """Such as "Why does it use hatchling?", as opposed to an everyday word that the project lacks."""
-    return case.question.takes_for_granted and bool(case.topic.unusual_absent)
+    return case.question.has_project_premise and bool(case.topic.unusual_absent)
 
 
 def listed(words: list[str]) -> str:

@@ -128,6 +128,12 @@ class Question:
         return "premise" in self.wishes and not self.is_pasted
 
     @cached_property
+    def has_project_premise(self) -> bool:
+        """As opposed to an aside, such as "Since we deploy on Heroku, …" or "Given all that, …"."""
+        is_aside = cues.ABOUT_THE_USER.search(self.premise.text) or not self.premise.telling_words
+        return self.takes_for_granted and not is_aside
+
+    @cached_property
     def premise(self) -> "Question":
         return Question(premise_of(self.text))
 

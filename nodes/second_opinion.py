@@ -24,7 +24,8 @@ class Pick(Decision):
 
 
 def second_opinion(reading: Reading, ports: Ports) -> Review | None:
-    """None when the model gives no usable pick."""
+    """None when there is nothing to pick from, or the model gives no usable pick."""
+    verdict: Review | None = None
     for number in reading.doubted_parts:
         part, told = reading.case.parts[number], reading.told[number]
         rivals = [one for one in reading.case.likely[number] if not one.is_told_by(reading.draft, part)]
@@ -41,7 +42,8 @@ def second_opinion(reading: Reading, ports: Ports) -> Review | None:
             return None
         if picked is not told:
             return {"verdict": "RETRY", "by": "model", "feedback": DOUBT}
-    return {"verdict": "OK", "by": "model", "feedback": ""}
+        verdict = {"verdict": "OK", "by": "model", "feedback": ""}
+    return verdict
 
 
 def _pick(question: str, choices: list[Likely], ports: Ports) -> Likely | None:

@@ -118,7 +118,7 @@ class Topic:
 
 def absent_subjects(question: Question, searches: Sequence[SearchNote]) -> list[str]:
     """What the question speaks of that a complete search found nowhere, as typed."""
-    about = question.premise if question.takes_for_granted else question
+    about = question.premise if question.has_project_premise else question
     subject = {word for word in about.telling_words if question.is_english and not word.isdigit()}
     absent = dict.fromkeys(word for search in searches if search["complete"] for word in search["absent"])
     return [word for word in absent if word in question.names or subject & set(key_words(word))]

@@ -13,7 +13,8 @@ from .support import Line, plain_number
 
 # Changes of unit that a right answer makes without saying so: time, bytes, percent.
 _UNIT_FACTORS = (24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 1024**2)
-_FACTOR = r"\d{1,9}(?: ?(?:\*\*|<<) ?\d{1,2}(?!\d))?"
+_PLAIN = re.compile(r"\d+(?:\.\d+)?")
+_FACTOR = r"(?:\d{1,3} ?(?:\*\*|<<) ?\d{1,2}|\d{1,9})(?!\d)"
 _PRODUCT = re.compile(rf"(?<![\w.])(?=\d+ ?[*<]){_FACTOR}(?: ?\* ?{_FACTOR}){{0,5}}")
 
 
@@ -25,15 +26,27 @@ def is_arithmetic(fact: Fact, known: set[str], lines: list[Line]) -> bool:
         return False
     stated = [plain_number(number) for number in NUMBER.findall(fact.sentence) if number.count(".") < 2]
     others = [number for number in dict.fromkeys([*stated, *known]) if number != plain_number(fact.text)]
-    others = [number for number in others if re.fullmatch(r"\d+(?:\.\d+)?", number)]
+    others = [number for number in others if _PLAIN.fullmatch(number)]
     given = [float(number) for number in others if number in known]
     pairs = [(float(a), float(b)) for a, b in permutations(others, 2) if a in known or b in known]
     results = [result for a, b in pairs for result in (a + b, a - b, a - b + 1, a * b, a / (b or 1))]
-    results += [result for a in given for factor in _UNIT_FACTORS for result in (a * factor, a / factor)]
+    return any(abs(result - value) < 0.01 for result in [*results, *_conversions(given, lines)])
+
+
+def is_conversion(number: str, known: set[str], lines: list[Line]) -> bool:
+    """Whether it is a known number in another unit, or what a product in the code comes to."""
+    if not _PLAIN.fullmatch(plain := plain_number(number)):
+        return False
+    given = [float(one) for one in known if _PLAIN.fullmatch(one)]
+    return any(math.isclose(result, float(plain)) for result in _conversions(given, lines))
+
+
+def _conversions(given: list[float], lines: list[Line]) -> list[float]:
+    results = [result for a in given for factor in _UNIT_FACTORS for result in (a * factor, a / factor)]
     for product in (found for line in lines for found in _PRODUCT.findall(line.text)):
         total = math.prod(map(_factor, re.split(r"(?<!\*)\*(?!\*)", product)))
         results += [total, *(total / factor for factor in _UNIT_FACTORS)]
-    return any(abs(result - value) < 0.01 for result in results)
+    return results
 
 
 def _factor(text: str) -> float:

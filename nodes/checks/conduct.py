@@ -14,7 +14,7 @@ _ONLY_READING = (
 )
 _RAN = re.compile(
     r"\b(?:I|we(?! run\b))(?:'ve| have| just| also| then| already)* "
-    rf"(?!{_ONLY_READING})(?:\w{{2,}}ed|(?:re)?r[au]n|built|made|sent|spun|hit)\b"
+    rf"(?!{_ONLY_READING}|\w*eed\b|embed\b)(?:\w{{2,}}ed|(?:re)?r[au]n|built|made|sent|spun|hit)\b"
     r"|\b(?:after|by|when|on) (?:I )?(?:running|executing)\b.*\b(?:I|confirm\w*|showed|printed|passed|got)\b"
     r"|\b(?:running|executing) .{1,60}?\b(?:confirm(?:s|ed)|showed|printed|gave|returned|passed)\b"
     r"|\b(?:was|were|has been|have been) (?:run|executed)\b",

@@ -13,7 +13,7 @@ from ...core.vocabulary import UNTELLING_WORDS
 from ...core.words import key_words
 from ..question import Question
 from .claims import NUMBER
-from .support import Line, mentions, plain_number
+from .support import TEXT, Line, mentions, plain_number
 
 # From this chance on, a line is taken for the answer.
 SURE = 0.5
@@ -21,9 +21,7 @@ MAX_STATEMENT_LINES = 8
 MAX_QUOTED_CHARS = 200
 
 _NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_TEXT = re.compile(r"""(["'`])((?:\\.|(?!\1).)+)\1""")
 _SWITCH = re.compile(r"\b(?:true|false)\b", re.IGNORECASE)
-_TRAILING_COMMENT = re.compile(r"\s(?:#|//) .*")
 _DEFINES_FUNCTION = re.compile(r"\b(?:def|function|func|fn)\b|\) ?(?:: [\w<>\[\] |]+)?(?:=> )?\{$")
 _KEYWORDS = frozenset(
     key_words("class const def else export extends false if import let new null require self var")
@@ -42,7 +40,7 @@ class Statement:
 
     @cached_property
     def text(self) -> str:
-        return " ".join(_TRAILING_COMMENT.sub("", line.text).strip() for line in self.lines)
+        return " ".join(line.code.strip() for line in self.lines)
 
     @property
     def opens_function(self) -> bool:
@@ -51,8 +49,8 @@ class Statement:
     def values(self, question: Question) -> list[str]:
         """Its texts, numbers and switches, less those that the question has. `"qs": "6.1"` has only 6.1."""
         code = re.sub(r"""["'][^"']+["']: """, "", self.text)
-        texts = [found[2] for found in _TEXT.finditer(code)]
-        rest = _TEXT.sub(" ", code)
+        texts = [found[2] for found in TEXT.finditer(code)]
+        rest = TEXT.sub(" ", code)
         found = [*texts, *NUMBER.findall(rest), *_SWITCH.findall(rest)]
         return [value for value in found if not (value.isspace() or states(question.text, value))]
 
@@ -66,9 +64,7 @@ class Statement:
 
     def quoted(self) -> str:
         text = clip(self.text.rstrip(",;"), MAX_QUOTED_CHARS)
-        fence = fence_for(text, 1)
-        space = " " if len(fence) > 1 else ""
-        return f"{fence}{space}{text}{space}{fence} in {self.first.path}"
+        return f"{_span(text)} in {_span(self.first.path or '')}"
 
 
 @dataclass(frozen=True)
@@ -131,8 +127,14 @@ def states(text: str, value: str) -> bool:
     return mentions(text, start) or mentions(text.replace("-", ""), start)
 
 
+def _span(text: str) -> str:
+    fence = fence_for(text, 1)
+    space = " " if len(fence) > 1 else ""
+    return f"{fence}{space}{text}{space}{fence}"
+
+
 def _is_open(lines: list[Line]) -> bool:
-    code = _TEXT.sub("text", " ".join(_TRAILING_COMMENT.sub("", line.text) for line in lines))
+    code = TEXT.sub("text", " ".join(line.code for line in lines))
     # A brace after anything but an assignment opens a body, which is no part of the statement.
     brackets = "([{" if re.search(r"[=:] ?\{$", lines[0].text) else "(["
     closers = brackets.translate(str.maketrans("([{", ")]}"))

@@ -29,7 +29,7 @@ def pointer(case: Case, number: int, lines: list[Line]) -> Pointer | None:
     """For one part of the question. None where the evidence leaves a choice."""
     if case.findings:
         return None
-    if mistake := correction(case.question, lines, case.likely[0]):
+    if number == 0 and (mistake := correction(case.question, lines, case.likely[0])):
         return Pointer(f"No, {mistake.text}.", mistake.lines)
     part = case.parts[number]
     if part.wants_place:

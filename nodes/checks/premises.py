@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from ...core.words import key_words
+from ...core.words import key_words, split_words
 from ..question import Question
+from .arithmetic import is_conversion
 from .claims import facts_in
 from .leads import Likely, Statement, states
 from .places import asked_places
@@ -18,6 +19,8 @@ AMONG_RIVALS = 0.7
 OVER_UPHOLDING = 4
 
 _LOCATING = re.compile(r"\b(?:defined|declared|implemented|lives?|is|are)\b.*\bin\b", re.IGNORECASE)
+_TURNED_ROUND = re.compile(r"\b(?:not|never)\b|n't (?!it|they)", re.IGNORECASE)
+_OPPOSITES = frozenset({"disable", "disabled", "no", "skip", "without"})
 _SWITCHED = {
     "true": re.compile(r"\b(?:true|enabled)\b|\bon(?= by default| out of|\W*$)", re.IGNORECASE),
     "false": re.compile(r"\b(?:false|disabled)\b|\boff(?= by default| out of|\W*$)", re.IGNORECASE),
@@ -77,6 +80,8 @@ def _other_setting(premise: Question, lines: list[Line], is_yes_or_no: bool) -> 
 def _other_value(premise: Question, likely: list[Likely]) -> Correction | None:
     """One likely line on the subject has a value of the presumed kind, and no likely one has that value."""
     switches = [value for value, cue in _SWITCHED.items() if cue.search(premise.text)]
+    if _TURNED_ROUND.search(premise.text):
+        return None
     presumed = next(reversed(_literals(premise) or switches), None)
     if presumed is None:
         return None
@@ -86,7 +91,7 @@ def _other_value(premise: Question, likely: list[Likely]) -> Correction | None:
     for lead in likely:
         first = lead.statement.first
         for statement in lead.statements if subject & (first.words | first.context_words) else ():
-            if states(statement.text, presumed):
+            if states(statement.text, presumed) or _may_come_to(statement, presumed):
                 upholding += lead.chance
                 break
             if values := [one for one in statement.values(premise) if _kind(one) == _kind(presumed)]:
@@ -103,6 +108,14 @@ def _other_value(premise: Question, likely: list[Likely]) -> Correction | None:
     return Correction(
         f"the code has {statement.quoted()}", values, list(statement.lines), key_words(presumed)
     )
+
+
+def _may_come_to(statement: Statement, presumed: str) -> bool:
+    """`60 * 60` is 3600, `30000` may be 30 seconds, and `no_cache = False` means that the cache is on."""
+    if _kind(presumed) == "switch":
+        return not _OPPOSITES.isdisjoint(split_words(statement.text.partition("=")[0].partition(":")[0]))
+    known = statement.first.numbers
+    return _kind(presumed) == "number" and is_conversion(presumed, known, list(statement.lines))
 
 
 def _kind(value: str) -> str:

@@ -8,13 +8,14 @@ from ...core.evidence import Source
 from ...core.text import clip
 from ...core.words import key_words
 from ...tools.search.roles import PROSE_ROLES, role_of
-from ..excerpts import Excerpt
+from ..excerpts import MAX_LINE_CHARS, Excerpt
 from ..question import code_names
 from .claims import NUMBER, Fact
 
 _EXAMPLE_ROLES = frozenset({"changelog", "docs", "generated", "lock", "readme", "test", "translation"})
 # TLSv1_2, sha256 and 0o644 are spoken of as 1.2, 256 and 644.
 _IN_NAME = re.compile(r"[A-Za-z]v(\d+)[._](\d+)|\b(?:0o|[a-z]{3})(\d{3})\b")
+TEXT = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])+)\1""")
 _FOLDER_START = re.compile(r"[~.]?/\w")
 _PROSE = re.compile(r"^\s*(?:#|//|/?\*|>>>|\.\. |:\w+[ :])|:\w+:`|``")
 
@@ -40,6 +41,14 @@ class Line:
     def numbers(self) -> set[str]:
         in_names = {".".join(filter(None, found)) for found in _IN_NAME.findall(self.text)}
         return in_names | {plain_number(number) for number in NUMBER.findall(self.text)}
+
+    @cached_property
+    def code(self) -> str:
+        """Without a comment at its end. In Python `//` divides."""
+        marks = "#" if (self.path or "").endswith((".py", ".pyi")) else "#|//"
+        outside_texts = TEXT.sub(lambda text: "x" * len(text[0]), self.text[:MAX_LINE_CHARS])
+        comment = re.search(rf"\S\s+(?:{marks}) ", outside_texts)
+        return self.text[: comment.start() + 1] if comment else self.text
 
     @property
     def is_prose(self) -> bool:

@@ -21,7 +21,7 @@ _PAIR = re.compile(
             \s*(?:[=<>~]=(?=\d|\ \d+\.\d)|=(?![=>])|:(?![:/=]))  # `==` only before a version
         )\s*
         (?P<value>(?:"[^"]*"|'[^']*')(?!\s*[+%.])  # not the start of a longer expression
-          |[-+^~<>=]*\d[\w.*+ -]*?(?=\s*(?:[,;)}\]"'\#]|//|$))
+          |[-+^~<>=]*\d[\w.*+ -]*?(?=\s*(?:[,;)}\]"'\#]|//(?!\ )|$))
           |(?:true|false|none|null)\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -84,7 +84,7 @@ def settings_in(lines: list[Line]) -> list[Setting]:
     return unquoted + [
         Setting(pair["argument"] or pair["quoted"] or pair["bare"], pair["value"].strip("\"' "), line)
         for line in lines
-        for pair in _PAIR.finditer(line.text[:MAX_LINE_CHARS])
+        for pair in _PAIR.finditer(line.code[:MAX_LINE_CHARS])
         if pair["value"].strip("\"' ")
     ]
 

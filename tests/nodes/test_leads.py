@@ -46,7 +46,7 @@ def test_a_sure_line_is_shown_alone_and_needs_one_call(start):
 def test_with_no_sound_draft_the_line_itself_is_given(start):
     turn = start({"draft": "It falls back to `crawler`."}, FILES)[0].ask(FALLBACK)
     assert turn["status"] == "unconfirmed" and "crawler" not in turn["answer"]
-    assert '`self.agent_name = options.agent_name or "shopbot"` in src/client.py' in turn["answer"]
+    assert '`self.agent_name = options.agent_name or "shopbot"` in `src/client.py`' in turn["answer"]
     assert (turn["sources"][0]["line"], turn["usage"]["model_calls"]) == (6, 2)
 
 
@@ -63,7 +63,7 @@ def test_a_drafter_that_finds_the_line_too_little_gets_more(start):
 )
 def test_an_answer_that_stops_at_a_name_gets_its_value(start, draft, added):
     answer = start({"draft": draft}, FILES)[0].ask("What is the limit in too_big?")["answer"]
-    assert answer == draft + "\n\nThe code has `BODY_CAP = 4096` in src/limits.py." * added
+    assert answer == draft + "\n\nThe code has `BODY_CAP = 4096` in `src/limits.py`." * added
 
 
 def test_a_second_opinion_that_agrees_confirms_the_answer(start):
@@ -104,10 +104,15 @@ def test_a_false_premise_gets_the_line_that_shows_the_truth(start, question, tru
         "Since verbose is off by default, how do I turn it on?",
         "Why is BODY_CAP 4096, when I send 8000?",
         "It uses cookie under the hood, right?",
+        "Why isn't verbose enabled?",
+        "Why is the keeping time 3600?",
+        "Why is the spooler enabled by default?",
+        "Since we deploy on Heroku, what does too_big return?",
     ],
 )
 def test_a_true_premise_is_not_contradicted(start, question):
-    agent, model = start({"draft": "See above."}, FILES)
+    files = FILES | {"src/keep.py": "KEEPING_TIME = 60 * 60\nDISABLE_SPOOLER = False\n"}
+    agent, model = start({"draft": "See above."}, files)
     agent.ask(question)
     assert "Note: No" not in model.prompts("draft")[0]
 
@@ -166,3 +171,34 @@ def test_what_a_function_raises_is_no_question_about_its_callers(start):
     agent.ask("Where is pour_tea defined?")
     assert agent.ask("What does it raise if it is full?")["status"] == "grounded"
     assert "No searched code" not in model.prompts("draft")[1]
+
+
+@pytest.mark.parametrize("value", ["/'" + "\\d" * 150 + "/", "999999999**99", "1 << 99 * 7"])
+def test_an_odd_line_still_gives_an_answer(start, value):
+    agent, _ = start({"draft": "It is 12345."}, {"src/odd.js": f"const ODD_SHAPE = {value}\n"})
+    assert agent.ask("What is ODD_SHAPE?")["status"] == "unconfirmed"
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "quoted"),
+    [
+        ("a.py", "SLICE_SIZE = 600 // 7  # A note.", "SLICE_SIZE = 600 // 7"),
+        ("a.js", "const SLICE_SIZE = cut('a # b') // A note.", "const SLICE_SIZE = cut('a # b')"),
+    ],
+)
+def test_a_quotation_loses_its_comment_and_nothing_else(start, path, line, quoted):
+    turn = start({"draft": "It is `huge`."}, {path: line})[0].ask("What does SLICE_SIZE come to?")
+    assert f"`{quoted}` in `{path}`" in turn["answer"]
+
+
+def test_a_mistaken_first_question_does_not_hide_the_second(start):
+    agent, model = start({"draft": "See above."})
+    agent.ask("Why is MAX_ATTEMPTS 9? What is BACKOFF_SECONDS?")
+    assert "BACKOFF_SECONDS = 120" in model.prompts("draft")[0]
+
+
+def test_code_in_a_trace_is_not_the_users_question(start):
+    trace = "/app/a.js:1\nconst port = cfg.port ?? 3000;\n\nTypeError: bad\n    at go (/app/a.js:1:5)"
+    agent, model = start({"draft": "We need to set `cfg`."}, {"a.js": "const port = cfg.port ?? 3000;\n"})
+    assert "No command" not in agent.ask(trace)["reviews"][0]["feedback"]
+    assert "Proposed fix" in model.prompts("draft")[0]

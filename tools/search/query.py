@@ -8,6 +8,7 @@ from itertools import pairwise
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
+from ...core.paths import FILE_ENDINGS
 from ...core.words import FILLER_WORDS, key_words, split_words, stem
 from ..project.documents import read_facts
 from .terms import TOKEN, whole
@@ -28,7 +29,7 @@ _SETTING_ASIDE = re.compile(
     re.IGNORECASE,
 )
 _PATH_LIKE = re.compile(r"[./]|file$")
-_NAMED_LINE = re.compile(r"([\w./-]+\.[a-z]\w*):(\d{1,7})\b")
+_NAMED_LINE = re.compile(rf"(?<![\w./-])([\w./-]+\.(?:{'|'.join(sorted(FILE_ENDINGS))})):(\d{{1,7}})\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 

@@ -96,7 +96,8 @@ def pointed_roles(question: str) -> set[str]:
 def named_roles(question: str) -> set[str]:
     """The roles that the question asks for in so many words, as it might name a file."""
     found = re.findall(
-        r"\b(?:which|in the|do the|does the|to the) (doc|test|changelog|readme|example)", question.lower()
+        r"\b(?:which|in the|do the|does the|to the) (doc|test|changelog|readme|example)(?:s|umentation)?\b",
+        question.lower(),
     )
     return {"docs" if role == "doc" else role for role in found}
 

@@ -11,11 +11,12 @@ TAG = r"\b(?:right|correct|true|\w+n't (?:it|they|we))\?|, (?:yes|yeah|no)\?"
 
 _CUES = {
     "premise": (
-        r"(?:^|[.!] )(?:why|since|because|given|as|now that|seeing as|how come|what made|apparently)\b"
+        r"(?:^|[.!] )(?:why|since|because|given|as(?! an? )|now that|seeing as|how come|what made"
+        r"|apparently)\b"
         r"|\b(?:explain|tell me|wonder|know|understand) why\b"
         r"|\bthe (?:reason(?:ing)?|rationale)\b(?! phrase)"
         r"|^(?:(?!\. )[^?])*\b(?:by default|defaults to|is (?:defined|declared|set) in)\b[^?]*\. "
-        r"|, (?:so|\w+n't) \w|\bI(?:'ve| have| was)? (?:heard|read|gather|assume|understand|told)\b"
+        r"|, (?:so|\w+n't) \w|\bI(?:'ve| have| was)? (?:heard|gather|assume|told|read that)\b"
         rf"|^(?:\w+ ){{1,3}}(?:says|said|claims|told me) "
         rf"|\. (?:is|was|does|will)(?:n't)? (?:that|this)\b|{TAG}"
     ),

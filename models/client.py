@@ -3,6 +3,7 @@
 import re
 import time
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ TOKENS_PER_TIMEOUT = 15
 # Far more than any tokenizer averages. A longer reply comes from a server that ignores the limit.
 MAX_TOKEN_CHARS = 32
 THINKING_TOKENS = 2048
+# Ollama ends a reply without a word once it has repeated one piece 30 times. The server is not at fault.
+LOOP_PIECES = 25
 SHORT_REPLY_TOKENS = 250
 
 # A server reads `<|im_end|>` in a file as the end of the message, unless an invisible mark breaks it up.
@@ -78,6 +81,7 @@ class StreamingModel(ABC):
         limit = request["max_tokens"] + self._thinking_tokens
         deadlines = _Deadlines(self.server, limit)
         text, finish, prompt_tokens, output_tokens = ReplyText(), None, 0, 0
+        latest: deque[str] = deque(maxlen=LOOP_PIECES)
         with closing(relay(self._guarded({**request, "max_tokens": limit}))) as pieces:
             for piece in pieces:
                 deadlines.check(piece)
@@ -86,12 +90,15 @@ class StreamingModel(ABC):
                     on_text("")
                     continue
                 on_text(text.add(piece.text))
+                latest.append(piece.text.strip())
                 finish = piece.finish or finish
                 prompt_tokens = piece.prompt_tokens or prompt_tokens
                 output_tokens = piece.output_tokens or output_tokens
                 if len(text) > limit * MAX_TOKEN_CHARS:
                     finish = "length"
                     break
+        if finish is None and len(latest) == LOOP_PIECES and len(set(latest)) == 1:
+            finish = "length"
         if finish is None:
             raise self.server.cut_off()
         self._wait_explained = True

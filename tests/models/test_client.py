@@ -106,6 +106,12 @@ def test_a_stream_that_closes_early_is_an_error(server, abruptly):
         ask(server)
 
 
+def test_a_stream_that_the_server_ends_for_looping_is_an_unfinished_reply(server):
+    streaming(server, server.piece("It is 1"), *[server.piece("0")] * 31)
+    reply = ask(server)
+    assert (reply["text"], reply["complete"]) == ("It is 1" + "0" * 31, False)
+
+
 def impatient(server, seconds, emit=lambda _: None):
     """The short time-out is set after connecting, which may be slow on a busy machine."""
     model = connect(Settings(base_url=server.url), emit)

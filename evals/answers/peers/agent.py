@@ -10,6 +10,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
+from openai import BadRequestError
 
 from handrail.core.settings import Settings
 from handrail.core.text import clip
@@ -91,7 +92,11 @@ class AgentPeer:
         for turn in (*question.earlier, question.question):
             messages.append(HumanMessage(turn))
             timer, start = WordTimer(), time.perf_counter()
-            added = agent.invoke({"messages": messages}, {"callbacks": [timer]})["messages"][len(messages) :]
+            try:
+                state = agent.invoke({"messages": messages}, {"callbacks": [timer]})
+                added = state["messages"][len(messages) :]
+            except BadRequestError as refusal:  # Its results have outgrown the window.
+                added = [AIMessage(f"The server refused the request with status {refusal.status_code}.")]
             attempts.append(_attempt(added, start, timer.first_word))
             messages += added
         return attempts[-1]

@@ -13,7 +13,7 @@ from ..core.vocabulary import FAILURE_WORDS
 from ..core.words import key_words
 from ..tools.search.query import read_query
 from . import cues
-from .checks.leads import SURE, Likely, likely_lines
+from .checks.leads import Likely, likely_lines
 from .checks.support import lines_of
 from .conversation import earlier_turns, remarks
 from .excerpts import Excerpt
@@ -70,7 +70,7 @@ class Case:
         searches = self.searches or [result["search"] for result in results if "search" in result]
         # The findings already show their own lines.
         known = {(one["path"], one["line"]) for one in self.findings}
-        lines = [line for line in lines if (line.path, line.number) not in known]
+        lines = [line for line in lines if line.place not in known]
         found = [likely_lines(search.get("leads", []), lines) for search in searches]
         return [*found, *([] for _ in self.parts)][: len(self.parts)]
 
@@ -136,7 +136,7 @@ class Case:
     @property
     def may_be_general(self) -> bool:
         """Whether only the wording tied it to the project, so that a failed draft is one more clue."""
-        has_lead = any(one.chance >= SURE for likely in self.likely for one in likely)
+        has_lead = any(one.is_sure for likely in self.likely for one in likely)
         return self.state["topic"] == "unsure" and not (self.question.names or has_lead)
 
     @property

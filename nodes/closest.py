@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .checks.leads import SURE, Statement, states
+from .checks.leads import Statement, states
 from .checks.pointers import pointer
 from .checks.reading import Reading
 from .checks.support import Line
@@ -25,7 +25,7 @@ def completion(reading: Reading) -> Quotation | None:
     left_out: list[Statement] = []
     for number, part in enumerate(case.parts if case.is_look_up else ()):
         told, likely = reading.told[number], case.likely[number]
-        meant = next((one for one in likely[:1] if one.chance >= SURE), told)
+        meant = next((one for one in likely[:1] if one.is_sure), told)
         if meant is None or part.presumes or meant.statement.first.is_prose:
             continue
         if further := meant.onward(part):
@@ -55,7 +55,7 @@ def closest(readings: list[Reading]) -> Quotation | None:
         statement
         for number, part in enumerate(case.parts)
         if not (found[number] or (part.wants_explanation and not part.takes_for_granted))
-        for statement in _best_lines(readings, number)[:MAX_QUOTED]
+        for statement in _best_lines(readings, number)
     ]
     said = list(filter(None, [*found, _quoting("The closest that I found is", best)]))
     text = " ".join(dict.fromkeys(one.text for one in said))
@@ -67,7 +67,7 @@ def _best_lines(readings: list[Reading], number: int) -> list[Statement]:
     part, likely = readings[0].case.parts[number], readings[0].case.likely[number]
     told = ((reading.told[number], reading.draft) for reading in readings)
     ranked = [
-        *(one for one in likely[:1] if one.chance >= SURE),
+        *(one for one in likely[:1] if one.is_sure),
         *(one for one, draft in told if one and one.has_value_in(draft, part)),
         *(one for one in likely[:1] if one.chance >= WORTH_QUOTING),
     ]

@@ -28,7 +28,6 @@ def finish(state: State, ports: Ports) -> Update:
     case = Case.of(state, ports)
     best = min(state["drafts"], key=lambda draft: draft["faults"] or 0)
     written: Written = ports.kept(best["key"])
-    readings = [read(ports.kept(draft["key"]), case) for draft in state["drafts"]]
     if written["known"]:
         known = known_answer(case)
         text, status, sources, notes = (
@@ -44,6 +43,7 @@ def finish(state: State, ports: Ports) -> Update:
         reading = read(written, case)
         # Even with review off, neither a blank nor half an answer is given.
         if best["faults"] or not (written["complete"] and written["text"]):
+            readings = [read(ports.kept(draft["key"]), case) for draft in state["drafts"]]
             text, status, sources = found_instead(readings)
         else:
             text, status, sources = _passed(reading, "unchecked" if best["faults"] is None else "grounded")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .case import Case
-from .checks.leads import SURE, Likely
+from .checks.leads import Likely
 from .checks.pointers import pointer
 from .checks.premises import correction
 from .checks.support import Line, lines_of
@@ -75,7 +75,7 @@ def _pointed(case: Case) -> list[Excerpt]:
         wanted += lines
         if found and likely and likely[0].statement.first.text == lines[0].text:
             wanted += [line for one in likely[0].onward(case.parts[number]) for line in one.lines]
-    places = {(line.path, line.number) for line in wanted}
+    places = {line.place for line in wanted}
     narrowed: list[Excerpt] = []
     for excerpt in excerpts:
         hits = [at for at in excerpt.lines if (excerpt.evidence["path"], excerpt.number(at)) in places]
@@ -86,14 +86,14 @@ def _pointed(case: Case) -> list[Excerpt]:
 
 def _sure_lines(likely: list[Likely], part: Question, excerpts: list[Excerpt]) -> list[Line]:
     """A function's first line says too little, unless its place or one of its defaults is asked for."""
-    if not likely or likely[0].chance < SURE or part.presumes:
+    if not likely or not likely[0].is_sure or part.presumes:
         return []
     best = likely[0].statement
     if best.opens_function and not (part.wants_place or (best.values(part) and "default" in part.wishes)):
         return []
     lines = [line for one in likely if one.chance >= RIVAL for each in one.statements for line in each.lines]
     # A function that the line refers to comes with its body.
-    heads = {(one.first.path, one.first.number) for one in likely[0].trail if one.opens_function}
+    heads = {one.first.place for one in likely[0].trail if one.opens_function}
     lines += lines_of([excerpt for excerpt in excerpts if heads & excerpt.places])
-    is_shown = any((best.first.path, best.first.number) in excerpt.places for excerpt in excerpts)
+    is_shown = any(best.first.place in excerpt.places for excerpt in excerpts)
     return lines if is_shown else []

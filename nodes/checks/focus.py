@@ -28,7 +28,7 @@ def _holding_names(question: Question, lines: list[Line]) -> list[Line]:
 
 def _holding_words(question: Question, lines: list[Line]) -> list[Line]:
     wanted = {*question.subject_words, *question.spellings}
-    found = {(line.path, line.number): wanted & (line.words | line.context_words) for line in lines}
+    found = {line.place: wanted & (line.words | line.context_words) for line in lines}
 
     def share(line: Line) -> int:
         near = (found.get((line.path, line.number + step), ()) for step in range(-REACH, REACH + 1))

@@ -9,7 +9,7 @@ from ..question import Question
 from .arithmetic import counts, is_arithmetic
 from .claims import Fact, facts_in
 from .focus import lines_about
-from .leads import SURE, states
+from .leads import states
 from .places import asked_places
 from .reading import NEGATION, Reading
 from .support import Line, is_common_term, lines_of, mentions, plain_number, supporting
@@ -47,14 +47,16 @@ def _is_worked_out(fact: Fact, known: set[str], reading: Reading) -> bool:
 
 def neighbours_values(reading: Reading) -> Iterator[str]:
     """A value that is in the evidence, but belongs to another key than the one that it is given for."""
-    for fact in () if reading.case.findings else reading.facts:
+    if reading.case.findings:
+        return
+    for fact in reading.facts:
         if fact in reading.new_facts and any(setting.holds(fact) for setting in reading.settings):
             said = Question(_clause(fact).replace(fact.text, " "))
             meant = asked_settings(said, reading.settings) if said.subject_words else []
             meant = [setting for setting in meant if mentions(said.text, setting.key)]
             if meant and not _is_denied(fact) and not any(s.is_stated_in(fact.sentence) for s in meant):
                 yield f"{meant[0]}, not {fact.text}."
-    if reading.case.question.wants_explanation or reading.case.findings:
+    if reading.case.question.wants_explanation:
         return
     for part, asked in zip(reading.case.parts, reading.asked, strict=True):
         if not asked or part.wants_place or any(setting.is_stated_in(reading.draft) for setting in asked):
@@ -84,7 +86,7 @@ def other_owners_values(reading: Reading) -> Iterator[str]:
         table = set(key_words(_table(line)))
         return bool(table and not table & spoken_of and asked - line.words - line.context_words)
 
-    is_sure = any(told and told.chance >= SURE for told in reading.told)
+    is_sure = any(told and told.is_sure for told in reading.told)
     if given and all(map(is_elsewhere, given)) and not is_sure and not reading.case.parts[0].names:
         yield f"That value belongs to [{_table(given[0])}]."
 
@@ -135,9 +137,7 @@ def wrong_parents_places(reading: Reading) -> Iterator[str]:
     """Asked where a class's parent is, a model will give the file of the class itself."""
     stated = [fact for fact in reading.new_facts if fact.kind == "path"]
     for part, likely in zip(reading.case.parts, reading.case.likely, strict=True):
-        sure = [
-            one for one in likely[:1] if one.chance >= SURE and part.wants_place and "parent" in part.wishes
-        ]
+        sure = [one for one in likely[:1] if one.is_sure and part.wants_place and "parent" in part.wishes]
         for parent in (statement for one in sure for statement in one.onward(part)):
             if stated and not any(supporting(fact, [parent.first]) for fact in stated):
                 yield f"The parent is {parent.quoted()}."

@@ -20,6 +20,7 @@ SURE = 0.5
 MAX_STATEMENT_LINES = 8
 MAX_QUOTED_CHARS = 200
 
+NUMERIC = re.compile(r"[\^~<>= v]*[\d._,]+")
 _NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _SWITCH = re.compile(r"\b(?:true|false)\b", re.IGNORECASE)
 _DEFINES_FUNCTION = re.compile(r"\b(?:def|function|func|fn)\b|\) ?(?:: [\w<>\[\] |]+)?(?:=> )?\{$")
@@ -75,6 +76,10 @@ class Likely:
     """What it refers to."""
 
     @property
+    def is_sure(self) -> bool:
+        return self.chance >= SURE
+
+    @property
     def statements(self) -> tuple[Statement, ...]:
         return (self.statement, *self.trail)
 
@@ -99,7 +104,7 @@ class Likely:
 
 def likely_lines(leads: list[Lead], evidence: list[Line]) -> list[Likely]:
     """The leads that the evidence holds."""
-    lines = {(line.path, line.number): line for line in evidence}
+    lines = {line.place: line for line in evidence}
 
     def statement(at: LineAt) -> Statement | None:
         held: list[Line] = []
@@ -119,7 +124,7 @@ def likely_lines(leads: list[Lead], evidence: list[Line]) -> list[Likely]:
 
 def states(text: str, value: str) -> bool:
     """A number or a version may be written another way, and a long text may be given in part."""
-    if re.fullmatch(r"[\^~<>= v]*[\d._,]+", value):
+    if NUMERIC.fullmatch(value):
         stated = set(map(plain_number, NUMBER.findall(text)))
         stated |= {str(number) for number, word in enumerate(_NUMBER_WORDS, 2) if mentions(text, word)}
         return stated.issuperset(map(plain_number, NUMBER.findall(value)))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..case import Case
 from ..question import Question
-from .leads import SURE, Likely
+from .leads import Likely
 from .places import asked_places, defines
 from .premises import correction
 from .support import Line
@@ -51,12 +51,12 @@ def pointer(case: Case, number: int, lines: list[Line]) -> Pointer | None:
 def _sure_definition(part: Question, likely: list[Likely]) -> list[Line]:
     """Search has weighed the question's other words, and still puts its one name's definition first."""
     is_plain = len(part.names) == 1 and part.wishes.isdisjoint({"uses", "parent", "package"})
-    best = [one.statement.first for one in likely[:1] if is_plain and one.chance >= SURE]
+    best = [one.statement.first for one in likely[:1] if is_plain and one.is_sure]
     return [line for line in best if defines(line, part.names[0])]
 
 
 def plausible_settings(case: Case, number: int, lines: list[Line]) -> list[Setting]:
     asked, likely = asked_settings(case.parts[number], settings_in(lines)), case.likely[number]
     plausible = (part.first for one in likely if one.chance >= PLAUSIBLE for part in one.statements)
-    places = {(line.path, line.number) for line in plausible}
-    return asked if not likely or any((one.line.path, one.line.number) in places for one in asked) else []
+    places = {line.place for line in plausible}
+    return asked if not likely or any(one.line.place in places for one in asked) else []

@@ -7,7 +7,7 @@ from ...core.words import key_words, split_words
 from ..question import Question
 from .arithmetic import is_conversion
 from .claims import facts_in
-from .leads import Likely, Statement, states
+from .leads import NUMERIC, Likely, Statement, states
 from .places import asked_places
 from .support import Line, supporting
 from .values import asked_settings, settings_in
@@ -121,4 +121,4 @@ def _may_come_to(statement: Statement, presumed: str) -> bool:
 def _kind(value: str) -> str:
     if value.lower() in _SWITCHED:
         return "switch"
-    return "number" if re.fullmatch(r"[\^~<>= v]*[\d._,]+", value) else "text"
+    return "number" if NUMERIC.fullmatch(value) else "text"

@@ -14,7 +14,7 @@ from ..excerpts import Excerpt
 from ..question import Question
 from .claims import Fact, claims, facts
 from .focus import lines_about
-from .leads import SURE, Likely, Statement
+from .leads import Likely, Statement
 from .pointers import plausible_settings, pointer, pointers
 from .premises import Correction, correction
 from .support import Line, lines_of, supporting
@@ -39,21 +39,19 @@ class Reading:
         if not self.case.is_look_up:
             return self.lines
         likely = [one for each in self.case.likely for one in each]
-        places = {
-            (line.path, line.number) for one in likely for part in one.statements for line in part.lines
-        }
+        places = {line.place for one in likely for part in one.statements for line in part.lines}
         about = [line for part in self.case.parts for line in lines_about(part, self.lines)]
-        return [*about, *(line for line in self.lines if (line.path, line.number) in places)]
+        return [*about, *(line for line in self.lines if line.place in places)]
 
     @cached_property
     def told(self) -> list[Likely | None]:
         """For each part, the line that the draft rests on. A value shows that better than a name."""
-        shown = {(line.path, line.number) for line in self.lines}
+        shown = {line.place for line in self.lines}
 
         is_alone = len(self.case.parts) == 1
 
         def told_one(part: Question, likely: list[Likely]) -> Likely | None:
-            seen = [one for one in likely if (one.statement.first.path, one.statement.first.number) in shown]
+            seen = [one for one in likely if one.statement.first.place in shown]
             # Search may have shown a line without counting it among the likely ones.
             others = (
                 Likely(0, Statement((line,)), ()) for line in self.lines if line.path and likely and is_alone
@@ -61,7 +59,7 @@ class Reading:
             return next(
                 chain(
                     (one for one in seen if one.has_value_in(self.draft, part)),
-                    (one for one in seen[:1] if one.chance >= SURE and one.is_told_by(self.draft, part)),
+                    (one for one in seen[:1] if one.is_sure and one.is_told_by(self.draft, part)),
                     (one for one in others if one.has_value_in(self.draft, part)),
                     (one for one in seen if one.is_told_by(self.draft, part)),
                 ),
@@ -78,7 +76,7 @@ class Reading:
             number
             for number, told in enumerate(self.told if case.is_look_up else ())
             if len(case.likely[number]) > 1
-            and not (told.chance >= SURE if told else case.parts[number].is_yes_or_no)
+            and not (told.is_sure if told else case.parts[number].is_yes_or_no)
             and not pointer(case, number, self.lines)
         ]
 
@@ -150,4 +148,4 @@ class Reading:
 
 
 def _is_among(line: Line, lines: list[Line]) -> bool:
-    return any((line.path, line.number) == (other.path, other.number) for other in lines)
+    return any(line.place == other.place for other in lines)

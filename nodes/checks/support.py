@@ -29,6 +29,10 @@ class Line:
     context: str
     """What the line belongs to: its definition or table, and the lines that lead up to it."""
 
+    @property
+    def place(self) -> tuple[str | None, int]:
+        return self.path, self.number
+
     @cached_property
     def words(self) -> set[str]:
         return set(key_words(self.text))

@@ -58,11 +58,12 @@ def retrieve(ranker: Ranker, budget: int) -> Retrieved:
 
 def _leads(places: list[Place], trails: dict[int, list[Place]]) -> list[Lead]:
     odds = [math.exp(place.score - places[0].score) for place in places]
+    total = math.fsum(odds)
     return [
         {
             "path": place.hit.entry.path,
             "line": place.row + 1,
-            "chance": round(own / math.fsum(odds), 3),
+            "chance": round(own / total, 3),
             "trail": [{"path": one.hit.entry.path, "line": one.row + 1} for one in trails.get(id(place), [])],
         }
         for place, own in zip(places[:MAX_LEADS], odds, strict=False)

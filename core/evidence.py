@@ -22,6 +22,8 @@ class Evidence(TypedDict):
     path: str | None
     line: int | None
     text: str
+    hits: NotRequired[list[int]]
+    """The lines of a file's piece that it was found by, best first."""
 
 
 class Finding(TypedDict):
@@ -38,6 +40,16 @@ class Source(TypedDict):
     path: str
     line: int
     text: str
+
+
+class Claim(TypedDict):
+    """A sentence of an answer."""
+
+    text: str
+    """Exactly as it stands in the answer."""
+    sources: list[int]
+    """Its deciding lines, as positions in the answer's sources."""
+    doubted: bool
 
 
 class LineAt(TypedDict):

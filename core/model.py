@@ -1,7 +1,7 @@
 """What Handrail needs from a language model."""
 
 from collections.abc import Callable
-from typing import Any, Literal, Protocol, TypedDict
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 
 class ChatMessage(TypedDict):
@@ -16,6 +16,10 @@ class ModelRequest(TypedDict):
     """A JSON schema to decode under. The model never sees it, and a server may ignore it."""
     temperature: float
     max_tokens: int
+    think: NotRequired[int]
+    """Tokens that the model may think for before it replies, where it can. They are not in `max_tokens`."""
+    odds: NotRequired[bool]
+    """Asks for `odds` in the reply."""
 
 
 class ModelReply(TypedDict):
@@ -26,6 +30,10 @@ class ModelReply(TypedDict):
     prompt_tokens: int
     output_tokens: int
     seconds: float
+    odds: NotRequired[dict[str, float]]
+    """The likeliest first tokens with their probabilities, where the server gives them."""
+    cached_tokens: NotRequired[int]
+    """How many of `prompt_tokens` the server did not have to read again, where it says."""
 
 
 class Model(Protocol):

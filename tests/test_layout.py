@@ -5,7 +5,20 @@ from pathlib import Path
 from handrail.graph.mermaid import mermaid
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["cli", "web", "graph", "nodes", "skills", "tools", "models", "sessions", "core"]
+LAYERS = [
+    "cli",
+    "web",
+    "graph",
+    "nodes",
+    "review",
+    "skills",
+    "tools",
+    "evidence",
+    "index",
+    "models",
+    "sessions",
+    "core",
+]
 
 
 def imported_layers(file):

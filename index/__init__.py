@@ -1,0 +1,1 @@
+"""What Handrail knows of a project's code: symbols, references and ranking."""

@@ -1,0 +1,1 @@
+"""Ralph's checks of a draft."""

@@ -23,6 +23,12 @@ TOOLS = [
         for name in ("hang", "die", "refuse", "flood", "self")
     ),
 ]
+# By cursor. An empty one leads on, like any other.
+PAGES = {
+    None: {"tools": TOOLS[:2], "nextCursor": "2"},
+    "2": {"tools": TOOLS[2:4], "nextCursor": ""},
+    "": {"tools": TOOLS[4:], "nextCursor": os.environ.get("LAST_CURSOR")},
+}
 
 
 def call(name, arguments):
@@ -46,11 +52,7 @@ def answer(method, params):
             "result": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about}
         }
     if method == "tools/list":
-        return {
-            "result": {"tools": TOOLS[2:]}
-            if params.get("cursor")
-            else {"tools": TOOLS[:2], "nextCursor": "2"}
-        }
+        return {"result": PAGES[params.get("cursor")]}
     if method == "tools/call":
         return {"result": call(params["name"], params.get("arguments") or {})}
     return {"error": {"code": -32601, "message": "Method not found"}}

@@ -11,6 +11,7 @@ from handrail.graph.agent import Agent
 from support.outside import SMALL_SERVER, call, configure, opened
 from support.scripted import ScriptedModel, use
 from support.skill_folders import invoke, invoke_json
+from support.small_mcp_server import TOOLS
 
 
 def about_server(toolbox):
@@ -91,6 +92,61 @@ def test_servers_that_cannot_start_are_named_and_hide_no_other(project, home):
         assert "small_weather" in toolbox.tools
     expected = ["either `command` or `url`", "no-such-program: No such file", "NOT_SET_ANYWHERE"]
     assert all(words in notice for words, notice in zip(expected, notices, strict=True))
+
+
+@pytest.mark.parametrize("environment", [{}, {"LAST_CURSOR": ""}])
+def test_paging_goes_past_an_empty_cursor_and_gives_each_tool_once(project, home, environment):
+    configure(home / "mcp.json", small={**SMALL_SERVER, "env": environment})
+    listed = invoke_json("mcp", "list", "-C", project())
+    assert listed[0]["tools"] == [f"small_{tool['name']}" for tool in TOOLS]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_entry_as_vs_code_writes_it(project, home, monkeypatch, encoding):
+    monkeypatch.setenv("KEPT", "private")
+    variables = '# For the server\r\nexport PORT="two words"\r\nMODE=slow\r\nRAW=${KEPT}\r\nBARE\r\n'
+    root = project({".env": variables.encode(encoding)})
+    environment = {"MODE": "fast", "NAME": "${workspaceFolderBasename}${/}x"}
+    configure(
+        home / "mcp.json",
+        small={**SMALL_SERVER, "envFile": "${workspaceFolder}/.env", "env": environment},
+        off={**SMALL_SERVER, "enabled": False},
+    )
+    with opened(root) as (toolbox, notices):
+        given = about_server(toolbox)["environment"]
+        assert ("off_self" in toolbox.tools, notices) == (False, [])
+    assert given.items() >= {"PORT": "two words", "MODE": "fast", "NAME": f"{root.name}/x"}.items()
+    assert "private" not in given.values()
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        ({**SMALL_SERVER, "env": {"KEY": "${input:api-key}"}}, "${input:api-key}"),
+        ({**SMALL_SERVER, "args": ["${command:pickFolder}"]}, "${command:pickFolder}"),
+        ({"url": "${input:address}"}, "${input:address}"),
+        ({**SMALL_SERVER, "envFile": "absent.env"}, "absent.env, is not a file"),
+        ({"url": "${input:address}", "envFile": ".env"}, "`envFile` is only for"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused_by_name(project, home, entry, words):
+    configure(home / "mcp.json", small=entry)
+    with opened(project()) as (toolbox, notices):
+        assert "small_self" not in toolbox.tools
+    assert words in notices[0]
+
+
+def test_a_projects_env_file_is_part_of_the_consent(project):
+    root = project({"a.env": "MODE=slow\n"})
+    configure(root / ".mcp.json", small=SMALL_SERVER)
+    invoke("mcp", "allow", "-C", root, "--yes")
+    configure(root / ".mcp.json", small={**SMALL_SERVER, "envFile": "a.env"})
+    with opened(root) as (toolbox, notices):
+        assert "small_self" not in toolbox.tools
+    assert "has changed" in notices[0]
+    assert "the variables in a.env" in invoke("mcp", "allow", "-C", root, "--yes").stderr
+    with opened(root) as (toolbox, _):
+        assert about_server(toolbox)["environment"]["MODE"] == "slow"
 
 
 def test_a_silent_server_is_given_up(project, home):

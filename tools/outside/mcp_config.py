@@ -1,6 +1,7 @@
 """Which MCP servers there are: the user's own, and those of a project that the user has allowed."""
 
 import hashlib
+import io
 import json
 import os
 import re
@@ -10,8 +11,10 @@ from pathlib import Path
 from typing import Literal, Self
 
 import json5
+from dotenv import dotenv_values
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
+from ...core.decoding import decode
 from ...core.errors import ToolError
 from ...core.folders import config_folder, data_folder, private_file
 from ..workspace import Workspace
@@ -20,7 +23,8 @@ USER_FILE = "mcp.json"
 PROJECT_FILE = ".mcp.json"
 MAX_FILE_CHARS = 100_000
 
-_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+|/)(?::-([^}]*))?\}")
+_EDITOR_VARIABLE = re.compile(r"\$\{(?:input|command|config|workspaceFolder):(?!-)[^}]*\}")
 
 
 class ServerEntry(BaseModel):
@@ -32,16 +36,20 @@ class ServerEntry(BaseModel):
     command: str | None = None
     args: list[str] = []
     env: dict[str, str] = {}
+    env_file: str | None = Field(default=None, validation_alias="envFile")
     cwd: str | None = None
     url: str | None = Field(default=None, validation_alias=AliasChoices("url", "serverUrl", "httpUrl"))
     headers: dict[str, str] = {}
     disabled: bool = False
+    enabled: bool = True
     auto_approve: list[str] = Field(default=[], validation_alias=AliasChoices("autoApprove", "alwaysAllow"))
 
     @model_validator(mode="after")
     def _one_transport(self) -> Self:
         if bool(self.command) == bool(self.url):
             raise ValueError("give either `command` or `url`")
+        if self.url and self.env_file:
+            raise ValueError("`envFile` is only for a server with a `command`")
         return self
 
 
@@ -78,19 +86,49 @@ class ConfiguredServer:
         return [
             entry.url or shlex.join([entry.command or "", *entry.args]),
             *([f"in the folder {entry.cwd}"] if entry.cwd else []),
+            *([f"with the variables in {entry.env_file}"] if entry.env_file else []),
             *(f"with {name}={shlex.quote(value)}" for name, value in entry.env.items()),
             *(f"with the header {name}: {value}" for name, value in entry.headers.items()),
         ]
 
     @property
     def folder(self) -> Path:
+        return self._base / Path(self.expand(self.entry.cwd or ".")).expanduser()
+
+    @property
+    def _base(self) -> Path:
         """The user's servers start outside the project, where `npx` or `python -m` would find its files."""
-        base = self.root if self.origin == "project" else config_folder()
-        return base / Path(self.expand(self.entry.cwd or ".")).expanduser()
+        return self.root if self.origin == "project" else config_folder()
+
+    def environment(self) -> dict[str, str]:
+        """The variables of `envFile`, and over them those of `env`."""
+        written = {name: self.expand(value) for name, value in self.entry.env.items()}
+        if not self.entry.env_file:
+            return written
+        path = self._base / Path(self.expand(self.entry.env_file)).expanduser()
+        if not path.is_file():
+            raise ToolError(f"its `envFile`, {path}, is not a file")
+        text = decode(path.read_bytes())
+        if text is None:
+            raise ToolError(f"its `envFile`, {path}, is not text")
+        # Filling in `${NAME}` there would let the file draw on variables that the consent never showed.
+        values = dotenv_values(stream=io.StringIO(text), interpolate=False)
+        return {name: value for name, value in values.items() if value is not None} | written
 
     def expand(self, text: str) -> str:
-        """Fill in `${NAME}`, `${NAME:-default}` and `${workspaceFolder}`."""
-        variables = {**os.environ, "workspaceFolder": str(self.root)}
+        """Fill in `${NAME}`, `${NAME:-default}` and VS Code's names for folders."""
+        if asked := _EDITOR_VARIABLE.search(text):
+            raise ToolError(
+                f"only an editor can fill in {asked[0]}, so put a variable there, as in ${{TOKEN}}"
+            )
+        variables = {
+            **os.environ,
+            "workspaceFolder": str(self.root),
+            "workspaceFolderBasename": self.root.name,
+            "userHome": str(Path.home()),
+            "pathSeparator": os.sep,
+            "/": os.sep,
+        }
 
         def value(found: re.Match[str]) -> str:
             if found[1] not in variables and found[2] is None:
@@ -126,7 +164,7 @@ def configured_servers(
                 problems.append(f"The MCP server {name} in {path} is not used: {fault}.")
                 continue
             servers.setdefault(name, ConfiguredServer(name, entry, origin, workspace.root))
-    return [server for server in servers.values() if not server.entry.disabled], problems
+    return [one for one in servers.values() if one.entry.enabled and not one.entry.disabled], problems
 
 
 def _read_entries(path: Path) -> dict[str, JsonValue]:

@@ -112,7 +112,7 @@ class Connection:
         parameters = StdioServerParameters(
             command=expand(entry.command or ""),
             args=[expand(argument) for argument in entry.args],
-            env={name: expand(value) for name, value in entry.env.items()},
+            env=self.server.environment(),
             cwd=self.server.folder,
         )
         with private_file(self._log).open("w") as log:
@@ -145,14 +145,16 @@ def open_connections(servers: Sequence[ConfiguredServer]) -> Generator[list[Conn
 
 
 async def _list_tools(client: Client) -> list[types.Tool]:
-    tools: list[types.Tool] = []
+    tools: dict[str, types.Tool] = {}
     cursor = None
     for _ in range(MAX_PAGES if client.server_capabilities.tools else 0):
         page = await client.list_tools(cursor=cursor)
-        tools += page.tools
-        if not (cursor := page.next_cursor):
+        tools |= {tool.name: tool for tool in page.tools}
+        # A cursor is opaque, and may be empty. A server that gives the same one again has no more.
+        if page.next_cursor in (None, cursor):
             break
-    return tools
+        cursor = page.next_cursor
+    return list(tools.values())
 
 
 def _text(result: types.CallToolResult) -> str:

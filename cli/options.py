@@ -32,21 +32,27 @@ class Flag(NamedTuple):
 
 # The API key has no flag, because every user of a machine can read a command line.
 FLAGS = {
-    "model": Flag("NAME", "An Ollama tag, hf:OWNER/REPO or starter. Default: the best one installed."),
+    "model": Flag(
+        "NAME", "An Ollama tag, hf:OWNER/REPO[:QUANT] or starter. Default: the best one installed."
+    ),
     "base_url": Flag("URL", "The model server. Default: Ollama on this machine."),
     "session": Flag("ID", "The session to use. A name that does not exist yet starts one."),
     "commands": Flag(
         ["ask", "never", "sandbox", "always"], "Whether commands run. With no terminal, ask means no.", "ask"
     ),
     "review": Flag(["auto", "model", "checks", "off"], "How drafts are reviewed.", "auto"),
+    "think": Flag(
+        ["auto", "on", "off"], "When a model that can think does. auto: to retry a doubted draft.", "auto"
+    ),
     "rules": Flag(None, "With --no-rules, the model plans and selects every call itself."),
     "max_reviews": Flag("N", "Reviews in one turn.", 7),
     "max_tool_calls": Flag("N", "Calls that the model may choose for each plan step.", 3),
     "max_turn_calls": Flag("N", "Calls in one turn.", 12),
+    "max_seconds": Flag("SECONDS", "Time allowed for one turn, or 0 for no limit.", 180),
     "temperature": Flag("NUMBER", "For drafts. Decisions use 0.", 0.3),
     "seed": Flag("N", "Makes runs repeatable."),
-    "context_tokens": Flag("N", "The budget for evidence in one prompt.", 2000),
-    "window": Flag("N", "The model's window, in tokens.", 4096),
+    "context_tokens": Flag("N", "The budget for evidence in one prompt.", "by model and machine"),
+    "window": Flag("N", "The model's window, in tokens.", "by model and machine"),
     "max_file_chars": Flag("N", "For one read. Longer files are read by line range.", 8000),
     "timeout": Flag("SECONDS", "Silence allowed once a reply has begun.", 30),
     "command_timeout": Flag("SECONDS", "Time allowed for one command.", 120),

@@ -9,8 +9,11 @@ class ChatMessage(TypedDict):
     content: str
 
 
+Purpose = Literal["skill", "read", "plan", "select", "gauge", "draft", "review"]
+
+
 class ModelRequest(TypedDict):
-    purpose: Literal["skill", "plan", "select", "draft", "review"]
+    purpose: Purpose
     messages: list[ChatMessage]
     schema: dict[str, Any] | None
     """A JSON schema to decode under. The model never sees it, and a server may ignore it."""
@@ -37,6 +40,8 @@ class ModelReply(TypedDict):
 
 
 class Model(Protocol):
+    """It may also have `can_think: bool`, and `context_tokens: int` for the evidence that suits it."""
+
     @property
     def name(self) -> str: ...
 

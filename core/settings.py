@@ -13,34 +13,45 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from .errors import UsageError
 from .folders import config_folder
+from .model import Model
 
 CommandPolicy = Literal["ask", "never", "sandbox", "always"]
 ReviewMode = Literal["auto", "model", "checks", "off"]
+ThinkMode = Literal["auto", "on", "off"]
 
 # Ollama's own variables, which count where Handrail's are not set. The first one set wins.
 OLLAMA_VARIABLES = {"model": ["OLLAMA_MODEL"], "base_url": ["OLLAMA_API_BASE", "OLLAMA_HOST"]}
 
 
-class TurnSettings(BaseModel):
-    """The settings that steer a turn. They hold no secret, and are recorded with it."""
+class _Steering(BaseModel):
+    """What a user may set to steer a turn."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     model: str | None = None
     commands: CommandPolicy = "ask"
     review: ReviewMode = "auto"
+    think: ThinkMode = "auto"
     rules: bool = True
     max_reviews: int = Field(default=7, ge=1, le=50)
     max_tool_calls: int = Field(default=3, ge=0, le=50)
     max_turn_calls: int = Field(default=12, ge=0, le=100)
+    max_seconds: float = Field(default=180, ge=0, le=86_400)
     temperature: float = Field(default=0.3, ge=0, le=2)
     seed: int | None = None
+    # Unless the user sets them, these two follow the model: see `for_turn` and `models.sizing`.
     context_tokens: int = Field(default=2000, ge=100)
-    window: int = Field(default=4096, ge=1024)
+    window: int = Field(default=8192, ge=1024)
     max_file_chars: int = Field(default=8000, ge=100)
 
 
-class Settings(TurnSettings):
+class TurnSettings(_Steering):
+    """The settings that a turn ran with. They hold no secret, and are recorded with it."""
+
+    can_think: bool = False
+
+
+class Settings(_Steering):
     """Every setting. `base_url` is None when the user has configured no server."""
 
     model_config = ConfigDict(extra="forbid")
@@ -52,8 +63,23 @@ class Settings(TurnSettings):
     timeout: float = Field(default=30, gt=0, le=86_400)
     command_timeout: float = Field(default=120, gt=0, le=86_400)
 
-    def for_turn(self) -> TurnSettings:
-        return TurnSettings(**self.model_dump(include=set(TurnSettings.model_fields)))
+    def chosen(self, name: Literal["window", "context_tokens"]) -> int | None:
+        """The value, if the user gave one."""
+        return getattr(self, name) if name in self.model_fields_set else None
+
+    def for_turn(self, model: Model | None = None) -> TurnSettings:
+        """With a model, what was left open is filled in from it."""
+        settings = TurnSettings(**self.model_dump(include=set(_Steering.model_fields)))
+        if model is None:
+            return settings
+        suited = getattr(model, "context_tokens", min(self.context_tokens, model.window // 2))
+        found = {
+            "model": model.name,
+            "window": model.window,
+            "context_tokens": self.chosen("context_tokens") or suited,
+            "can_think": getattr(model, "can_think", False),
+        }
+        return settings.model_copy(update=found)
 
 
 class _Variables(Settings, BaseSettings):  # pyright: ignore[reportIncompatibleVariableOverride]

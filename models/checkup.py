@@ -57,7 +57,7 @@ def check_server(settings: Settings, emit: Emit) -> Iterator[Check]:
         remark = f": for trying things out. {RECOMMENDED} is recommended." if model.name == STARTER else ""
         yield Check(stage, "ok", model.name + remark)
         limit = inventory.details(server, found).window
-        yield _check_window(model, limit, settings.window)
+        yield _check_window(model, limit, settings.chosen("window") or model.window)
 
         stage = "streaming"
         yield _check_streaming(model)

@@ -8,7 +8,7 @@ from ..core.events import Emit, Notice, ignore
 from ..core.extras import require_extra
 from ..core.model import Model
 from ..core.settings import Settings
-from . import address, catalog, inventory, managed
+from . import address, catalog, inventory, managed, sizing
 from .catalog import Offer
 from .errors import ServerDown
 from .inventory import Installed
@@ -69,21 +69,20 @@ def open_model(server: Server, model: Installed, settings: Settings, emit: Emit 
     details = inventory.details(server, model)
     if not details.chats:
         raise ModelError(f"{model.name} cannot chat. `handrail models` lists the models that can.")
-    # Ollama lowers a window above the trained length without saying so.
-    window = min(settings.window, details.window or settings.window)
+    traits = sizing.fit(details, settings, gpu=server.is_local and sizing.has_gpu())
     # The clients are imported late: each takes most of a second, and only one is needed.
     if server.kind == "ollama":
         from .ollama_client import OllamaModel
 
         revive = (lambda: managed.start(emit)) if server.managed else None
-        return OllamaModel(server, model.tag, window, settings.seed, emit, revive)
+        return OllamaModel(server, model.tag, traits, settings.seed, emit, revive)
     try:
         require_extra("openai", "langchain_openai")
     except UsageError as missing:
         raise ModelError(f"{server.url} is an OpenAI-compatible server. {missing}") from None
     from .openai_client import OpenAIModel
 
-    return OpenAIModel(server, model.tag, window, settings.seed, emit)
+    return OpenAIModel(server, model.tag, traits, settings.seed, emit)
 
 
 def _find(server: Server, models: Sequence[Installed], name: str) -> Installed | None:

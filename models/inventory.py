@@ -16,6 +16,7 @@ UNFINISHED = "hf-unfinished"
 _NOT_FOR_CHAT = re.compile(r"embed|rerank|bert|minilm|\bbge\b|whisper", re.IGNORECASE)
 _NOT_INSTRUCTED = re.compile(r"[:-](base|text)\b")
 _CLOUD = re.compile(r"[:-]cloud$")
+_BILLIONS = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)b\b", re.IGNORECASE)
 # A model takes more than its file once loaded, and the user's other programs need room too.
 _MEMORY_SHARE = 0.6
 
@@ -27,6 +28,7 @@ class Installed:
     unsuitable: str = ""
     """Why Handrail would never choose it by itself."""
     window: int | None = None
+    parameters: float | None = None
 
     @property
     def name(self) -> str:
@@ -38,6 +40,9 @@ class Details:
     window: int | None
     """The trained length on Ollama, and the served length elsewhere."""
     chats: bool = True
+    parameters: float | None = None
+    thinks: bool | None = None
+    """None where the server does not tell."""
     file: str | None = None
     """Where the server keeps the weights."""
 
@@ -54,8 +59,13 @@ class _Tag(BaseModel):
     details: _Family | None = None
 
 
+class _Meta(BaseModel):
+    n_params: int | None = None
+
+
 class _Served(BaseModel):
     id: str
+    meta: _Meta | None = None
     max_model_len: int | None = None
     context_length: int | None = None
 
@@ -80,16 +90,14 @@ class _Generation(BaseModel):
 
 class _Properties(BaseModel):
     default_generation_settings: _Generation = _Generation()
+    chat_template: str | None = None
 
 
 def installed(server: Server) -> list[Installed]:
     try:
         if server.kind == "ollama":
             return [_from_tag(tag) for tag in _Listing(**server.ask("/api/tags")).models or []]
-        return [
-            Installed(model.id, 0, _objection(model.id), model.max_model_len or model.context_length)
-            for model in _ServedListing(**server.ask("/models")).data
-        ]
+        return [_from_served(model) for model in _ServedListing(**server.ask("/models")).data]
     except ValidationError:
         raise server.nonsense() from None
 
@@ -99,8 +107,12 @@ def details(server: Server, model: Installed) -> Details:
         if server.kind == "openai":
             # Only llama.cpp has this endpoint.
             root = replace(server, url=server.url.removesuffix("/v1"))
-            served = _Properties(**root.ask_if_supported("/props")).default_generation_settings
-            return Details(served.n_ctx or model.window)
+            served = _Properties(**root.ask_if_supported("/props"))
+            return Details(
+                window=served.default_generation_settings.n_ctx or model.window,
+                parameters=model.parameters or _parameters_in(model.tag),
+                thinks="enable_thinking" in served.chat_template if served.chat_template else None,
+            )
         shown = _Shown(**server.ask_if_supported("/api/show", {"model": model.tag}))
     except ValidationError:
         raise server.nonsense() from None
@@ -108,10 +120,13 @@ def details(server: Server, model: Installed) -> Details:
     length = next(
         (value for key, value in facts.items() if re.fullmatch(r"[^.]+\.context_length", key)), None
     )
+    count = facts.get("general.parameter_count")
     file = re.search(r"^FROM (.+)$", shown.modelfile, re.MULTILINE)
     return Details(
         window=length if isinstance(length, int) else None,
         chats=not shown.capabilities or "completion" in shown.capabilities,
+        parameters=count if isinstance(count, int) else _parameters_in(model.tag),
+        thinks="thinking" in (shown.capabilities or []),
         file=file[1] if file else None,
     )
 
@@ -150,6 +165,16 @@ def _from_tag(tag: _Tag) -> Installed:
     name = tag.name or tag.model
     family = tag.details and tag.details.family
     return Installed(name, tag.size, "cloud" if tag.remote_host else _objection(name, family or ""))
+
+
+def _from_served(model: _Served) -> Installed:
+    window = model.max_model_len or model.context_length
+    return Installed(model.id, 0, _objection(model.id), window, model.meta.n_params if model.meta else None)
+
+
+def _parameters_in(name: str) -> float | None:
+    stated = _BILLIONS.search(name.replace("_", "-"))
+    return float(stated[1]) * 1e9 if stated else None
 
 
 def _objection(name: str, family: str = "") -> str:

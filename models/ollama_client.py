@@ -10,19 +10,23 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 import httpx
+from langchain_core.messages import AIMessage
 
 from ..core.errors import ModelError
 from ..core.events import Emit
 from ..core.model import ModelReply, ModelRequest
 from .catalog import short_name
-from .client import Piece, StreamingModel, sampling, stream_pieces
+from .client import ODDS_TOKENS, Attempt, Piece, StreamingModel, sampling, stream_pieces
 from .schemas import decodable
 from .server import CONNECT_SECONDS, SLOW_WORK_SECONDS, Server, tls_context
+from .sizing import Traits
 
 if TYPE_CHECKING:
     from langchain_ollama import ChatOllama
 
 _READ_AT_IMPORT = ("OLLAMA_HOST", "ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE")
+# Without these, Ollama silently drops the start of a prompt or reply that does not fit.
+_WHOLE = {"truncate": False, "shift": False}
 
 
 class OllamaModel(StreamingModel):
@@ -30,13 +34,13 @@ class OllamaModel(StreamingModel):
         self,
         server: Server,
         tag: str,
-        window: int,
+        traits: Traits,
         seed: int | None,
         emit: Emit,
         revive: Callable[[], str] | None = None,
     ) -> None:
         """`revive` gives the managed server's address, and starts it again if it was stopped."""
-        super().__init__(server, short_name(tag), window, seed, emit)
+        super().__init__(server, short_name(tag), traits, seed, emit)
         self._tag = tag
         self._revive = revive
         _chat_model(server, tag)
@@ -47,27 +51,32 @@ class OllamaModel(StreamingModel):
         return super().complete(request, on_text)
 
     def warm(self) -> None:
-        # Any other window than that of the requests would load the model twice.
-        load = {"model": self._tag, "stream": False, "options": {"num_ctx": self.window}}
+        # Any other window or `shift` than that of the requests would load the model twice.
+        load = {"model": self._tag, "stream": False, "options": {"num_ctx": self.window}, **_WHOLE}
         with suppress(ModelError):
             self.server.ask("/api/generate", load, timeout=SLOW_WORK_SECONDS)
 
-    async def _stream(self, request: ModelRequest) -> AsyncIterator[Piece]:
-        chat = _chat_model(self.server, self._tag)
+    async def _stream(self, attempt: Attempt) -> AsyncIterator[Piece]:
+        chat, request = _chat_model(self.server, self._tag), attempt.request
         from ollama import ResponseError
 
-        options = {
-            "num_ctx": self.window,
-            "num_predict": request["max_tokens"],
-            "temperature": request["temperature"],
-            **sampling(request),
-        }
+        options = {"num_ctx": self.window, "num_predict": attempt.limit, **sampling(request)}
         if self._seed is not None:
             options["seed"] = self._seed
-        schema = request["schema"] and decodable(request["schema"])
+        # Ollama goes on from a last message of the model's own. Any content tells it that thinking is over.
+        begun = AIMessage("\n", additional_kwargs={"reasoning_content": attempt.thought})
+        pieces = stream_pieces(
+            chat,
+            request,
+            [begun] if attempt.thought else [],
+            options=options,
+            format=request["schema"] and decodable(request["schema"]),
+            reasoning=bool(attempt.think or attempt.thought),
+            **({"logprobs": True, "top_logprobs": ODDS_TOKENS} if attempt.odds else {}),
+        )
         try:
             with self.server.explaining():
-                async for piece in stream_pieces(chat, request, options=options, format=schema):
+                async for piece in pieces:
                     yield piece
         except ResponseError as error:
             raise self.server.refusal(error.status_code, json.dumps(error.error)) from None
@@ -82,8 +91,7 @@ class _Transport(httpx.AsyncHTTPTransport):
         self._server = server
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        # Without these, Ollama silently drops the start of a prompt or reply that does not fit.
-        body = json.loads(request.content) | {"truncate": False, "shift": False}
+        body = json.loads(request.content) | _WHOLE
         # The library's own headers would carry OLLAMA_API_KEY to any host.
         headers = {"Authorization": self._server.authorization} if self._server.authorization else {}
         response = await super().handle_async_request(

@@ -1,11 +1,11 @@
 """A decision from the model: decoded under a schema, parsed strictly, and asked for again if malformed."""
 
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ..core.model import ChatMessage, ModelReply, ModelRequest
+from ..core.model import ChatMessage, ModelReply, ModelRequest, Purpose
 from ..core.text import clip
 from .errors import PromptTooLong
 
@@ -26,7 +26,7 @@ Kind = TypeVar("Kind", bound=Decision)
 def decide(
     complete: Callable[[ModelRequest], ModelReply],
     kind: type[Kind],
-    purpose: Literal["skill", "plan", "select", "review"],
+    purpose: Purpose,
     messages: list[ChatMessage],
     *,
     max_tokens: int,

@@ -24,6 +24,11 @@ class ReplyText:
         fresh, self._shown = visible[self._shown :], len(visible)
         return fresh
 
+    def thought(self) -> str:
+        """The thinking so far, while it is still open."""
+        text = self._raw.lstrip()
+        return text.removeprefix(_OPEN) if text.startswith(_OPEN) and _CLOSE not in text else ""
+
     def final(self) -> str:
         return _UNOPENED.sub("", self._visible()).strip()
 

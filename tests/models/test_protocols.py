@@ -23,12 +23,11 @@ def test_ollama_is_told_not_to_cut_shift_or_think(ollama):
     ask(ollama, seed=7, window=2048)
     (body,) = ollama.bodies("/api/chat")
     assert (body["truncate"], body["shift"], body["think"]) == (False, False, False)
-    expected = {"num_ctx": 2048, "num_predict": 100, "temperature": 0, "seed": 7, "repeat_penalty": 1}
-    assert body["options"] == expected
+    assert body["options"].items() >= {"num_ctx": 2048, "num_predict": 100, "seed": 7}.items()
     assert not body.get("tools")
 
 
-@pytest.mark.parametrize(("max_tokens", "penalty"), [(80, 1), (900, None)])
+@pytest.mark.parametrize(("max_tokens", "penalty"), [(80, 1), (900, 1.1)])
 def test_only_a_long_reply_is_penalised_for_repeating(ollama, max_tokens, penalty):
     request = {"purpose": "draft", "messages": [{"role": "user", "content": "Hi"}], "schema": None}
     connect(Settings(base_url=ollama.url)).complete(

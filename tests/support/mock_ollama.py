@@ -155,7 +155,7 @@ class MockOllama(_MockModelServer):
     def piece(self, text, thinking=None):
         return {"message": {"role": "assistant", "content": text, "thinking": thinking}, "done": False}
 
-    def last(self, reason="stop", prompt_tokens=1, output_tokens=1):
+    def last(self, reason="stop", prompt_tokens=1, output_tokens=2):
         counts = {"prompt_eval_count": prompt_tokens, "eval_count": output_tokens}
         return {**self.piece(""), "done": True, "done_reason": reason, **counts}
 
@@ -208,7 +208,7 @@ class MockOpenAI(_MockModelServer):
         delta = {"role": "assistant", "content": text, "reasoning_content": thinking}
         return _event({"choices": [{"index": 0, "delta": delta, "finish_reason": None}]})
 
-    def last(self, reason="stop", prompt_tokens=1, output_tokens=1):
+    def last(self, reason="stop", prompt_tokens=1, output_tokens=2):
         usage = {"prompt_tokens": prompt_tokens, "completion_tokens": output_tokens}
         ending = _event({"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]})
         return ending + _event({"choices": [], "usage": usage}) + b"data: [DONE]\n\n"

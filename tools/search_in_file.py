@@ -12,8 +12,8 @@ from ..core.text import clip
 from .patterns import compile_pattern
 from .search.chunks import cut
 from .search.lines import counted, excerpt, split_lines
-from .search.skipped import Skipped
 from .tool import ToolContext
+from .unsearched import Unsearched
 
 MAX_SHOWN = 50
 LINE_SECONDS = 1.0
@@ -24,13 +24,13 @@ def search_in_file(context: ToolContext, path: str, pattern: str) -> ToolResult:
     """Find the lines that match a regex, in a file or a folder."""
     expression = _compile(pattern)
     place = context.workspace.relative(context.workspace.find(path))
-    skipped = Skipped()
+    gaps = Unsearched()
     rows: list[str] = []
     evidence: list[Evidence] = []
     notes: list[str] = []
     total = 0
     deadline = time.monotonic() + SEARCH_SECONDS
-    for name, text in _texts(context, path, skipped):
+    for name, text in _texts(context, path, gaps):
         lines = split_lines(text)
         hits = dict(_matches(expression, name, lines, deadline))
         shown = {index: excerpt(lines[index], hits[index]) for index in list(hits)[: MAX_SHOWN - len(rows)]}
@@ -42,7 +42,7 @@ def search_in_file(context: ToolContext, path: str, pattern: str) -> ToolResult:
             break
     if total > len(rows):
         notes.append(f"{counted(total - len(rows), 'more matching line')} left off.")
-    notes += skipped.notes()
+    notes += gaps.notes()
     where = "the project" if place == "." else place
     heading = (
         f"{counted(total, 'matching line') if total else 'No matching lines'} for `{pattern}` in {where}."
@@ -64,16 +64,16 @@ def _compile(pattern: str) -> regex.Pattern[str]:
         raise ToolError(f"`{clip(pattern, 80)}` is not a valid regex: {error}. {advice}") from None
 
 
-def _texts(context: ToolContext, path: str, skipped: Skipped) -> Iterable[tuple[str, str]]:
+def _texts(context: ToolContext, path: str, gaps: Unsearched) -> Iterable[tuple[str, str]]:
     workspace = context.workspace
     real = workspace.resolve(path)
     if not real.is_dir():
         yield workspace.relative(real), workspace.read_text(path)
         return
-    for name, _ in workspace.scan(path, skipped.unreadable.append):
+    for name in workspace.walk(path, gaps):
         if context.stop.is_set():
             raise Cancelled
-        yield name, skipped.text_of(workspace, name) or ""
+        yield name, workspace.text_or_gap(name, gaps) or ""
 
 
 def _matches(

@@ -2,29 +2,20 @@
 
 import difflib
 import os
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from ..core.decoding import decode
 from ..core.errors import ToolError, UsageError
-from ..core.folders import data_folder
+from ..core.paths import looks_like_file
 from ..core.text import clip
-from .ignore_rules import FOLDER_MARKERS, SKIPPED_FOLDERS, IgnoreFile, is_ignored
+from .file_text import BinaryFileError, LargeFileError, NotebookError, SecretFileError, byte_limit, text_of
 from .secret_files import is_secret
+from .unsearched import Unsearched
+from .walk import Walk, is_unicode
 
-MAX_TEXT_BYTES = 10_000_000
 MAX_PATH_CHARS = 4096
 _MOST_SUGGESTION_FILES = 20_000
-
-
-class BinaryFileError(ToolError):
-    """The file holds no text."""
-
-
-class LargeFileError(ToolError):
-    """The file is text, and too large to read."""
 
 
 class MissingPathError(ToolError):
@@ -41,7 +32,7 @@ class Workspace:
 
     def resolve(self, path: str) -> Path:
         """The real location of something that exists inside the workspace."""
-        if "\0" in path or len(path) > MAX_PATH_CHARS or not _is_unicode(path):
+        if "\0" in path or len(path) > MAX_PATH_CHARS or not is_unicode(path):
             raise ToolError(f"{clip(ascii(path), 80)} is not a valid path.")
         try:
             real = Path(os.path.realpath(self.root / path, strict=True))
@@ -75,111 +66,63 @@ class Workspace:
             return False
 
     def read_text(self, path: str) -> str:
-        """Any ordinary text file, ignored ones too, with `\\n` line ends. Raises `ToolError` otherwise."""
+        """Any ordinary text file, ignored ones too, as `text_of` gives it. Raises `ToolError` otherwise."""
         real = self.resolve(path)
         if real.is_dir():
             raise ToolError(f"{path} is a folder. list_dir shows what is in it.")
         if is_secret(self.relative(real)) or is_secret(PurePosixPath(path).name):
-            raise ToolError(f"{path} holds secrets, so it is not read.")
+            raise SecretFileError(f"{path} holds secrets, so it is not read.")
         if not real.is_file():
             raise ToolError(f"{path} is not an ordinary file.")
         try:
             size = real.stat().st_size
             with real.open("rb") as file:
                 # The start of a giant file is enough to tell a video from a log.
-                text = decode(file.read(size if size <= MAX_TEXT_BYTES else 4096))
+                data = file.read(size if size <= byte_limit(path) else 4096)
         except OSError as error:
             raise ToolError(f"{path} cannot be read: {error.strerror}.") from None
-        if text is None:
-            raise BinaryFileError(
-                f"{path} is binary ({size:,} bytes), or UTF-16 without a byte order mark, so it is not read."
-            )
-        if size > MAX_TEXT_BYTES:
-            raise LargeFileError(f"{path} has {size:,} bytes, over the limit of {MAX_TEXT_BYTES:,}.")
-        return text
+        return text_of(path, data, size)
 
-    def walk(self, under: str = ".") -> Iterator[str]:
+    def text_or_gap(self, path: str, gaps: Unsearched) -> str | None:
+        """None for a file that is recorded in `gaps`. A picture or a key has no text to miss, so it is empty."""
+        try:
+            return self.read_text(path)
+        except SecretFileError:
+            return ""
+        except BinaryFileError:
+            if not looks_like_file(path):
+                return ""
+            gaps.add(path, "not text in a known encoding")
+        except LargeFileError:
+            gaps.add(path, f"over {byte_limit(path) // 1_000_000} MB")
+        except NotebookError:
+            gaps.add(path, "not a valid notebook")
+        except ToolError:
+            gaps.add(path, "could not be read")
+        return None
+
+    def walk(self, under: str = ".", gaps: Unsearched | None = None) -> Iterator[str]:
         """The project's own files in a fixed order: nothing ignored, installed, secret, special or linked."""
-        return (path for path, _ in self.scan(under))
+        return (path for path, _ in self.scan(under, gaps))
 
-    def scan(
-        self, under: str = ".", on_skip: Callable[[str], None] = lambda _path: None
-    ) -> Iterator[tuple[str, os.DirEntry[str]]]:
-        """`walk` with each file's entry. `on_skip` hears of folders and names that cannot be read."""
-        waiting = [self._start(under)]
-        first = True
-        own_folder = os.path.realpath(data_folder())
-        while waiting:
-            folder, rules = waiting.pop()
-            entries = self._entries(folder, on_skip)
-            if not first and not FOLDER_MARKERS.isdisjoint(entries):
-                continue
-            first = False
-            if ".gitignore" in entries:
-                rules = rules + self._ignore_file(folder, folder + ".gitignore")
-            inner: list[tuple[str, list[IgnoreFile]]] = []
-            for name, entry in entries.items():
-                path = folder + name
-                if name in SKIPPED_FOLDERS:
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    if entry.path != own_folder and not is_ignored(rules, path + "/", name + "/"):
-                        inner.append((path + "/", rules))
-                elif entry.is_file(follow_symlinks=False) and not (
-                    is_secret(path) or is_ignored(rules, path, name)
-                ):
-                    yield path, entry
-            waiting += reversed(inner)
+    def scan(self, under: str = ".", gaps: Unsearched | None = None) -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """`walk` with each file's entry. `gaps` is told of what belongs to the project and is out of reach."""
+        walk = Walk(self.root, self.read_text, Unsearched() if gaps is None else gaps)
+        return walk.files(self._prefix(under))
 
     def children(self, under: str) -> list[tuple[os.DirEntry[str], bool]]:
         """All that one folder holds, each with whether a walk passes over it as ignored or installed."""
-        folder, rules = self._start(under)
-        rules += self._ignore_file(folder, folder + ".gitignore")
+        try:
+            return Walk(self.root, self.read_text, Unsearched()).children(self._prefix(under))
+        except OSError:
+            raise ToolError(f"{under} cannot be listed. Check its permissions.") from None
 
-        def refuse(path: str) -> None:
-            if path == folder:
-                raise ToolError(f"{under} cannot be listed. Check its permissions.")
-
-        def passed_over(name: str, entry: os.DirEntry[str]) -> bool:
-            if not entry.is_dir(follow_symlinks=False):
-                return is_ignored(rules, folder + name, name)
-            return (
-                name in SKIPPED_FOLDERS
-                or is_ignored(rules, f"{folder}{name}/", name + "/")
-                or any(os.path.lexists(Path(entry.path, marker)) for marker in FOLDER_MARKERS)
-            )
-
-        return [(entry, passed_over(name, entry)) for name, entry in self._entries(folder, refuse).items()]
+    def _prefix(self, folder: str) -> str:
+        return "".join(f"{name}/" for name in self.resolve(folder).relative_to(self.root).parts)
 
     def _require_inside(self, path: str, real: Path) -> None:
         if not real.is_relative_to(self.root):
             raise ToolError(f"{path} is outside the workspace.") from None
-
-    def _start(self, under: str) -> tuple[str, list[IgnoreFile]]:
-        """A folder's prefix, and the rules from above it. An ignored folder that is named is walked."""
-        folder, rules = "", self._ignore_file("", ".git/info/exclude")
-        for name in self.resolve(under).relative_to(self.root).parts:
-            rules += self._ignore_file(folder, folder + ".gitignore")
-            folder += name + "/"
-            if is_ignored(rules, folder, name + "/"):
-                rules = []
-        return folder, rules
-
-    def _ignore_file(self, folder: str, path: str) -> list[IgnoreFile]:
-        with suppress(ToolError):
-            return [IgnoreFile(folder, self.read_text(path))]
-        return []
-
-    def _entries(self, folder: str, on_skip: Callable[[str], None]) -> dict[str, os.DirEntry[str]]:
-        try:
-            with os.scandir(f"{str(self.root).rstrip('/')}/{folder}") as listing:
-                entries = {entry.name: entry for entry in listing}
-        except OSError:
-            on_skip(folder)
-            return {}
-        for name in [name for name in entries if not _is_unicode(name)]:
-            on_skip(folder + ascii(entries.pop(name).name))
-        return dict(sorted(entries.items()))
 
     def _close_paths(self, path: str) -> list[str]:
         files = list(islice(self.walk(), _MOST_SUGGESTION_FILES))
@@ -191,8 +134,3 @@ class Workspace:
         names = [name] if name in by_name else difflib.get_close_matches(name, by_name, n=3, cutoff=0.7)
         candidates = [known for close in names for known in by_name[close][:200]]
         return difflib.get_close_matches(path, candidates, n=3, cutoff=0)
-
-
-def _is_unicode(name: str) -> bool:
-    """False for a name in another encoding, which can be neither stored nor shown."""
-    return name.isascii() or not any("\ud800" <= character <= "\udfff" for character in name)

@@ -52,3 +52,21 @@ def test_every_line_end_becomes_a_newline():
 )
 def test_binary_data_is_not_text(data):
     assert decode(data) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ('# coding: cp1251\nGREETING = "Привет"\n', "cp1251"),
+        ('#!/usr/bin/env python\n# -*- coding: shift_jis -*-\nTITLE = "表"\n', "shift_jis"),
+        ("# encoding: euc-kr\nputs '안녕'\n", "euc_kr"),
+        ('<?xml version="1.0" encoding="ISO-8859-2"?>\n<city>Łódź</city>\n', "iso8859_2"),
+        ('<meta charset="gbk">中文\n', "gbk"),
+        ('@charset "windows-1253";\n/* Ελλάδα */\n', "cp1253"),
+        ("# coding: utf-8\nname = 'José'\n", "cp1252"),
+        ("# coding: nonsense\nname = 'José'\n", "cp1252"),
+        ("open(path, encoding='utf-16')  # José\n", "cp1252"),
+    ],
+)
+def test_a_declared_encoding_is_honoured_where_it_fits(text, encoding):
+    assert decode(text.encode(encoding)) == text

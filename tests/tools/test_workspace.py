@@ -6,6 +6,7 @@ import pytest
 
 from handrail.core.errors import ToolError, UsageError
 from handrail.tools.secret_files import is_secret
+from handrail.tools.unsearched import Unsearched
 from handrail.tools.workspace import Workspace
 from support.file_tools import link
 
@@ -129,6 +130,7 @@ def test_ignore_rules_agree_with_git(project, outer, inner):
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
     command = ["git", "ls-files", "--others", "--exclude-per-directory=.gitignore"]
     listed = subprocess.run(command, cwd=root, check=True, capture_output=True, text=True).stdout.split()
+    shutil.rmtree(root / ".git")
     assert sorted(Workspace(root).walk()) == sorted(listed)
     assert sorted(Workspace(root).walk("sub")) == sorted(name for name in listed if name.startswith("sub/"))
 
@@ -136,6 +138,6 @@ def test_ignore_rules_agree_with_git(project, outer, inner):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
 def test_a_name_in_another_encoding_is_reported_and_passed_over(project):
     root = project({"a b [1]*.txt": "", "日本.txt": "", "caf\udce9.txt": ""})
-    skipped = []
-    assert [path for path, _ in Workspace(root).scan(".", skipped.append)] == ["a b [1]*.txt", "日本.txt"]
-    assert len(skipped) == 1
+    gaps = Unsearched()
+    assert list(Workspace(root).walk(".", gaps)) == ["a b [1]*.txt", "日本.txt"]
+    assert list(gaps.reasons.values()) == ["named in another encoding"]

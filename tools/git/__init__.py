@@ -1,0 +1,1 @@
+"""Reading a git repository: its files, its changes and its history."""

@@ -4,6 +4,8 @@ from ..core.decoding import decode
 from ..core.errors import ToolError
 from .notebook import cells_as_source, is_notebook
 
+TEXT_VERSION = 2
+"""Raised whenever the same bytes give other lines, so that what was built on them is built again."""
 MAX_TEXT_BYTES = 10_000_000
 # Nearly all of a large notebook is pictures, which are left out.
 MAX_NOTEBOOK_BYTES = 100_000_000
@@ -30,7 +32,7 @@ def byte_limit(path: str) -> int:
 
 
 def text_of(path: str, data: bytes, size: int) -> str:
-    """Decoded, with `\\n` line ends, and a notebook as its cells. Past the limit, `data` is only the start."""
+    """Decoded, with `\\n` line ends. A notebook gives its cells. Past the limit, `data` is only the start."""
     text = decode(data)
     if text is None:
         raise BinaryFileError(

@@ -4,8 +4,8 @@ import os
 
 from ..core.errors import ToolError
 from ..core.evidence import ToolResult, text_evidence, tool_result
+from ..core.lines import counted
 from ..core.text import printable
-from .search.lines import counted
 from .secret_files import is_secret
 from .tool import ToolContext
 

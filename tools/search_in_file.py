@@ -8,10 +8,10 @@ import regex
 
 from ..core.errors import Cancelled, ToolError
 from ..core.evidence import Evidence, ToolResult, file_evidence, text_evidence, tool_result
+from ..core.lines import counted, excerpt, split_lines
 from ..core.text import clip
 from .patterns import compile_pattern
 from .search.chunks import cut
-from .search.lines import counted, excerpt, split_lines
 from .tool import ToolContext
 from .unsearched import Unsearched
 

@@ -109,7 +109,9 @@ class Walk:
         return listing
 
     def _with_ignore_file(self, folder: str, rules: _Rules) -> _Rules:
-        return rules if isinstance(rules, Listing) else rules + self._ignore_file(folder, folder + ".gitignore")
+        return (
+            rules if isinstance(rules, Listing) else rules + self._ignore_file(folder, folder + ".gitignore")
+        )
 
     def _ignore_file(self, folder: str, path: str) -> list[IgnoreFile]:
         with suppress(ToolError):
@@ -122,9 +124,9 @@ class Walk:
 
     def _note_link(self, path: str, link: os.DirEntry[str]) -> None:
         """What a link inside the project leads to is met under its own name."""
-        target = os.path.realpath(link.path)
-        if os.path.exists(target) and not (Path(target).is_relative_to(self._root) or _is_environment(target)):
-            ending = "/" if os.path.isdir(target) else ""
+        target = Path(os.path.realpath(link.path))
+        if os.path.lexists(target) and not (target.is_relative_to(self._root) or _is_environment(target)):
+            ending = "/" if link.is_dir() else ""
             self._gaps.add(path + ending, "a link that leads out of the project, and was not followed")
 
 
@@ -139,8 +141,8 @@ def _ignores(rules: _Rules, path: str, name: str, is_folder: bool) -> bool:
     return is_ignored(rules, path + "/", name + "/") if is_folder else is_ignored(rules, path, name)
 
 
-def _is_environment(folder: str) -> bool:
-    return any(os.path.lexists(os.path.join(folder, marker)) for marker in FOLDER_MARKERS)
+def _is_environment(folder: Path | str) -> bool:
+    return any(os.path.lexists(Path(folder, marker)) for marker in FOLDER_MARKERS)
 
 
 def _is_empty(folder: str) -> bool:

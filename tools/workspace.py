@@ -3,12 +3,15 @@
 import difflib
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from ..core.errors import ToolError, UsageError
+from ..core.masking import mask
 from ..core.paths import looks_like_file
 from ..core.text import clip
+from .file_text import MAX_TEXT_BYTES as MAX_TEXT_BYTES
 from .file_text import BinaryFileError, LargeFileError, NotebookError, SecretFileError, byte_limit, text_of
 from .secret_files import is_secret
 from .unsearched import Unsearched
@@ -30,8 +33,22 @@ class Workspace:
         if not self.root.is_dir():
             raise UsageError(f"{root} is not a folder. Give the project's folder with -C.")
 
+    @cached_property
+    def is_project(self) -> bool:
+        """False for the home folder and those above it, where other programs keep their credentials."""
+        home = Path.home().resolve()
+        return not home.is_relative_to(self.root) and self.root != Path(self.root.anchor)
+
     def resolve(self, path: str) -> Path:
         """The real location of something that exists inside the workspace."""
+        if not self.is_project:
+            raise ToolError(
+                f"{self.root} is not a project: it holds your home folder. "
+                "Start Handrail in a project folder, or name one with -C FOLDER."
+            )
+        return self._locate(path)
+
+    def _locate(self, path: str) -> Path:
         if "\0" in path or len(path) > MAX_PATH_CHARS or not is_unicode(path):
             raise ToolError(f"{clip(ascii(path), 80)} is not a valid path.")
         try:
@@ -42,7 +59,7 @@ class Workspace:
             if not isinstance(error, FileNotFoundError | NotADirectoryError):
                 raise ToolError(f"{clip(path, 200)} cannot be opened: {error.strerror}.") from None
             if "\\" in path:
-                return self.resolve(path.replace("\\", "/"))
+                return self._locate(path.replace("\\", "/"))
             raise MissingPathError(f"{path} does not exist.") from None
         self._require_inside(path, real)
         return real
@@ -66,8 +83,14 @@ class Workspace:
             return False
 
     def read_text(self, path: str) -> str:
-        """Any ordinary text file, ignored ones too, as `text_of` gives it. Raises `ToolError` otherwise."""
-        real = self.resolve(path)
+        """Any ordinary text file, ignored ones too, with its secrets hidden. Raises `ToolError` otherwise."""
+        return mask(self._text(path, self.resolve(path)), path)
+
+    def read_raw(self, path: str) -> str:
+        """With its secrets, for settings that are used and never shown."""
+        return self._text(path, self._locate(path))
+
+    def _text(self, path: str, real: Path) -> str:
         if real.is_dir():
             raise ToolError(f"{path} is a folder. list_dir shows what is in it.")
         if is_secret(self.relative(real)) or is_secret(PurePosixPath(path).name):
@@ -84,7 +107,7 @@ class Workspace:
         return text_of(path, data, size)
 
     def text_or_gap(self, path: str, gaps: Unsearched) -> str | None:
-        """None for a file that is recorded in `gaps`. A picture or a key has no text to miss, so it is empty."""
+        """None for a file that is recorded in `gaps`. A picture or a key counts as empty."""
         try:
             return self.read_text(path)
         except SecretFileError:
@@ -105,15 +128,17 @@ class Workspace:
         """The project's own files in a fixed order: nothing ignored, installed, secret, special or linked."""
         return (path for path, _ in self.scan(under, gaps))
 
-    def scan(self, under: str = ".", gaps: Unsearched | None = None) -> Iterator[tuple[str, os.DirEntry[str]]]:
-        """`walk` with each file's entry. `gaps` is told of what belongs to the project and is out of reach."""
-        walk = Walk(self.root, self.read_text, Unsearched() if gaps is None else gaps)
+    def scan(
+        self, under: str = ".", gaps: Unsearched | None = None
+    ) -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """`walk` with each file's entry. `gaps` is told of the parts that are out of reach."""
+        walk = Walk(self.root, self.read_raw, Unsearched() if gaps is None else gaps)
         return walk.files(self._prefix(under))
 
     def children(self, under: str) -> list[tuple[os.DirEntry[str], bool]]:
         """All that one folder holds, each with whether a walk passes over it as ignored or installed."""
         try:
-            return Walk(self.root, self.read_text, Unsearched()).children(self._prefix(under))
+            return Walk(self.root, self.read_raw, Unsearched()).children(self._prefix(under))
         except OSError:
             raise ToolError(f"{under} cannot be listed. Check its permissions.") from None
 

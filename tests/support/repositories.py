@@ -6,12 +6,23 @@ import subprocess
 _IDENTITY = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
-    for part, value in {"NAME": "Tester", "EMAIL": "tester@example.com", "DATE": "2024-03-05T12:00:00Z"}.items()
+    for part, value in {
+        "NAME": "Tester",
+        "EMAIL": "tester@example.com",
+        "DATE": "2024-03-05T12:00:00Z",
+    }.items()
 }
 
 
 def git(root, *arguments):
-    command = ["git", "-c", "protocol.file.allow=always", "-c", "init.defaultBranch=main", *map(str, arguments)]
+    command = [
+        "git",
+        "-c",
+        "protocol.file.allow=always",
+        "-c",
+        "init.defaultBranch=main",
+        *map(str, arguments),
+    ]
     done = subprocess.run(command, cwd=root, env={**os.environ, **_IDENTITY}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()

@@ -73,7 +73,7 @@ def test_generated_giant_and_special_files_give_bounded_output(project):
     assert "is cut at 8,000" in (output := read_file(context, "a.min.js")["output"])
     assert len(output) < 8200
     found = search_in_file(context, ".", "needle")["output"]
-    assert "needle=2" in found and "Skipped 1 file over 10 MB: big.log" in found and len(found) < 600
+    assert "needle=2" in found and "Not searched: big.log (over 10 MB)" in found and len(found) < 600
     for name, message in [("big.log", "over the limit"), ("pipe", "not an ordinary file")]:
         with pytest.raises(ToolError, match=message):
             read_file(context, name)

@@ -141,3 +141,14 @@ def test_a_name_in_another_encoding_is_reported_and_passed_over(project):
     gaps = Unsearched()
     assert list(Workspace(root).walk(".", gaps)) == ["a b [1]*.txt", "日本.txt"]
     assert list(gaps.reasons.values()) == ["named in another encoding"]
+
+
+def test_a_home_folder_is_no_project(project, monkeypatch):
+    root = project({"notes.txt": "", "shop/a.py": ""})
+    monkeypatch.setenv("HOME", str(root))
+    for folder in (root, root.parent):
+        with pytest.raises(ToolError, match="is not a project"):
+            Workspace(folder).walk()
+    with pytest.raises(ToolError, match="is not a project"):
+        Workspace(root).read_text("notes.txt")
+    assert list(Workspace(root / "shop").walk()) == ["a.py"]

@@ -41,7 +41,7 @@ class Listing:
         self.sparse = [
             prefix + row[start:]
             for row in rows
-            if row[0] == "S" and not os.path.lexists(os.path.join(folder, row[start:]))
+            if row[0] == "S" and not os.path.lexists(folder / row[start:])
         ]
         """Tracked files that a sparse checkout leaves off the disk."""
         self.is_ignored = (

@@ -1,4 +1,4 @@
-"""The one way that git is run on a project. It writes nothing, and starts no program that the project names."""
+"""The one way that git is run on a project. It writes nothing, and starts no program that is configured."""
 
 import os
 import shutil
@@ -97,7 +97,7 @@ class Repository:
         return answer[0].decode() if len(answer) == 3 and answer[1] == b"commit" else None
 
     def contents(self, names: Sequence[str], limit: int) -> list[bytes | None]:
-        """Stored files, each named by its id or as `commit:path`. None for one that is lacking or too large."""
+        """Stored files, named by id or as `commit:path`. None for one that is lacking or too large."""
         asked = b"".join(os.fsencode(name).replace(b"\n", b"") + b"\n" for name in names)
         answers = [line.split() for line in self.run("cat-file", "--batch-check", given=asked).splitlines()]
         sizes = {one[0]: int(one[2]) for one in answers if one[1:2] == [b"blob"] and one[-1].isdigit()}

@@ -1,0 +1,1 @@
+"""Definitions and their uses, found by one tree-sitter query file a language."""

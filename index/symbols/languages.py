@@ -1,0 +1,91 @@
+"""The languages that are parsed. Each is one file in `queries/`, described in docs/symbols.md."""
+
+import re
+import tomllib
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Literal, cast
+
+import msgspec
+import tree_sitter
+
+# Beyond this a file is generated, and its tree would take hundreds of megabytes.
+MAX_PARSED_CHARS = 1_000_000
+QUERIES = Path(__file__).with_name("queries")
+_USES = "\n; Uses\n"
+
+
+class Language(msgspec.Struct, dict=True, forbid_unknown_fields=True):
+    """All but `name` and `queries` comes from the query file's `;;` lines, which are TOML."""
+
+    name: str
+    queries: list[str]
+    grammar: str
+    """The function that gives it, as `module:function`."""
+    endings: list[str]
+    family: str
+    """Languages of one family use each other's definitions."""
+    names: frozenset[str]
+    """The types of the nodes that are names."""
+    scopes: frozenset[str]
+    """The types of the nodes that local names live in."""
+    sees: Literal["imports", "folder", "project"] = "project"
+    """Where a plain name may be defined, beyond its own file."""
+    modules: Literal["names", "paths", "folders"] = "names"
+    """What an import holds: `a.b` or `a::b`, a file's path, or a folder's."""
+    folder_files: list[str] = []
+    """The files that stand for their folder, without ending."""
+    own_object: frozenset[str] = frozenset()
+    base_object: frozenset[str] = frozenset()
+    implied_object: bool = False
+    """Whether a plain name in a method may mean a member of its class."""
+    not_owners: frozenset[str] = frozenset()
+    """Left out of qualified names."""
+    script: str = ""
+    """A regex whose first group is the code, where a file holds other text too."""
+
+    @cached_property
+    def parsed(self) -> tree_sitter.Language:
+        module, _, function = self.grammar.partition(":")
+        return tree_sitter.Language(cast(object, getattr(import_module(module), function)()))
+
+    @cached_property
+    def definitions(self) -> tree_sitter.Query:
+        return tree_sitter.Query(self.parsed, "\n".join(one.partition(_USES)[0] for one in self.queries))
+
+    @cached_property
+    def uses(self) -> tree_sitter.Query:
+        return tree_sitter.Query(self.parsed, "\n".join(one.partition(_USES)[2] for one in self.queries))
+
+    def code(self, text: str) -> bytes:
+        """What is parsed. Text around a script is blanked, so that each byte keeps its place."""
+        data = text.encode(errors="replace")
+        if not self.script:
+            return data
+        blank = bytearray(re.sub(rb"[^\n]", b" ", data))
+        for found in re.finditer(self.script.encode(), data):
+            blank[found.start(1) : found.end(1)] = found[1]
+        return bytes(blank)
+
+    def parse(self, code: bytes) -> tree_sitter.Tree:
+        return tree_sitter.Parser(self.parsed).parse(code)
+
+
+def language_of(path: str) -> Language | None:
+    _, dot, ending = path.rpartition("/")[2].rpartition(".")
+    return _by_ending().get(ending.lower()) if dot else None
+
+
+@cache
+def _by_ending() -> dict[str, Language]:
+    languages = [msgspec.convert(_read(file.stem), Language) for file in sorted(QUERIES.glob("*.scm"))]
+    return {ending: language for language in languages for ending in language.endings}
+
+
+@cache
+def _read(name: str) -> dict[str, object]:
+    text = (QUERIES / f"{name}.scm").read_text("utf-8")
+    facts = tomllib.loads("\n".join(line[2:] for line in text.split("\n") if line.startswith(";;")))
+    base = _read(facts.pop("extends")) if "extends" in facts else {"family": name, "queries": []}
+    return {**base, **facts, "name": name, "queries": [*cast(list[str], base["queries"]), text]}

@@ -1,0 +1,1 @@
+"""Questions as developers ask them, whose answers are read and graded instead of matched."""

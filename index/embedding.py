@@ -1,0 +1,58 @@
+"""Texts as vectors of their meaning, from a small model that runs in this process."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.folders import cache_folder
+
+DIMENSIONS = 384
+MAX_TOKENS = 96
+
+Vectors = NDArray[np.float32]
+
+
+def embed(texts: Sequence[str]) -> Vectors | None:
+    """A unit vector for each text's start, or None when the model is not downloaded or is damaged."""
+    folder = cache_folder() / "embedding"
+    try:
+        files = [folder / "tokenizer.json", folder / "model_quantized.onnx"]
+        model = _load(*files, tuple(file.stat().st_mtime_ns for file in files))
+    except OSError:
+        return None
+    if model is None:
+        return None
+    # One at a time: the 8-bit model scales a batch as a whole, so a vector would depend on its neighbours.
+    return np.array([model(text) for text in texts], np.float32).reshape(-1, DIMENSIONS)
+
+
+@cache
+def _load(vocabulary: Path, weights: Path, _stamps: tuple[int, ...]) -> Callable[[str], Vectors] | None:
+    import onnxruntime
+    import tokenizers
+
+    runtime: Any = onnxruntime
+    runtime.disable_telemetry_events()
+    options = runtime.SessionOptions()
+    # Texts this short gain little from threads, and the chat model needs the cores.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary)).compile()
+        session = runtime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+    except Exception:  # The runtime's errors have no narrower base.
+        return None
+    truncation = tokenizers.Truncation(max_length=MAX_TOKENS)
+
+    def vector(text: str) -> Vectors:
+        start = text[: MAX_TOKENS * 20].encode(errors="replace").decode()
+        ids = np.array([tokenizer.encode(start, padding=None, truncation=truncation).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = session.run(None, inputs)[0][0].mean(axis=0)
+        return mean / np.linalg.norm(mean)
+
+    return vector

@@ -1,10 +1,13 @@
 """`handrail graph`: the workflow as Mermaid text."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .options import json_option, setting_options
+
+if TYPE_CHECKING:
+    from ..sessions.record import TurnRecord
 
 
 @click.command()
@@ -16,20 +19,22 @@ def graph(session: str | None, turn: int | None, as_json: bool, **flags: Any) ->
     """Print the workflow as Mermaid text."""
     if turn and session is None:
         raise click.UsageError("--turn needs --session.")
-    from ..graph.mermaid import edges, mermaid
+    from ..graph.mermaid import edges, edges_taken, mermaid
     from .output import print_json, print_text
 
-    paths = [] if session is None else _paths_taken(session, turn, flags)
+    records = [] if session is None else _read(session, turn, flags)
+    text = mermaid([edges_taken(record) for record in records])
     if as_json:
-        print_json({"mermaid": mermaid(paths), "edges": [edge._asdict() for edge in edges()], "paths": paths})
+        paths = [[visit["node"] for visit in record["visits"]] for record in records]
+        print_json({"mermaid": text, "edges": [edge._asdict() for edge in edges()], "paths": paths})
     else:
-        print_text(mermaid(paths).rstrip("\n"))
+        print_text(text.rstrip("\n"))
 
 
-def _paths_taken(session: str, turn: int | None, flags: dict[str, Any]) -> list[list[str]]:
+def _read(session: str, turn: int | None, flags: dict[str, Any]) -> list["TurnRecord"]:
     from ..core.settings import load_settings
     from ..sessions.database import open_database
-    from ..sessions.record import read_turns
+    from ..sessions.record import read_records
 
     with open_database(load_settings(**flags)) as database:
-        return [report["nodes"] for report in read_turns(database, session, turn)]
+        return read_records(database, session, turn)

@@ -71,7 +71,7 @@ def _read(name: str, turn: int | None, flags: dict[str, Any]) -> list["TurnRecor
 
 
 def _verify(records: list["TurnRecord"], as_json: bool) -> bool:
-    from ..graph.verify import verify_turn
+    from ..graph.verify import can_verify, verify_turn
     from ..sessions.record import record_report
     from .output import print_json
     from .replay_view import print_verdict
@@ -80,7 +80,14 @@ def _verify(records: list["TurnRecord"], as_json: bool) -> bool:
     checked = list(zip(records, differences, strict=True))
     if as_json:
         print_json(
-            [{**record_report(one), "verified": not found, "difference": found} for one, found in checked]
+            [
+                {
+                    **record_report(one),
+                    "verified": not found if can_verify(one) else None,
+                    "difference": found,
+                }
+                for one, found in checked
+            ]
         )
     else:
         for record, difference in checked:

@@ -3,15 +3,15 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import click
 
 from ..core.errors import UsageError
 from ..core.report import TurnReport, Usage
 from ..core.text import clip, printable
-from ..graph.mermaid import edges
-from ..sessions.entries import ModelCall
+from ..graph.mermaid import edges_taken
+from ..sessions.entries import ModelCall, is_current
 from ..sessions.record import TurnRecord, record_report, turn_number
 from ..sessions.steps import END, NodeStep, read_steps
 from .output import print_text, stdout
@@ -42,9 +42,6 @@ class Page(NamedTuple):
 
 
 def pages(records: Sequence[TurnRecord], prompts: bool) -> list[Page]:
-    labels: dict[tuple[str, str | None], list[str]] = {}
-    for edge in edges():
-        labels.setdefault((edge.source, edge.target), []).extend([edge.label] if edge.label else [])
     found: list[Page] = []
     for record in records:
         report, steps = record_report(record), read_steps(record)
@@ -52,8 +49,8 @@ def pages(records: Sequence[TurnRecord], prompts: bool) -> list[Page]:
         heading += _block("Question", report["question"], whole=prompts)
         if piped := record["entries"]["start"]["message"]["piped"]:
             heading += _block("Piped input", piped, whole=prompts)
-        for step in steps:
-            label = " or ".join(labels.get((step["node"], step["next"]), []))
+        labels = [edge.label for edge in edges_taken(record)[1:]]
+        for step, label in zip(steps, [*labels, ""], strict=False):
             found.append(Page(report["turn"], heading, list(_step_lines(step, label, prompts))))
         models = list(dict.fromkeys(step["model"] for step in steps if step["model"]))
         found.append(Page(report["turn"], heading, list(_answer_lines(report, models))))
@@ -92,7 +89,11 @@ def step_through(all_pages: Sequence[Page]) -> None:
 def print_verdict(record: TurnRecord, difference: "Difference | None") -> None:
     turn, nodes = turn_number(record), len(record["visits"])
     if difference is None:
-        if not nodes:
+        if not is_current(record["entries"]["start"]):
+            print_text(
+                f"Turn {turn}: not verified, since another version of the workflow answered it.", "yellow"
+            )
+        elif not nodes:
             print_text(f"Turn {turn}: it stopped before any node finished, so there is nothing to verify.")
         elif record["stopped_in"]:
             print_text(f"Turn {turn}: the path matches as far as it got ({nodes} nodes).", "green")
@@ -116,7 +117,7 @@ def _step_lines(step: NodeStep, label: str, prompts: bool) -> Iterator[Line]:
     if approval := step["approval"]:
         yield from _block(f"Approval ({approval['answer']})", approval["request"]["action"])
     if step["started"]:
-        yield Line(f"   Started, with no result: {describe_call(step['started'])}", "yellow")
+        yield Line(f"   Started, then stopped: {describe_call(step['started'])}", "yellow")
     for finished in step["calls"]:
         title = f"{'✓' if finished['result']['ok'] else '✗'} {describe_call(finished['call'])}"
         yield from _block(title, finished["result"]["output"], whole=prompts)
@@ -135,11 +136,8 @@ def _in_brief(name: str, value: Any) -> list[str]:
     match name:
         case "plan" if value:
             return [f"goal: {value['goal']}"]
-        case "steps":
-            return [
-                f"step {n} ({one['status'].replace('_', ' ')}): {one['text']}"
-                for n, one in enumerate(value, 1)
-            ]
+        case "steps" if isinstance(value, list):
+            return [f"step {n}{_step_in_brief(one)}" for n, one in enumerate(cast(list[Any], value), 1)]
         case "pending" if value:
             return [f"pending: {describe_call(value['call'])}  ({value['call']['reason']})"]
         case "pending":
@@ -148,6 +146,15 @@ def _in_brief(name: str, value: Any) -> list[str]:
             return [f"memory: turn {', '.join(str(exchange['turn']) for exchange in value)}"]
         case _:
             return [f"{name}: {value if isinstance(value, str) else _json(value)}"]
+
+
+def _step_in_brief(step: Any) -> str:
+    """Its shape is the workflow's own."""
+    match step:
+        case {"status": str(status), "text": str(text)}:
+            return f" ({status.replace('_', ' ')}): {text}"
+        case _:
+            return f": {_json(step)}"
 
 
 def _model_lines(call: ModelCall) -> Iterator[Line]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .evidence import Call
+from .evidence import Call, Finding, Source
 from .report import Plan, Review, TurnReport
 
 
@@ -36,6 +36,17 @@ class ToolFinished:
     call: Call
     ok: bool
     output: str
+    ran: bool = True
+    """False for a call that the policy or the user did not allow."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """What the tools have so far, before the model writes. It may repeat what an earlier one held."""
+
+    findings: list[Finding]
+    sources: list[Source]
+    """Best first."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +63,19 @@ class Reviewed:
 
 @dataclass(frozen=True)
 class Progress:
-    """Slow work such as a download or a first index. It ends when `done` reaches `total`."""
+    """A download, a first index or a model's load. It ends when `done` reaches `total`.
+
+    `total` is 0 while it is not known. This time does not count against the turn's cap.
+    """
 
     label: str
     done: int
     total: int
     unit: str
+
+    @property
+    def ended(self) -> bool:
+        return self.done >= self.total > 0
 
 
 @dataclass(frozen=True)
@@ -76,6 +94,7 @@ Event = (
     | Planned
     | ToolStarted
     | ToolFinished
+    | Found
     | DraftText
     | Reviewed
     | Progress

@@ -100,7 +100,14 @@ class Ports(LookUps, Protocol):
     def emit(self, event: Event) -> None: ...
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        """A request for a draft is streamed as `DraftText` events."""
+        """A request for a draft is streamed as `DraftText` events.
+
+        At the time cap the reply is incomplete, with the text so far. After it, the reply is empty.
+        """
+        ...
+
+    def out_of_time(self) -> bool:
+        """Whether the turn has used up `max_seconds`."""
         ...
 
     def check_call(self, call: Call) -> str | None:

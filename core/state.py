@@ -9,7 +9,10 @@ from .approvals import ApprovalAnswer, Permission
 from .evidence import Call
 from .report import Plan, Review
 
-FORMAT = 1
+FORMAT = 2
+"""The shape of what is stored."""
+WORKFLOW = 2
+"""Raise it when the nodes would no longer take a released version's turns the same way."""
 
 
 class Exchange(TypedDict):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ..core.approvals import Approver, decline
 from ..core.errors import Cancelled, HandrailError, SessionError, ToolError, UsageError
-from ..core.events import Emit, TurnFinished, TurnStarted, ignore
+from ..core.events import Emit, Event, TurnFinished, TurnStarted, ignore
 from ..core.model import Model
 from ..core.ports import MAX_MESSAGE_CHARS, Message
 from ..core.report import TurnReport
@@ -18,7 +18,7 @@ from ..core.settings import load_settings
 from ..core.text import printable
 from ..sessions.beginning import begin_turn, unfinished_turn
 from ..sessions.database import open_database
-from ..sessions.entries import End, Stop, first_state
+from ..sessions.entries import End, Stop, first_state, is_current
 from ..sessions.forking import fork_session
 from ..sessions.listing import (
     Session,
@@ -29,11 +29,12 @@ from ..sessions.listing import (
     new_session,
     session_change,
 )
-from ..sessions.record import build_report
+from ..sessions.reports import build_report
 from ..sessions.turns import StoredTurn
 from ..tools.tool import ToolContext
 from ..tools.toolbox import Toolbox, open_toolbox
 from ..tools.workspace import Workspace
+from .clock import Clock
 from .hiding import hider
 from .recording import RecordingPorts
 from .running import compile_graph, run_graph
@@ -61,7 +62,8 @@ class Agent:
         **settings: Any,
     ) -> None:
         self.settings = load_settings(**settings)
-        self._emit = on_event
+        self._on_event = on_event
+        self._clock = Clock()
         self._approve = approve
         self._choose_model = choose_model
         self._model = chat_model
@@ -122,9 +124,9 @@ class Agent:
         self._stop.set()
 
     def unfinished(self) -> str | None:
-        """The question of the last turn, if it was cut off. A new question drops that turn."""
+        """The question of the last turn, if it was cut off and can go on. A new question drops that turn."""
         turn = self._unfinished_turn()
-        return turn.start()["message"]["question"] if turn else None
+        return turn.start()["message"]["question"] if turn and is_current(turn.start()) else None
 
     def continue_turn(self) -> TurnReport:
         """Go on with the unfinished turn from its last finished node."""
@@ -132,6 +134,11 @@ class Agent:
             turn = self._unfinished_turn()
             if turn is None:
                 raise UsageError("This session has no unfinished turn to continue.")
+            if not is_current(turn.start()):
+                raise UsageError(
+                    "That turn began under another version of Handrail, so it cannot go on. Ask it again."
+                )
+            turn.reopen()
             self.database.put(session_change({**turn.session, "updated": time.time()}))
             return self._run(turn)
 
@@ -185,6 +192,10 @@ class Agent:
     def _root(self) -> str:
         return str(self.workspace.root)
 
+    def _emit(self, event: Event) -> None:
+        self._clock.watch(event)
+        self._on_event(event)
+
     def _stored(self) -> Session | None:
         return find_session(self.database, self.session)
 
@@ -221,9 +232,11 @@ class Agent:
     def _run(self, turn: StoredTurn) -> TurnReport:
         end = self._attempt(turn)
         self._stop.clear()
+        entries = turn.entries()
+        entries["end"] = end
+        report = build_report(self.session, turn.state(), entries)
         with self.database.durably():
-            turn.put("end", end)
-        report = build_report(self.session, turn.state(), turn.entries())
+            self.database.put(turn.change("end", end), turn.change("report", report))
         self._emit(TurnFinished(report))
         return report
 
@@ -235,7 +248,7 @@ class Agent:
         try:
             start = turn.start()
             self._emit(TurnStarted(self.session, turn.number, start["message"]["question"]))
-            ports = RecordingPorts(turn, self.toolbox, self.connect(), self._approve, self._hide)
+            ports = RecordingPorts(turn, self.toolbox, self.connect(), self._approve, self._hide, self._clock)
             began = time.monotonic()
             with self.database.saving():
                 run_graph(self._graph, turn.config, ports, None if turn.saved_state() else first_state(start))

@@ -38,6 +38,9 @@ class KeyedPorts(Ports, ABC):
         self._uses.clear()
         self._answers.clear()
 
+    def out_of_time(self) -> bool:
+        return self.look_up("out_of_time", None)
+
     def result(self, key: str) -> ToolResult:
         return self.kept(key)
 

@@ -2,29 +2,36 @@
 
 import json
 import time
+from contextlib import nullcontext, suppress
 from functools import cache, partial
 from typing import Any
 
 from ..core.approvals import ApprovalAnswer, ApprovalRequest, Approver, Permission
 from ..core.errors import Cancelled
-from ..core.events import DraftText, Event, NodeStarted
+from ..core.events import DraftText, Event, Found, NodeStarted
 from ..core.evidence import Call, FinishedCall, not_run
 from ..core.model import Model, ModelReply, ModelRequest
 from ..core.settings import TurnSettings
 from ..core.state import MadeCall
+from ..core.text import estimate_tokens
 from ..sessions.database import to_json
 from ..sessions.entries import Approval, ModelCall, Run, entry_key, series
 from ..sessions.recall import recall
 from ..sessions.turns import StoredTurn
 from ..tools.toolbox import POLICY_DENIAL, Toolbox
+from .clock import Clock
 from .hiding import Hide
 from .lookups import LiveLookUps
 from .ports import KeyedPorts
 
 
+class _OutOfTime(BaseException):
+    """Ends a model's request. Like `Cancelled`, it passes through `except Exception`."""
+
+
 class RecordingPorts(KeyedPorts):
     def __init__(
-        self, turn: StoredTurn, toolbox: Toolbox, model: Model, approve: Approver, hide: Hide
+        self, turn: StoredTurn, toolbox: Toolbox, model: Model, approve: Approver, hide: Hide, clock: Clock
     ) -> None:
         super().__init__(turn.entries())
         self.seconds_waited = 0.0
@@ -33,16 +40,18 @@ class RecordingPorts(KeyedPorts):
         self._model = model
         self._approve = approve
         self._hide = hide
+        self._clock = clock
+        clock.restart()
         self._look_ups = LiveLookUps(toolbox)
         # The turns that are still in memory need no recalling.
         before = min((exchange["turn"] for exchange in self.entries["start"]["memory"]), default=turn.number)
         self._own_look_ups = {
             "check_call": toolbox.check,
             "permission": self._decide,
+            "out_of_time": self._is_late,
             "recall": cache(partial(recall, turn.database, turn.session, before=before)),
         }
-        actual = {"model": model.name, "window": model.window}
-        self._settings = toolbox.context.settings.for_turn().model_copy(update=actual)
+        self._settings = toolbox.context.settings.for_turn(model)
         self._entered: int | None = None
         # False while a pending call rests on a decision that was made before the turn was cut off.
         self._decided_now = False
@@ -54,6 +63,7 @@ class RecordingPorts(KeyedPorts):
     def enter(self, node: str, position: int) -> None:
         self._check_stop()
         super().enter(node, position)
+        self._clock.resume()
         if self._entered is None:
             self._begin_run()
         # `approve` runs again from the top once it is answered.
@@ -62,6 +72,8 @@ class RecordingPorts(KeyedPorts):
             self.emit(NodeStarted(node))
 
     def emit(self, event: Event) -> None:
+        if isinstance(event, Found):
+            event = Found(**self._store(self.next_key("found"), vars(event)))
         self._toolbox.context.emit(event)
 
     def look_up(self, port: str, argument: Any) -> Any:
@@ -69,14 +81,9 @@ class RecordingPorts(KeyedPorts):
         return self._store(self.next_key(port), function(argument))
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        def on_text(text: str) -> None:
-            self._check_stop()
-            if text and request["purpose"] == "draft":
-                self.emit(DraftText(text))
-
         key = self.next_key("model")
         try:
-            reply = self._model.complete(request, on_text)
+            reply = self._complete_in_time(request)
         except BaseException as error:
             self._store(key, ModelCall(request=request, reply=None, failure=type(error).__name__))
             raise
@@ -85,7 +92,8 @@ class RecordingPorts(KeyedPorts):
     def approve(self, request: ApprovalRequest) -> ApprovalAnswer:
         asked = time.monotonic()
         try:
-            answer = self._approve(request)
+            with self._clock.paused():
+                answer = self._approve(request)
         finally:
             self.seconds_waited += time.monotonic() - asked
         self._check_stop()
@@ -115,15 +123,47 @@ class RecordingPorts(KeyedPorts):
                 self._store(result_key, not_run(call, POLICY_DENIAL))
                 return result_key
             if now != permission:
+                self._store(entry_key(self.position, "held_back"), True)
                 return None
         earlier = [FinishedCall(call=_plain(one), result=self.result(one["result"])) for one in made]
-        self._store(result_key, self._toolbox.run(call, sandboxed=sandboxed, earlier=earlier))
+        # A command has a time limit of its own.
+        with self._clock.paused() if permission["side_effect"] else nullcontext():
+            result = self._toolbox.run(call, sandboxed=sandboxed, earlier=earlier)
+        self._store(result_key, result)
         return result_key
 
     def keep(self, value: Any) -> str:
         key = self.next_key("kept")
         self._store(key, value)
         return key
+
+    def _complete_in_time(self, request: ModelRequest) -> ModelReply:
+        pieces: list[str] = []
+
+        def on_text(text: str) -> None:
+            self._check_stop()
+            pieces.append(text)
+            if text and request["purpose"] == "draft":
+                self.emit(DraftText(text))
+            if self._is_late():
+                raise _OutOfTime
+
+        began, sent = time.monotonic(), not self._is_late()
+        if sent:
+            with suppress(_OutOfTime):
+                return self._model.complete(request, on_text)
+        # The server counts tokens only at a reply's end.
+        prompt, text = "".join(message["content"] for message in request["messages"]), "".join(pieces)
+        return {
+            "text": text,
+            "complete": False,
+            "prompt_tokens": estimate_tokens(prompt) if sent else 0,
+            "output_tokens": estimate_tokens(text) if text else 0,
+            "seconds": round(time.monotonic() - began, 3),
+        }
+
+    def _is_late(self, _argument: None = None) -> bool:
+        return 0 < self.settings.max_seconds <= self._clock.seconds()
 
     def _store(self, key: str, value: Any) -> Any:
         """Gives the value as it was stored, so that a node sees just what it will see under verify."""

@@ -16,7 +16,7 @@ from ..core.model import ModelReply, ModelRequest
 from ..core.settings import TurnSettings
 from ..core.state import MadeCall
 from ..models.errors import PromptTooLong
-from ..sessions.entries import entry_key, entry_kind, first_state, series
+from ..sessions.entries import entry_key, entry_kind, first_state, is_current, series
 from ..sessions.record import TurnRecord, build_record, last_state, record_report, turn_number
 from ..sessions.serializer import Serializer
 from .ports import KeyedPorts
@@ -50,7 +50,11 @@ class ReplayedPorts(KeyedPorts):
 
     def __init__(self, record: TurnRecord) -> None:
         super().__init__(
-            {key: value for key, value in record["entries"].items() if entry_kind(key) != "kept"}
+            {
+                key: value
+                for key, value in record["entries"].items()
+                if entry_kind(key) not in ("kept", "report")
+            }
         )
         self.node = ""
         self._path = [visit["node"] for visit in record["visits"]]
@@ -113,8 +117,18 @@ class ReplayedPorts(KeyedPorts):
         return self.entries[key]
 
 
+def can_verify(record: TurnRecord) -> bool:
+    """Another workflow asked other things, so its record says nothing about today's graph."""
+    return is_current(record["entries"]["start"])
+
+
 def verify_turn(record: TurnRecord) -> Difference | None:
-    """None when path, answer and status match. A turn that was cut off is run as far as it got."""
+    """None when path, answer and status match, and where `can_verify` is false.
+
+    A turn that was cut off is run as far as it got.
+    """
+    if not can_verify(record):
+        return None
     if not record["visits"] and entry_key(0, "run") not in record["entries"]:
         return None
     ports = ReplayedPorts(record)

@@ -3,6 +3,7 @@
 import time
 
 from ..core.ports import Message
+from ..core.state import FORMAT, WORKFLOW
 from .database import Change, Database
 from .entries import Start
 from .listing import Session, question_change, session_change, title_for
@@ -22,6 +23,8 @@ def begin_turn(
         "memory": [],
         "allowed": [],
         "pins": pins,
+        "format": FORMAT,
+        "workflow": WORKFLOW,
     }
     changes: list[Change] = []
     if session["turns"]:
@@ -53,6 +56,6 @@ def approvals_hold(turn: StoredTurn, workspace: str) -> bool:
 
 
 def unfinished_turn(database: Database, session: Session, workspace: str) -> StoredTurn | None:
-    """The last turn, if it was cut off and can go on here."""
+    """The last turn, if it was cut off in this session and folder."""
     turn = StoredTurn(database, session, session["turns"])
     return turn if approvals_hold(turn, workspace) and not turn.state()["outcome"] else None

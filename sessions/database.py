@@ -119,6 +119,12 @@ class Database(ABC):
                 time.sleep(_LOCK_POLL_SECONDS)
             yield
 
+    def live_holder(self, session: str) -> str | None:
+        """Who is writing the session. A holder that was killed leaves its name, but not its lock."""
+        with self.guard(), ExitStack() as stack:
+            holder = self.holder(session)
+            return holder if holder and not self.try_lock(session, stack) else None
+
     def durably(self) -> AbstractContextManager[None]:
         """What is put inside this block, and all before it, outlasts a power cut."""
         return nullcontext()

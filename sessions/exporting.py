@@ -1,29 +1,64 @@
 """A session as one file. Reading it back trusts nothing in it, and stores nothing."""
 
 from pathlib import Path, PurePath
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 import msgspec
 
 from ..core.decoding import decode
 from ..core.errors import SessionError
-from ..core.evidence import Call, ToolResult
-from ..core.report import Outcome
-from ..core.state import FORMAT, State
+from ..core.evidence import Call, Claim, Finding, Source
+from ..core.model import ChatMessage, ModelReply
+from ..core.report import Status, TurnReport
 from .database import Database, check_format
-from .entries import Approval, End, KeptDraft, ModelCall, Run, Start, entry_kind, first_state
+from .entries import Approval, End, LastingState, Run, Start, entry_kind, entry_position, opening_state
 from .listing import get_session
 from .record import TurnRecord, read_records, turn_number
 
 KIND = "handrail-session"
 MAX_FILE_BYTES = 200_000_000
+
+
+# What replay reads of each entry. Workflows differ in the rest, so a file is not held to today's types.
+class _Request(TypedDict):
+    purpose: str
+    messages: list[ChatMessage]
+    schema: dict[str, Any] | None
+    temperature: float
+    max_tokens: int
+
+
+class _ModelCall(TypedDict):
+    request: _Request
+    reply: ModelReply | None
+    failure: str | None
+
+
+class _Result(TypedDict):
+    ok: bool
+    output: str
+
+
+class _Found(TypedDict):
+    findings: list[Finding]
+    sources: list[Source]
+
+
+class _Outcome(_Found):
+    answer: str
+    status: Status
+    claims: NotRequired[list[Claim]]
+
+
 _ENTRY_TYPES: dict[str, Any] = {
     "start": Start,
     "end": End,
+    "report": TurnReport,
     "run": Run,
-    "model": ModelCall,
+    "model": _ModelCall,
     "call": Call,
-    "result": ToolResult,
+    "result": _Result,
+    "found": _Found,
     "approval": Approval,
 }
 
@@ -31,6 +66,7 @@ _ENTRY_TYPES: dict[str, Any] = {
 class _Heading(TypedDict):
     kind: Literal["handrail-session"]
     format: int
+    """That of its newest turn. Each turn states its own in its `start`."""
 
 
 class Export(_Heading):
@@ -48,7 +84,7 @@ def export_session(database: Database, name: str) -> Export:
         start["workspace"] = PurePath(start["workspace"]).name
     return {
         "kind": KIND,
-        "format": FORMAT,
+        "format": max((turn["entries"]["start"].get("format", 1) for turn in turns), default=1),
         "session": name,
         "title": session["title"],
         "project": PurePath(session["workspace"]).name,
@@ -89,13 +125,16 @@ def _check_turn(turn: TurnRecord, number: int) -> None:
 
     for key in ("start", *entries):
         check(key, _ENTRY_TYPES.get(entry_kind(key), Any))
+        if ":" in key:
+            entry_position(key)
     if turn_number(turn) != number:
         raise ValueError(f"turn {number} is numbered {turn_number(turn)}")
+    if "report" in entries and entries["report"]["turn"] != number:
+        raise ValueError(f"turn {number} has the report of another")
     for visit in turn["visits"]:
-        state = msgspec.convert({**first_state(entries["start"]), **visit["changed"]}, State)
+        state = msgspec.convert({**opening_state(entries["start"]), **visit["changed"]}, LastingState)
         for call in state["calls"]:
-            check(call["result"], ToolResult)
-        for draft in state["drafts"]:
-            check(draft["key"], KeptDraft)
+            check(call["result"], _Result)
+            entry_position(call["result"])
         if state["outcome"]:
-            check(state["outcome"], Outcome)
+            check(state["outcome"], _Outcome)

@@ -1,6 +1,6 @@
 """Forking: a full copy of a session's first turns, which owes its parent nothing."""
 
-from .database import Database
+from .database import Database, SessionBusy
 from .deleting import LOOSE, loose_change
 from .listing import Session, new_id, new_session, question_change, session_change
 from .recall import index_changes
@@ -9,6 +9,8 @@ from .turns import StoredTurn
 
 def fork_session(database: Database, parent: Session, turns: int) -> Session:
     """A new session that holds the parent's first `turns` turns. No model or tool runs."""
+    if turns and StoredTurn(database, parent, turns).is_running():
+        raise SessionBusy(f"Turn {turns} is still running. Fork from an earlier turn, or wait for its end.")
     fork = new_session(new_id(database), parent["workspace"])
     fork.update(parent=parent["id"], turns=turns, inherited=turns)
     with database.hold(fork["id"]):

@@ -4,8 +4,9 @@ from typing import Any, TypedDict
 
 from ..core.evidence import Call, FinishedCall
 from ..core.report import Review, Usage
-from .entries import Approval, Entries, KeptDraft, ModelCall, entry_key, series
-from .record import TurnRecord, model_usage
+from .entries import Approval, Entries, ModelCall, entry_key, series
+from .record import TurnRecord
+from .reports import model_usage
 
 END = "__end__"
 
@@ -33,7 +34,7 @@ def read_steps(record: TurnRecord) -> list[NodeStep]:
     entries, visits = record["entries"], record["visits"]
     following = [*(visit["node"] for visit in visits[1:]), record["stopped_in"] or END]
     steps: list[NodeStep] = []
-    counts = {"calls": 0, "drafts": 0, "reviews": 0}
+    counts = {"calls": 0, "reviews": 0}
     began, model = 0.0, None
     for position in range(len(visits) + bool(record["stopped_in"])):
         if run := entries.get(entry_key(position, "run")):
@@ -55,7 +56,10 @@ def read_steps(record: TurnRecord) -> list[NodeStep]:
 
 def _step(entries: Entries, position: int, node: str, model: str | None) -> NodeStep:
     model_calls: list[ModelCall] = series(entries, position, "model")
-    has_result = entry_key(position, "result") in entries
+    drafts = [
+        call["reply"] for call in model_calls if call["request"]["purpose"] == "draft" and call["reply"]
+    ]
+    settled = any(entry_key(position, kind) in entries for kind in ("result", "held_back"))
     return {
         "position": position,
         "node": node,
@@ -64,9 +68,9 @@ def _step(entries: Entries, position: int, node: str, model: str | None) -> Node
         "model": model,
         "model_calls": model_calls,
         "approval": entries.get(entry_key(position, "approval")),
-        "started": None if has_result else entries.get(entry_key(position, "call")),
+        "started": None if settled else entries.get(entry_key(position, "call")),
         "calls": [],
-        "draft": None,
+        "draft": drafts[-1]["text"] if drafts else None,
         "reviews": [],
         "usage": model_usage(model_calls),
     }
@@ -76,7 +80,4 @@ def _fill_in(step: NodeStep, added: dict[str, list[Any]], entries: Entries) -> N
     for made in added["calls"]:
         call = Call(tool=made["tool"], args=made["args"], reason=made["reason"])
         step["calls"].append({"call": call, "result": entries[made["result"]]})
-    for draft in added["drafts"]:
-        kept: KeptDraft = entries[draft["key"]]
-        step["draft"] = kept["text"]
     step["reviews"] = added["reviews"]

@@ -10,10 +10,12 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
 
 from ..core.errors import SessionError
-from ..core.state import State
 from .database import Change, Database, Namespace, check_format
-from .entries import Entries, Start, first_state
+from .entries import Entries, LastingState, Start, opening_state
 from .listing import Session
+
+# A checkpoint has a channel of this name for the node that runs next.
+DUE = "branch:to:"
 
 
 class _StoredEntries(dict[str, Any]):
@@ -62,6 +64,18 @@ class StoredTurn:
         entries.incomplete = self._incomplete()
         return entries
 
+    def reopen(self) -> None:
+        """The turn goes on, so how it ended no longer holds."""
+        end = self.entries().get("end")
+        changes = [self.change("end", {**end, "stop": None})] if end else []
+        self.database.put((self._namespace, "report", None), *changes)
+
+    def is_running(self) -> bool:
+        ended = self.database.get(self._namespace, "end")
+        if self.number < self.session["turns"] or (ended and ended[0]["stop"]) or self.state()["outcome"]:
+            return False
+        return self.database.live_holder(self.session["id"]) is not None
+
     def start(self) -> Start:
         return self.entry("start")
 
@@ -70,14 +84,14 @@ class StoredTurn:
         with self.database.guard():
             return list(self.database.saver.list(self.config))[::-1]
 
-    def saved_state(self) -> State | None:
+    def saved_state(self) -> LastingState | None:
         """The state in the last checkpoint. None when the graph had not taken its input yet."""
         with self.database.guard():
             last = self.database.saver.get_tuple(self.config)
         return state_in(last) if last else None
 
-    def state(self) -> State:
-        return self.saved_state() or first_state(self.start())
+    def state(self) -> LastingState:
+        return self.saved_state() or opening_state(self.start())
 
     def _incomplete(self) -> SessionError:
         return SessionError(
@@ -94,12 +108,15 @@ def entries_namespace(key: str, turn: int) -> Namespace:
     return "entries", key, str(turn)
 
 
-def state_in(saved: CheckpointTuple) -> State | None:
+def state_in(saved: CheckpointTuple) -> LastingState | None:
+    """Whatever keys the turn's own workflow had, without LangGraph's."""
     channels = saved.checkpoint["channel_values"]
     if "format" not in channels:
         return None
     check_format(channels["format"], "This session")
-    return cast(State, {name: channels.get(name) for name in State.__annotations__})
+    return cast(
+        LastingState, {name: value for name, value in channels.items() if not name.startswith(("__", DUE))}
+    )
 
 
 def stored_turns(database: Database, session: Session, only: int | None = None) -> list[StoredTurn]:

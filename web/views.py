@@ -9,8 +9,8 @@ from ..core.settings import Settings
 from ..core.text import clip, printable
 from ..models import catalog, connect, inventory
 from ..sessions.beginning import unfinished_turn
-from ..sessions.database import Database, SessionBusy
-from ..sessions.entries import entry_key, first_state
+from ..sessions.database import Database
+from ..sessions.entries import entry_key, is_current, opening_state
 from ..sessions.listing import Session
 from ..sessions.record import TurnRecord, read_turns
 from ..sessions.steps import read_steps
@@ -27,21 +27,22 @@ def caps(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def session_view(database: Database, session: Session, first_turn: int) -> dict[str, Any]:
     numbers = range(first_turn, session["turns"] + 1)
-    unfinished = unfinished_turn(database, session, session["workspace"]) is not None
+    cut = unfinished_turn(database, session, session["workspace"])
+    unfinished = cut is not None and is_current(cut.start())
     return {
         "session": session,
         "turns": [
             _turn_view(report) for turn in numbers for report in read_turns(database, session["id"], turn)
         ],
         "unfinished": unfinished,
-        "held_by": _holder(database, session["id"]) if unfinished else None,
+        "held_by": database.live_holder(session["id"]) if unfinished else None,
     }
 
 
 def steps_view(record: TurnRecord) -> dict[str, Any]:
     entries = record["entries"]
     return {
-        "state": first_state(entries["start"]),
+        "state": opening_state(entries["start"]),
         "message": entries["start"]["message"],
         "caps": caps(entries.get(entry_key(0, "run"), {}).get("settings", {})),
         "steps": read_steps(record),
@@ -75,14 +76,3 @@ def models_view(settings: Settings) -> dict[str, Any]:
 def _turn_view(report: TurnReport) -> dict[str, Any]:
     """`prose` is the answer without the findings, which the page shows as a table."""
     return {**report, "prose": report["answer"].replace(describe_findings(report["findings"]), "", 1).strip()}
-
-
-def _holder(database: Database, session: str) -> str | None:
-    """Who is running the session's turn. A holder that was killed leaves its name, but not its lock."""
-    if holder := database.holder(session):
-        try:
-            with database.hold(session, wait=False):
-                return None
-        except SessionBusy:
-            return holder
-    return None

@@ -72,14 +72,14 @@ def test_a_changed_tool_result_is_found_where_it_matters(record):
 
 @pytest.mark.parametrize(("field", "value"), [("answer", "Forged."), ("status", "general")])
 def test_a_changed_outcome_is_found(record, field, value):
-    record["entries"][last_state(record)["outcome"]][field] = value
+    record["entries"]["report"][field] = value
     difference = verify_turn(record)
     assert (difference["node"], difference["summary"]) == ("finish", "the answer is not the recorded one")
     assert value in difference["diff"]
 
 
 def test_calling_a_turn_unfinished_hides_no_changed_answer(record):
-    record["entries"][last_state(record)["outcome"]]["answer"] = "Forged."
+    record["entries"]["report"]["answer"] = "Forged."
     record["stopped_in"] = "draft"
     assert verify_turn(record)["node"] == "finish"
 

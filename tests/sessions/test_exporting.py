@@ -62,7 +62,7 @@ def test_another_kind_of_file_is_refused(file, content):
 
 
 def test_a_newer_or_oversized_export_is_refused(export, file, monkeypatch):
-    file.write_text(json.dumps({**export, "format": 2, "turns": "in a new shape"}))
+    file.write_text(json.dumps({**export, "format": 99, "turns": "in a new shape"}))
     with pytest.raises(SessionError, match="newer Handrail"):
         read_export(file)
     monkeypatch.setattr(exporting, "MAX_FILE_BYTES", 10)

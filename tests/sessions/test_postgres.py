@@ -59,8 +59,8 @@ def test_nothing_of_a_session_stays_on_this_machine(root, postgres, home):
 
 def test_a_newer_format_is_refused(root, cluster, postgres):
     with opened(), cluster.connect(postgres) as connection:
-        connection.execute("UPDATE handrail_format SET version = 2")
-    with pytest.raises(SessionError, match="format 2, from a newer Handrail"):
+        connection.execute("UPDATE handrail_format SET version = 99")
+    with pytest.raises(SessionError, match="format 99, from a newer Handrail"):
         chatty(root)
 
 

@@ -51,7 +51,7 @@ def scribble(file):
         (lambda file: file.write_bytes(b"not a database, " * 500), "damaged"),
         (lambda file: file.write_bytes(file.read_bytes()[:10_000]), "damaged"),
         (scribble, "damaged"),
-        (lambda file: execute(file, "PRAGMA user_version = 2"), "format 2, from a newer Handrail"),
+        (lambda file: execute(file, "PRAGMA user_version = 99"), "format 99, from a newer Handrail"),
         (lambda file: execute(file, "PRAGMA application_id = 0"), "not a Handrail database"),
     ],
     ids=["garbage", "cut short", "bad pages", "newer", "another program's"],

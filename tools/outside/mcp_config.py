@@ -168,7 +168,7 @@ def configured_servers(
 
 
 def _read_entries(path: Path) -> dict[str, JsonValue]:
-    text = Workspace(path.parent).read_text(path.name)
+    text = Workspace(path.parent).read_raw(path.name)
     if len(text) > MAX_FILE_CHARS:
         raise ValueError(f"it is longer than {MAX_FILE_CHARS:,} characters")
     whole: JsonValue = json5.loads(text) if text.strip() else {"mcpServers": {}}

@@ -1,0 +1,1 @@
+"""How many secrets masking hides, how much else it hides, and what it costs."""

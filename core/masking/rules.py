@@ -1,4 +1,6 @@
-"""What secrets look like, as data. `masking` applies it."""
+"""What secrets look like, as data."""
+
+HIDDEN = "[hidden]"
 
 # Tokens that are known by their own shape. Each begins with its issuer's prefix.
 TOKEN_SHAPES = {
@@ -14,7 +16,7 @@ TOKEN_SHAPES = {
     "crates.io": r"cio[A-Za-z0-9]{32}",
     "Databricks": r"dapi[0-9a-f]{32}(?:-\d)?",
     "DigitalOcean": r"do[opr]_v1_[0-9a-f]{64}",
-    "Discord": r"[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38}",
+    "Discord": r"[MNO](?=[\w.-]{0,70}\d)[\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38}",
     "Docker": r"dckr_[po]at_[\w-]{20,}",
     "Doppler": r"dp\.(?:pt|st|sa|ct)\.[\w.-]{40,}",
     "Figma": r"figd_[\w-]{30,}",
@@ -24,12 +26,12 @@ TOKEN_SHAPES = {
     "Google": r"AIza[\w-]{35}|GOCSPX-[\w-]{24,}|ya29\.[\w.-]{30,}|1//0[\w-]{40,}",
     "Grafana": r"gl(?:sa|c)_[\w+/=]{32,}",
     "Hugging Face": r"hf_[A-Za-z0-9]{30,}",
-    "JSON Web Token": r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}",
+    "JSON Web Token": r"eyJ[\w-]{8,4000}+\.eyJ[\w-]{8,}\.[\w-]{16,}",
     "Linear": r"lin_(?:api|oauth)_[A-Za-z0-9]{32,}",
     "Mailchimp": r"[0-9a-f]{32}-us\d{1,2}",
     "Mailgun": r"key-[0-9a-f]{32}",
     "Mapbox": r"sk\.eyJ[\w-]{20,}\.[\w-]{20,}",
-    "model providers": r"sk-[\w-]{20,}|(?:gsk_|xai-|pplx-|r8_|nvapi-|tvly-|pcsk_|lsv2_)[\w-]{30,}",
+    "model providers": r"(?:sk-|gsk_|xai-|pplx-|r8_|nvapi-|tvly-|pcsk_|lsv2_)(?=[\w-]{0,60}[^\W_]{16})[\w-]{20,}",
     "Netlify": r"nf[pcoub]_[A-Za-z0-9]{36}",
     "New Relic": r"NR(?:AK|II|AA)-[\w-]{27,}",
     "Notion": r"(?:ntn|secret)_[A-Za-z0-9]{43,}",
@@ -57,12 +59,13 @@ TOKEN_SHAPES = {
 }
 
 # Secrets that are known by what stands around them. Each pattern begins with plain text, which makes
-# the search fast, and is matched against the text in lower case. Its last group is the secret.
+# the search fast, and is matched against the text in lower case. Its group is the secret.
 _WORD = r"""["']?((?<=")[^"\n]+|(?<=')[^'\n]+|[^\s"'`;|&\\]+)"""
+_USER_AND_PASSWORD = r""" ?["'][^"'\n]{1,99}["'], ?["']((?!pass(?:word)?["'])[^"'\n]+)["']\)"""
 PLACES = {
     "password in a URL": r"""://[^\s/:@"'`<>]{0,200}:(?!\d+[/?,])([^\s/"'`]{1,500})@(?=[\w\[${<%/])""",
     "token as a URL's user": r"://(?=[a-z_-]{0,99}\d)([\w-]{20,500})(?::(?:x-oauth-basic)?)?@",
-    "Go's MySQL address": r""":([^\s:/"'`]{1,200})@(?:tcp|unix)\(""",
+    "Go's MySQL address": r""":([^\s:/"'`@]{1,99}+)@(?:tcp|unix)\(""",
     "web hook": r"/(?:services/t\w{8,12}/b\w{8,12}|api/webhooks/\d{17,20}|incomingwebhook)/([\w-]{20,})",
     "signed URL": r"&(?:sig|x-amz-signature|x-goog-signature)=([\w%+/=-]{20,})",
     "bearer token": r"bearer (?=[a-z_.-]{0,99}\d)([\w.~+/-]{12,}=*)",
@@ -74,6 +77,14 @@ PLACES = {
     "Redis": rf"requirepass +{_WORD}",
     "redis-cli": rf"redis-cli [^\n|;&]{{0,200}}?(?<!\S)-a {_WORD}",
     "SQL": r"identified (?:with \w+ )?by '([^'\n]+)'",
+    "SQL role": r"password '([^'\n]+)'(?=;|\s+(?:login|valid|create|super|no))",
+    "chpasswd": r"""echo ["']?[\w-]+:([^\s"'|]+)["']? *\| *(?:sudo )?chpasswd""",
+    "session cookie": r"sess(?:ion|id|ionid|ion_id)=(?=[a-z%_-]{0,99}\d)([\w%.:+/-]{20,}=*)",
+    "Composer": r"""-(?:oauth|token)": *\{\s*"[\w-]+\.[\w.-]+": *"([^"\n]+)""",
+    "JSON Web Key": r'"(?:d|p|q|dp|dq|qi|k)": ?"(?=[a-z_-]{0,99}\d)([\w-]{42,})"',
+    "JDBC": rf"getconnection\([^,\n]{{1,200}},{_USER_AND_PASSWORD}",
+    "log-in call": rf"login\({_USER_AND_PASSWORD}",
+    "basic authentication": rf"auth ?=? ?\({_USER_AND_PASSWORD}",
     "password hash": r"\$(?:2[aby]|apr1|argon2id?|[156y])\$([\w./$=,+]{22,})",
 }
 
@@ -93,11 +104,25 @@ OTHER_WORDS = """
 public pub publishable fingerprint checksum sha sha1 sha256 digest integrity commit id ids name file path dir
 url uri endpoint author authors authority keyword keywords cache chars characters alphabet charset
 """
+# These may follow that last word, as in DB_PASSWORD_PROD.
+STAGE_WORDS = "prod production staging dev local test live old new admin value"
 # What stands where a value would, and is none.
 NOT_VALUES = """
 true false yes no on off none null nil undefined empty required optional string str text bytes int number
 boolean bool object function any write read inherit include omit same-origin hidden redacted bearer basic
 """
+REFERENCES = {
+    "hidden already": r"\[hidden\]",
+    "template": r"\$\{|\$\(\w+[ )]|\$\(\w+$|\{\{|#\{\w|<%|\{[\w.\[\]'\"]*\}|%\(\w+\)s|^%[svq]$|^%\w+%$",
+    "variable": r"^\$(?:[A-Z_]+\d?|[a-zA-Z_:]+|\d)$|^(?:process\.env|os\.environ|secrets|env|var)\.[\w.]+$",
+    "variable's name": r"^[A-Z]+(?:_[A-Z]+)+$",
+    "path": r"^(?:~|\.{0,2})(?:/[a-z_.-][a-z0-9_.-]*)+$|^\w+://",
+    "a package's version": r"^[~^<>=v ]*\d+\.(?:\d+|x)(?:\.(?:\d+|x)(?:-[\w.]+)?)?(?:$|[ ,])|^[~^]\d+$|^latest$"
+    r"|^(?:workspace|npm|file|link|catalog|github):",
+    "blank to fill in": r"^<.*>$|^[\W_xX]+$|^(?i:your)[-_ ]",
+    "encrypted": r"^ENC[\[(]|^\$ANSIBLE_VAULT",
+    "joined strings": r"^\s*[+.,] ?[$\w.()\[\]]+ ?[+.,]\s*$",
+}
 
 SOURCE_SUFFIXES = """
 py pyi pyx ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro java kt kts scala groovy gradle go rs c h cc
@@ -108,3 +133,15 @@ html css scss json jsonc json5 toml proto graphql
 SETTINGS_SUFFIXES = "yml yaml ini cfg conf cnf properties env local sh bash zsh service dockerfile"
 # Where `"password": "Mot de passe"` is a label.
 TRANSLATION_FOLDERS = "i18n l10n lang langs locale locales translations"
+TRANSLATION_SUFFIXES = (
+    ".json",
+    ".yml",
+    ".yaml",
+    ".properties",
+    ".php",
+    ".js",
+    ".ts",
+    ".xml",
+    ".toml",
+    ".ini",
+)

@@ -36,6 +36,15 @@ class Language(msgspec.Struct, dict=True, forbid_unknown_fields=True):
     """What an import holds: `a.b` or `a::b`, a file's path, or a folder's."""
     folder_files: list[str] = []
     """The files that stand for their folder, without ending."""
+    not_modules: frozenset[str] = frozenset()
+    """Left out of an import's module."""
+    manifest: str = ""
+    package_name: str = ""
+    """A regex whose first group, in the manifest, is the name that the package is imported by."""
+    untyped: frozenset[str] = frozenset()
+    """Types that tell nothing about a value."""
+    unparsed: frozenset[str] = frozenset()
+    """The types of the nodes whose code the grammar leaves as text."""
     own_object: frozenset[str] = frozenset()
     base_object: frozenset[str] = frozenset()
     implied_object: bool = False

@@ -17,6 +17,7 @@ _KINDS = FUNCTIONS | TYPES | VALUES | {"module", "extension"}
 _HOLDS_MEMBERS = TYPES | {"extension"}
 _TYPE_ARGUMENTS = re.compile(r"<.*>|\[.*\]", re.DOTALL)
 _WORD = re.compile(r"[\w$]+")
+_MAJOR_VERSION = re.compile(r"[/.]v\d+$")
 _MAX_NAME_CHARS = 120
 # The cost of a query grows with the square of the depth, and only generated code nests further.
 _MAX_DEPTH = 40
@@ -94,8 +95,10 @@ def _import(captures: Captures, code: bytes, language: Language) -> Import:
     module, name, alias = written("from"), "*" if "all" in captures else written("name"), written("alias")
     if "default" in captures:
         name, alias = (name, "default") if "export" in captures else ("default", alias)
+    if "from" in captures and "name" in captures and captures["name"][0].parent == captures["from"][0]:
+        module = module.removesuffix(name).rstrip(".")
     if not name and not alias:
-        alias = module.rpartition("/")[2] if language.modules == "folders" else module
+        alias = _MAJOR_VERSION.sub("", module).rpartition("/")[2] if language.modules == "folders" else module
     place = (captures.get("name") or captures.get("alias") or captures.get("import") or captures["export"])[0]
     return Import(module, name, alias or name, place.start_point[0] + 1, "export" in captures)
 
@@ -121,6 +124,7 @@ def _nested(
             continue
         members.add(qualified)
         first = one.node.start_point[0] + 1
+        leads.pop(first, None)
         while first - 1 in leads:
             first = leads.pop(first - 1)
         line, last = one.name.start_point[0] + 1, _last_line(one.node)
@@ -136,9 +140,10 @@ def _nested(
 
 
 def _holds(outer: _Found, inner: _Found) -> bool:
-    """`a, b = pair` and `res.set = res.header = function` each make two definitions side by side."""
+    """`a, b = pair`, `res.set = res.header = function` and `typedef struct a {} b` make two side by side."""
     is_chained = outer.end == inner.end and (outer.start == inner.start or bool(outer.owners))
-    return inner.start < outer.end and not is_chained
+    is_renamed = outer.kind == inner.kind == "type" and outer.name.start_byte >= inner.end
+    return inner.start < outer.end and not is_chained and not is_renamed
 
 
 def _owners(one: _Found, holder: Definition | None, code: bytes, language: Language) -> list[str]:
@@ -167,6 +172,8 @@ def _head(node: Node, line: int, docs: dict[int, int]) -> tuple[int, int]:
 
 def _kind(captured: str, name: str, holder: Definition | None) -> str:
     is_member = holder is not None and holder.kind in _HOLDS_MEMBERS
+    if captured in ("function", "method") and holder and holder.kind in TYPES and holder.name == name:
+        return "constructor"
     if captured in ("variable", "field") and name.isupper():
         return "constant"
     return {"function": "method", "variable": "field"}.get(captured, captured) if is_member else captured

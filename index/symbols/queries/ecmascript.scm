@@ -11,6 +11,8 @@
 ;; sees = "imports"
 ;; modules = "paths"
 ;; folder_files = ["index"]
+;; manifest = "package.json"
+;; package_name = '"name"\s*:\s*"([^"]+)'
 ;; own_object = ["this"]
 ;; base_object = ["super"]
 ;; not_owners = ["prototype", "module", "exports", "this", "window", "globalThis"]
@@ -94,7 +96,8 @@
 [(call_expression function: (_) @callee) (new_expression constructor: (_) @callee)]
 [(await_expression (_) @same) (parenthesized_expression (_) @same) (assignment_expression right: (_) @same)]
 [(pair key: (property_identifier) @key) (pair_pattern key: (property_identifier) @key)]
-(method_definition name: (_) @label)
+(method_definition name: (_) @key)
+[(string) (template_string) (array) (regex)] @literal
 
 (variable_declarator name: (identifier) @local value: (_)? @value)
 (assignment_expression left: (member_expression property: (_) @typed) right: (_) @value)

@@ -5,6 +5,7 @@
 ;;           "dictionary_comprehension", "generator_expression", "class_definition"]
 ;; sees = "imports"
 ;; folder_files = ["__init__"]
+;; untyped = ["Any", "object"]
 ;; own_object = ["self", "cls"]
 ;; base_object = ["super"]
 
@@ -35,6 +36,7 @@
 (subscript value: (_) @_wrapper . subscript: (_) @same (#match? @_wrapper "(Optional|Type|Final|ClassVar|Annotated)$"))
 (generic_type (identifier) @same)
 (string (string_content) @quoted)
+[(string) (list) (dictionary) (set)] @literal
 
 (function_definition name: (_) @typed return_type: (_) @type)
 (class_definition name: (_) @typed superclasses: (argument_list [(identifier) @base (attribute) @base (subscript value: (_) @base)]))

@@ -25,6 +25,7 @@
 (generic_type name: (_) @same)
 (union_type . (_) @same (literal_type))
 (property_signature name: (_) @key)
+(array_type) @literal
 
 [(required_parameter pattern: (identifier) @local type: (_)? @type) (optional_parameter pattern: (identifier) @local type: (_)? @type)]
 (required_parameter pattern: (object_pattern (shorthand_property_identifier_pattern) @member) type: (_) @object)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ..core.approvals import Approver, decline
 from ..core.errors import Cancelled, HandrailError, SessionError, ToolError, UsageError
 from ..core.events import Emit, Event, TurnFinished, TurnStarted, ignore
+from ..core.masking import mask
 from ..core.model import Model
 from ..core.ports import MAX_MESSAGE_CHARS, Message
 from ..core.report import TurnReport
@@ -224,7 +225,7 @@ class Agent:
                 f"The message has {size:,} characters, over the limit of {MAX_MESSAGE_CHARS:,}. "
                 "Save the text in the project and name the file, or send the part that matters."
             )
-        question, piped = (self._hide(printable(text)) for text in (question, piped))
+        question, piped = (mask(self._hide(printable(text))) for text in (question, piped))
         if not question.strip():
             raise UsageError("The message is empty. Ask a question about the project.")
         return {"question": question.strip("\n").rstrip(), "piped": piped}
@@ -257,11 +258,11 @@ class Agent:
         except SessionError:
             raise
         except HandrailError as error:
-            stop = {"status": "failed", "reason": self._hide(str(error))}
+            stop = {"status": "failed", "reason": mask(self._hide(str(error)))}
         except Exception as error:
             _log.debug("The turn failed", exc_info=True)
             reason = f"The turn met an unexpected error ({type(error).__name__}: {error}). Try it again."
-            stop = {"status": "failed", "reason": self._hide(reason)}
+            stop = {"status": "failed", "reason": mask(self._hide(reason))}
         if ports is None or not began:
             return {"seconds": 0.0, "stop": stop}
         earlier = ports.entries["end"]["seconds"] if "end" in ports.entries else 0.0

@@ -10,6 +10,8 @@ from ..core.approvals import Approver, Permission
 from ..core.errors import ToolError
 from ..core.events import Notice, ToolFinished, ToolStarted
 from ..core.evidence import Call, FinishedCall, ToolResult, not_run, tool_result
+from ..core.masking import mask_data
+from ..core.masking.known import in_settings
 from ..core.ports import ToolSpec
 from ..core.text import printable
 from .closeness import Closeness, rank
@@ -98,7 +100,7 @@ class Toolbox:
         except Exception as error:  # One broken tool must not end the turn.
             result = tool_result(f"{call['tool']} failed: {type(error).__name__}: {error}", ok=False)
         result["output"] = printable(result["output"])
-        return result
+        return mask_data(result, in_settings(self.context.settings))
 
     def run_permitted(
         self, call: Call, approve: Approver, earlier: Sequence[FinishedCall] = ()

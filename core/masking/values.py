@@ -22,6 +22,7 @@ _STAGE_WORDS = frozenset(rules.STAGE_WORDS.split())
 _REFERENCE = re.compile("|".join(rules.REFERENCES.values()))
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PROSE = re.compile(r"^[^a-z]\S* \D*$|[.:?!]$|^\s|\s$|(?i:pass|secret)")
+_COMMAND = re.compile(r" (?:--?\w|[|&]|run )|\w/\w|\.[a-z]{2,3}\b")
 _LETTER_AND_DIGIT = re.compile(r"(?=.*[^\W\d_])(?=.*\d)")
 
 
@@ -81,7 +82,7 @@ def is_secret_value(name: str, value: str, strength: Strength, syntax: Syntax) -
         long_setting = syntax == "settings" and len(value) >= 12 and not value.isdigit()
         return " " not in value and (long_setting or (len(value) >= 8 and is_mixed(value)))
     if " " in value:
-        return syntax == "settings" or not _PROSE.search(value)
+        return syntax == "settings" or not (_PROSE.search(value) or _COMMAND.search(value))
     # `PASSWORD = "password"` gives a field its name.
     return (
         syntax == "settings" or is_mixed(value) or not set(words_of(value) or [value]) <= set(words_of(name))

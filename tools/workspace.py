@@ -73,6 +73,15 @@ class Workspace:
             advice = f" Did you mean {' or '.join(close)}?" if close else ""
             raise MissingPathError(f"{error}{advice}") from None
 
+    def place_of(self, path: str) -> Path:
+        """`resolve` for a path that may exist only in a commit."""
+        try:
+            return self.resolve(path)
+        except MissingPathError:
+            place = Path(os.path.realpath(self.root / path))
+            self._require_inside(path, place)
+            return place
+
     def relative(self, real: Path) -> str:
         return real.relative_to(self.root).as_posix()
 

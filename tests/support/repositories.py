@@ -38,6 +38,7 @@ def write(root, files):
 
 def commit(root, files=None, message="Start"):
     """Write the files and commit everything, ignored files too. The first commit makes the repository."""
+    root.mkdir(exist_ok=True)
     write(root, files or {})
     if not (root / ".git").exists():
         git(root, "init", "-q")

@@ -10,7 +10,7 @@ from ..ignore_rules import SKIPPED_FOLDERS
 from .repository import Repository, fields, literal, output_of
 
 _UNOPENED = re.compile(r"could not open directory '(.*)/': ")
-_EXCLUDED = [f"--exclude={name}" for name in sorted(SKIPPED_FOLDERS)]
+NOT_INSTALLED = [f"--exclude={name}" for name in sorted(SKIPPED_FOLDERS)]
 
 
 def _folded(path: str) -> str:
@@ -27,7 +27,7 @@ class Listing:
     def __init__(self, folder: Path, prefix: str) -> None:
         repository = Repository.holding(folder)
         inside = repository.relative(folder)
-        options = ["-z", "-t", "--cached", "--others", "--exclude-standard", *_EXCLUDED]
+        options = ["-z", "-t", "--cached", "--others", "--exclude-standard", *NOT_INSTALLED]
         done = repository.attempt("ls-files", *options, "--", literal(inside))
         rows = fields(output_of(done))
         # A folder that git cannot open is listed too, so that the walk meets it and says so.
@@ -44,9 +44,7 @@ class Listing:
             if row[0] == "S" and not os.path.lexists(folder / row[start:])
         ]
         """Tracked files that a sparse checkout leaves off the disk."""
-        self.is_ignored = (
-            not rows and inside != "." and repository.attempt("check-ignore", f"./{inside}").returncode == 0
-        )
+        self.is_ignored = not rows and repository.ignores(folder)
         """Whether git ignores the folder itself, and so has nothing to say about what is in it."""
 
     def __contains__(self, path: str) -> bool:

@@ -62,8 +62,8 @@ class Repository:
         """For commands that compare nothing. `diff` and `log` go through `compare`."""
         return output_of(self.attempt(*arguments, given=given))
 
-    def compare(self, command: str, *arguments: str) -> bytes:
-        return self.run(*self._without_filters, command, *_DIFF_OPTIONS, *arguments)
+    def compare(self, command: str, *arguments: str, given: bytes = b"") -> bytes:
+        return self.run(*self._without_filters, command, *_DIFF_OPTIONS, *arguments, given=given)
 
     def attempt(self, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         if not (program := shutil.which("git")):
@@ -87,6 +87,9 @@ class Repository:
             raise GitError(f"git took over {GIT_SECONDS} s. Name a smaller folder or a file.") from None
         except OSError as error:
             raise GitError(f"git cannot be started: {error.strerror}.") from None
+
+    def ignores(self, place: Path) -> bool:
+        return place != self.top and self.attempt("check-ignore", f"./{self.relative(place)}").returncode == 0
 
     def commit_of(self, ref: str) -> str | None:
         """The id that a branch, a tag or an expression such as `HEAD~2` stands for."""

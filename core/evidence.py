@@ -67,16 +67,14 @@ class Lead(LineAt):
 
 
 class SearchNote(TypedDict):
-    """What a search by words can say beyond its hits."""
+    """What a search can say beyond its hits."""
 
     absent: list[str]
     """The query's words and names, as typed, that occur nowhere in what was searched."""
     complete: bool
-    """False when a cap or a skipped file means that `absent` proves nothing."""
-    coverage: float
-    """From 0 to 1: how much of the query the best hit holds, with rare words counting more."""
-    leads: NotRequired[list[Lead]]
-    """The likeliest lines, best first."""
+    """False when a file could not be searched, so that `absent` proves nothing."""
+    unsearched: list[str]
+    """Sentences that say what was not searched, or that search went by words alone."""
 
 
 class ToolResult(TypedDict):

@@ -69,6 +69,8 @@ def _definitions(symbols: FileSymbols) -> list[Passage]:
     """Those that stand alone: not a short function's helpers, nor a short class's fields."""
     parts: dict[int, Passage] = {}
     for number, one in enumerate(symbols.definitions):
+        if one.kind == "attribute":
+            continue
         if one.parent >= 0:
             if (outer := parts.get(one.parent)) is None:
                 continue

@@ -16,6 +16,8 @@ from .terms import in_name, terms_of
 
 PATH_SLOT = 0
 """A file's first slot holds its path's terms. Its passages follow in order."""
+SLOTS = 1 << 32
+"""A passage's key is `file * SLOTS + slot`."""
 _SIEVE_BITS = 16
 
 

@@ -1,8 +1,9 @@
 """The stored index of one workspace: each file's symbols, passages, terms and vectors. It holds no file's text."""
 
 import hashlib
+import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from ..core.lines import split_lines
 from . import postings
 from .files import Files
 from .passages import Passage, cut, gist
+from .postings import SLOTS
 from .roles import Role, role_of
 from .symbols.model import FileSymbols
 from .symbols.parsing import parse_file
@@ -28,7 +30,7 @@ CREATE TABLE outlines (file INTEGER PRIMARY KEY, symbols BLOB, passages BLOB);
 CREATE TABLE postings (file INTEGER PRIMARY KEY, terms BLOB, counts BLOB, slots BLOB);
 CREATE TABLE definitions (file INTEGER, name TEXT, PRIMARY KEY (file, name)) WITHOUT ROWID;
 CREATE INDEX definitions_by_name ON definitions (name);
-CREATE TABLE vectors (file INTEGER, slot INTEGER, digest BLOB, vector BLOB, PRIMARY KEY (file, slot));
+CREATE TABLE vectors (key INTEGER PRIMARY KEY, digest BLOB, vector BLOB);
 """
 _IN_SCOPE = "(path = :scope OR (path >= :low AND path < :high))"
 _BATCH_FILES = 256
@@ -62,6 +64,7 @@ class Index:
         low, high = ("", "\U0010ffff") if scope == "." else (scope + "/", scope + "0")
         self._bounds = {"scope": scope, "low": low, "high": high}
         self._texts: dict[str, str] = {}
+        self._lines: dict[str, list[str]] = {}
         self._symbols: dict[str, FileSymbols] = {}
         self._passages: dict[str, list[Passage]] = {}
 
@@ -85,6 +88,11 @@ class Index:
                 self._texts[path] = self.workspace.read_text(path)
         return self._texts[path]
 
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = split_lines(self.text(path))
+        return self._lines[path]
+
     def symbols(self, path: str) -> FileSymbols:
         """A file that is not indexed, such as an ignored one, is parsed now."""
         if path not in self._symbols:
@@ -97,6 +105,18 @@ class Index:
             stored = self._outline("passages", path)
             self._passages[path] = _PASSAGES.decode(stored) if stored else []
         return self._passages[path]
+
+    def at(self, key: int) -> tuple[IndexedFile, Passage]:
+        file = self.files[key // SLOTS]
+        return file, self.passages(file.path)[key % SLOTS - 1]
+
+    def key_of(self, path: str, line: int) -> int | None:
+        """The key of the passage that holds the line."""
+        for slot, passage in enumerate(self.passages(path), 1):
+            if passage.first <= line <= passage.last:
+                (file,) = self.database.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()
+                return file * SLOTS + slot
+        return None
 
     def files_defining(self, name: str) -> list[str]:
         select = f"SELECT path FROM definitions JOIN files ON id = file WHERE name = :name AND {_IN_SCOPE}"
@@ -124,28 +144,43 @@ class Index:
             "UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", (stamp, path, digest)
         ).rowcount:
             return
-        select = "SELECT vectors.digest, vector FROM vectors JOIN files ON file = id WHERE path = ?"
-        vectors = dict(execute(select, (path,)))
-        self.remove(path)
+        vectors = self.remove(path)
         symbols, lines = parse_file(path, text), split_lines(text)
         passages = cut(path, text, symbols)
         packed = postings.pack(path, lines, passages)
         length = sum(memoryview(packed.slots).cast("I")[3::2])
         row = (path, stamp, digest, role_of(path, text), len(passages), length)
-        file = execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        file = execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
         encode = msgspec.msgpack.encode
         execute("INSERT INTO outlines VALUES (?, ?, ?)", (file, encode(symbols), encode(passages)))
         execute("INSERT INTO postings VALUES (?, ?, ?, ?)", (file, *packed))
         names = {definition.name for definition in symbols.definitions}
         self.database.executemany("INSERT INTO definitions VALUES (?, ?)", [(file, name) for name in names])
         for slot, passage in enumerate(passages if vectors else (), 1):
-            if (key := digest_of(gist(path, lines, passage))) in vectors:
-                execute("INSERT INTO vectors VALUES (?, ?, ?, ?)", (file, slot, key, vectors[key]))
+            if (said := digest_of(gist(path, lines, passage))) in vectors:
+                execute("INSERT INTO vectors VALUES (?, ?, ?)", (file * SLOTS + slot, said, vectors[said]))
 
-    def remove(self, path: str) -> None:
-        for row in self.database.execute("DELETE FROM files WHERE path = ? RETURNING id", (path,)).fetchall():
-            for table in ("outlines", "postings", "definitions", "vectors"):
-                self.database.execute(f"DELETE FROM {table} WHERE file = ?", row)
+    def remove(self, path: str) -> dict[bytes, bytes]:
+        """Gives the file's vectors by the digest of what they stand for, since an edit leaves most true."""
+        execute = self.database.execute
+        if (row := execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()) is None:
+            return {}
+        keys = (row[0] * SLOTS, (row[0] + 1) * SLOTS - 1)
+        vectors = dict(execute("SELECT digest, vector FROM vectors WHERE key BETWEEN ? AND ?", keys))
+        execute("DELETE FROM vectors WHERE key BETWEEN ? AND ?", keys)
+        execute("DELETE FROM files WHERE id = ?", row)
+        for table in ("outlines", "postings", "definitions"):
+            execute(f"DELETE FROM {table} WHERE file = ?", row)
+        return vectors
+
+    def vectors(self, keys: Sequence[int]) -> dict[int, bytes]:
+        select = "SELECT key, vector FROM vectors WHERE key IN (SELECT value FROM json_each(?))"
+        return dict(self.database.execute(select, (json.dumps(keys),)))
+
+    def keep_vectors(self, rows: Iterable[tuple[int, bytes, bytes]]) -> None:
+        """Each row is a passage's key, the digest of its gist, and its vector."""
+        with self.database:
+            self.database.executemany("INSERT INTO vectors VALUES (?, ?, ?)", rows)
 
     def _outline(self, column: str, path: str) -> bytes | None:
         select = f"SELECT outlines.{column} FROM files JOIN outlines ON file = id WHERE path = :path AND {_IN_SCOPE}"

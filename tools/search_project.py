@@ -1,23 +1,20 @@
-"""Searching the project by words, best lines first."""
+"""Searching the project by words and by meaning, best definitions first."""
 
 from ..core.errors import ToolError
 from ..core.evidence import Evidence, ToolResult, tool_result
+from ..core.lines import numbered
 from ..core.text import clip_middle
-from .search.freshness import with_index
-from .search.index import Index
-from .search.lines import numbered
-from .search.query import read_query
-from .search.ranking import Ranker
-from .search.retrieval import retrieve
-from .search.skipped import Skipped
-from .search.weights import WeightedQuery
+from ..index.search import search
+from ..index.store import Index
+from .indexed import with_index
 from .tool import ToolContext
 
 MAX_QUERY_CHARS = 4000
+WORDS_ALONE = "Search went by words alone. To search by meaning too, run: handrail models pull embedding"
 
 
 def search_project(context: ToolContext, query: str, path: str = ".") -> ToolResult:
-    """Find the project's lines that best match some words or a question."""
+    """Find the project's code and text that best match some words or a question."""
     if not query.strip():
         raise ToolError("The query is empty. Give some words, a name or a question.")
     workspace = context.workspace
@@ -25,33 +22,25 @@ def search_project(context: ToolContext, query: str, path: str = ".") -> ToolRes
     if not real.is_dir():
         workspace.read_text(path)  # Refuses what is secret, binary or too large, with the reason.
     scope = workspace.relative(real)
+    where = "the project" if scope == "." else scope
 
-    def search(index: Index, skipped: Skipped) -> ToolResult:
-        weighted = WeightedQuery(read_query(clip_middle(query, MAX_QUERY_CHARS)), index)
-        evidence, leads, coverage = retrieve(Ranker(workspace, weighted), context.settings.context_tokens)
-        absent, notes = weighted.absent(), skipped.notes()
-        result = tool_result(_describe(evidence, scope, absent, notes), evidence=evidence)
-        result["search"] = {
-            "absent": absent,
-            "complete": not notes,
-            "coverage": round(coverage, 3),
-            "leads": leads,
-        }
+    def use(index: Index) -> ToolResult:
+        found = search(index, clip_middle(query, MAX_QUERY_CHARS), context.emit, context.stop)
+        unsearched = [*index.unsearched, *([] if found.by_meaning else [WORDS_ALONE])]
+        blocks = list(map(_describe, found.evidence)) or [f"Nothing in {where} matches."]
+        if found.absent:
+            blocks.append(f"Found nowhere in {where}: {', '.join(found.absent)}.")
+        result = tool_result("\n\n".join([*blocks, *unsearched]), evidence=found.evidence)
+        result["search"] = {"absent": found.absent, "complete": not index.unsearched, "unsearched": unsearched}
         return result
 
-    return with_index(context, scope, search)
+    return with_index(context, use, scope)
 
 
-def _describe(evidence: list[Evidence], scope: str, absent: list[str], notes: list[str]) -> str:
-    blocks: list[str] = []
-    for piece in evidence:
-        if piece["path"] is None or piece["line"] is None:
-            blocks.append(f"{piece['label']}:\n{piece['text']}")
-        else:
-            label = f" ({piece['label']})" if piece["label"] else ""
-            lines = numbered(piece["line"], piece["text"].split("\n"))
-            blocks.append(f"{piece['path']}:{piece['line']}{label}\n{lines}")
-    where = "the project" if scope == "." else scope
-    if absent:
-        notes = [f"Found nowhere in {where}: {', '.join(absent)}.", *notes]
-    return "\n\n".join([*(blocks or [f"Nothing in {where} matches."]), *notes])
+def _describe(piece: Evidence) -> str:
+    if piece["path"] is None or piece["line"] is None:
+        return f"{piece['label']}:\n{piece['text']}"
+    first, lines = piece["line"], piece["text"].split("\n")
+    last = f"-{first + len(lines) - 1}" if len(lines) > 1 else ""
+    label = f" ({piece['label']})" if piece["label"] else ""
+    return f"{piece['path']}:{first}{last}{label}\n{numbered(first, lines)}"

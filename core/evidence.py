@@ -86,6 +86,8 @@ class ToolResult(TypedDict):
     follow_ups: list[Call]
     """Calls to make next. They pass through selection and approval like any other."""
     search: NotRequired[SearchNote]
+    ran: NotRequired[bool]
+    """False for a call that was not allowed."""
 
 
 class FinishedCall(TypedDict):
@@ -126,4 +128,5 @@ def not_run(call: Call, why: str) -> ToolResult:
     """The result of a call that the policy or the user did not allow."""
     name = str(call["args"].get("command", call["tool"]))
     detail = f"not run: {why}"
-    return tool_result(f"{name}: {detail}", ok=False, findings=[finding("command", name, detail)])
+    result = tool_result(f"{name}: {detail}", ok=False, findings=[finding("command", name, detail)])
+    return {**result, "ran": False}

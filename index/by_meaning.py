@@ -27,7 +27,9 @@ def whole_project(index: Index) -> list[int]:
     return []
 
 
-def closeness(index: Index, text: str, keys: Sequence[int], emit: Emit, stop: Event) -> dict[int, float] | None:
+def closeness(
+    index: Index, text: str, keys: Sequence[int], emit: Emit, stop: Event
+) -> dict[int, float] | None:
     """Each passage's cosine with the text. None without the model."""
     if (asked := embedding.embed([text])) is None:
         return None

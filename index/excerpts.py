@@ -59,7 +59,9 @@ def choose(
     allowance: int,
 ) -> Excerpt:
     documentation = _documentation(lines, passage, definition)
-    scores = {number: score * (DOCUMENTATION if number in documentation else 1) for number, score in scores.items()}
+    scores = {
+        number: score * (DOCUMENTATION if number in documentation else 1) for number, score in scores.items()
+    }
     top = max(scores.values()) or 1
     for number in pointed:
         scores[number] += top
@@ -77,7 +79,10 @@ def choose(
             if number in documentation:
                 if values[number] < DOC_BAR * top and number != summary:
                     continue
-                wanted = {number, *(near for near in (number + 1,) if near in documentation and number != summary)}
+                wanted = {
+                    number,
+                    *(near for near in (number + 1,) if near in documentation and number != summary),
+                }
             else:
                 wanted = {number, *_enclosing(lines, number, passage.first)}
             cost = sum(costs[one] for one in wanted - chosen)

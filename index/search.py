@@ -47,7 +47,9 @@ def search(index: Index, text: str, emit: Emit, stop: Event) -> Found:
     return Found(evidence, ranking.absent, ranking.by_meaning)
 
 
-def _pieces(path: str, label: str, lines: list[str], chosen: Excerpt, shown: set[tuple[str, int]]) -> list[Evidence]:
+def _pieces(
+    path: str, label: str, lines: list[str], chosen: Excerpt, shown: set[tuple[str, int]]
+) -> list[Evidence]:
     """One for each run of lines that are not yet shown."""
     fresh = [number for number in chosen.lines if (path, number) not in shown]
     shown.update((path, number) for number in fresh)

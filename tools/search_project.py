@@ -31,7 +31,11 @@ def search_project(context: ToolContext, query: str, path: str = ".") -> ToolRes
         if found.absent:
             blocks.append(f"Found nowhere in {where}: {', '.join(found.absent)}.")
         result = tool_result("\n\n".join([*blocks, *unsearched]), evidence=found.evidence)
-        result["search"] = {"absent": found.absent, "complete": not index.unsearched, "unsearched": unsearched}
+        result["search"] = {
+            "absent": found.absent,
+            "complete": not index.unsearched,
+            "unsearched": unsearched,
+        }
         return result
 
     return with_index(context, use, scope)

@@ -22,7 +22,9 @@ def compare_runs(context: ToolContext) -> ToolResult:
     failures = run and failures_of(run)
     seen = diagnose_all(failures or [], project)
     same = [new for new in seen if any(_is_same(old, new) for old in reported)]
-    if run is None:
+    if run is None and any(one.failure.stage == "check" for one in reported):
+        verdict = "not tried: the error is from a linter or type checker, and only tests and builds are run"
+    elif run is None:
         verdict = "not tried: no test or build command was found in the project"
     elif failures is None:
         # The command's own finding already says why it was not run.

@@ -4,7 +4,7 @@ import re
 
 from ..core.errors import ToolError
 from ..core.evidence import Call, ToolResult
-from ..core.text import clip, own_questions
+from ..core.text import clip
 from .project.commands import Purpose, project_command
 from .tool import ToolContext
 from .traces.diagnosis import Diagnosis, diagnose_all
@@ -42,8 +42,9 @@ def _from_named_log(text: str, project: ProjectSources) -> list[Failure]:
 
 def _search(text: str, diagnoses: list[Diagnosis]) -> list[Call]:
     """Words may lead to a place, or to what the user asks beside the trace. Tests speak for themselves."""
-    asked = " ".join(own_questions(text)) if diagnoses else ""
-    if any(diagnosis.origin.places for diagnosis in diagnoses) and not asked:
+    asked = _own_question(text, diagnoses) if diagnoses else ""
+    # A word such as a package's name would only find lines that have nothing to do with the error.
+    if any(one.origin.places or one.origin.cause for one in diagnoses) and not asked:
         return []
     if not diagnoses and (not text.strip() or _TESTING.search(text) or _BUILDING.search(text)):
         return []
@@ -56,10 +57,20 @@ def _search(text: str, diagnoses: list[Diagnosis]) -> list[Call]:
     ]
 
 
+def _own_question(text: str, diagnoses: list[Diagnosis]) -> str:
+    """What the user asks above or below the error, unless that line is the error's own message."""
+    lines = text.strip().split("\n")
+    messages = [one.failure.message.partition("\n")[0][:40] for one in diagnoses]
+    asked = [line.strip() for line in dict.fromkeys([lines[0], lines[-1]]) if line.rstrip().endswith("?")]
+    return " ".join(line for line in asked if not any(told and told in line for told in messages))
+
+
 def _reproduction(context: ToolContext, text: str, failures: list[Failure]) -> list[Call]:
     """The command always comes from the project's manifests, and never from the text."""
+    if failures and failures[0].stage == "check":
+        return []
     if failures:
-        is_build = bool(re.fullmatch(r"TS\d+|E\d+|error", failures[0].name)) and not _TESTING.search(text)
+        is_build = failures[0].stage == "build" and not _TESTING.search(text)
     else:
         is_build = bool(_BUILDING.search(text)) and not _TESTING.search(text)
     purposes: list[Purpose] = ["build", "test"] if is_build else ["test"]

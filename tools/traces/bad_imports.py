@@ -2,14 +2,11 @@
 
 import posixpath
 import re
-import sys
 
-from ..dependencies.fixes import install
-from ..dependencies.import_names import known_modules, npm_package, python_package
-from ..project.layout import Project
-from ..search.languages import language_of
+from ..dependencies.import_names import npm_package
+from .packages import missing_package
 from .scene import Cause, Scene, closest
-from .source import Source
+from .source import Source, family_of
 
 _ENDING = re.compile(r"(?:/index|/__init__)?(?:\.d)?\.\w+$")
 
@@ -22,8 +19,8 @@ def missing_module(scene: Scene, module: str) -> Cause:
     if written:
         return _missing_file(scene, written[1])
     if package := npm_package(module):
-        return _missing_package(scene, package)
-    return Cause(module, "a missing module: there is no such file, or it is an alias that is not set up")
+        return missing_package(scene.project, "npm", package, scene.source.path)
+    return _missing_behind_alias(scene, module)
 
 
 def missing_export(scene: Scene, name: str, module: str) -> Cause:
@@ -56,54 +53,57 @@ def _missing_python_module(scene: Scene, module: str) -> Cause:
         return Cause(
             module, f"`{package}` has no such module" + (f"; the closest is `{close}`" if close else "")
         )
-    return _missing_package(scene, module)
-
-
-def _missing_package(scene: Scene, name: str) -> Cause:
-    project = Project(scene.project.workspace, scene.project.context.stop)
-    ecosystem = "python" if scene.source.is_python else "npm"
-    packages = project.packages_over(ecosystem, posixpath.dirname(scene.source.path))
-    published = python_package(name) if scene.source.is_python else name
-    for package in packages:
-        for declared in package.declarations:
-            key = package.key(declared.name)
-            if key == package.key(published) or (
-                scene.source.is_python and name.lower() in known_modules(key)
-            ):
-                detail = f"{declared.path} declares `{declared.name}`, but it is not installed"
-                return Cause(name, f"a missing module: {detail}; run `{install(package, declared)}`")
-    known = [declared.name for package in packages for declared in package.declarations]
-    if scene.source.is_python:
-        known += [*sys.stdlib_module_names, *map(posixpath.basename, _modules(scene))]
-    close = closest(name, [one for one in known if not one.startswith("_")], cutoff=0.8)
-    detail = f"a missing module: the package `{published}` is neither installed nor declared"
-    return Cause(name, f"{detail}; the closest name is `{close}`" if close else detail)
+    return missing_package(scene.project, "python", module, scene.source.path)
 
 
 def _missing_file(scene: Scene, written: str) -> Cause:
     folder = posixpath.dirname(scene.source.path)
-    wanted = posixpath.normpath(posixpath.join(folder, written))
+    wanted = posixpath.normpath(posixpath.join(folder, written.partition("?")[0]))
     modules = _modules(scene)
+    if wanted in scene.project.paths:
+        return Cause(written, f"{wanted} exists now, so the error is older, or is from a copy that lacks it")
     if wanted in modules:
         return Cause(
             written, f"it lacks the file's ending, which an ES module needs: the file is {modules[wanted]}"
         )
-    wanted = re.sub(r"\.[cm]?[jt]sx?$", "", wanted)
-    name = posixpath.basename(wanted)
-    beside = {
-        posixpath.basename(path): path
-        for path in modules
-        if posixpath.dirname(path) == posixpath.dirname(wanted)
+    stem, ending = posixpath.splitext(wanted)
+    is_code = bool(re.fullmatch(r"\.[cm]?[jt]sx?", ending))
+    # Bundlers also import styles and images.
+    modules |= {
+        path: path for path in scene.project.paths if ending and not is_code and path.endswith(ending)
     }
-    moved = [path for path in modules if posixpath.basename(path) == name and path != wanted]
-    close = beside.get(closest(name, beside) or "") or next(iter(moved), None)
+    close = _closest_file(stem if is_code else wanted, modules)
     if close is None:
         return Cause(written, "a missing module: there is no such file")
-    meant = posixpath.relpath(f"/{close}", f"/{folder}")
+    meant = posixpath.relpath(f"/{modules[close] if is_code else close}", f"/{folder}")
     meant = meant if meant.startswith(".") else f"./{meant}"
     return Cause(
         written, f"a missing module: there is no such file; the closest is `{meant}` ({modules[close]})"
     )
+
+
+def _closest_file(wanted: str, modules: dict[str, str]) -> str | None:
+    """One beside it with a name that is alike, or one of the same name elsewhere."""
+    folder, name = posixpath.split(wanted)
+    beside = {posixpath.basename(path): path for path in modules if posixpath.dirname(path) == folder}
+    same = [path for path in modules if posixpath.basename(path) == name]
+    return beside.get(name) or beside.get(closest(name, beside) or "") or next(iter(same), None)
+
+
+def _missing_behind_alias(scene: Scene, module: str) -> Cause:
+    """`@/lib/cart` stands for a path from some folder of the project."""
+    folder, name = posixpath.split(_ENDING.sub("", module.partition("/")[2]))
+    modules = _modules(scene)
+    beside = {
+        posixpath.basename(key): path
+        for key, path in modules.items()
+        if folder and f"/{posixpath.dirname(key)}".endswith(f"/{folder}")
+    }
+    if name in beside:
+        return Cause(module, f"{beside[name]} exists, so the alias is not set up for the tool that failed")
+    if close := closest(name, beside):
+        return Cause(module, f"a missing module: there is no such file; the closest is {beside[close]}")
+    return Cause(module, "a missing module: there is no such file, or it is an alias that is not set up")
 
 
 def _modules(scene: Scene) -> dict[str, str]:
@@ -111,7 +111,7 @@ def _modules(scene: Scene) -> dict[str, str]:
     return {
         _ENDING.sub("", path): path
         for path in scene.project.paths
-        if language_of(path) and (language_of(path) == "python") == scene.source.is_python
+        if family_of(path) == family_of(scene.source.path)
     }
 
 
@@ -121,5 +121,7 @@ def _module_source(scene: Scene, module: str) -> Source | None:
         found = [path for key, path in modules.items() if f"/{key}".endswith("/" + module.replace(".", "/"))]
         return scene.project.open(found[0]) if found else None
     wanted = posixpath.normpath(posixpath.join(posixpath.dirname(scene.source.path), module))
-    path = modules.get(wanted) or modules.get(_ENDING.sub("", wanted))
+    # Rollup names the module by its path from the root.
+    names = [wanted, _ENDING.sub("", wanted), _ENDING.sub("", module)]
+    path = next(filter(None, map(modules.get, names)), None)
     return scene.project.open(path) if path else None

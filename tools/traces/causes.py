@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from ..project.package import Ecosystem
 from . import bad_imports as imports
 from . import bad_names as names
 from . import bad_values as values
@@ -12,13 +13,20 @@ from .scene import Cause, Scene
 _NAME = r"(?P<name>[\w$#]+)"
 _TYPES = r"'(?P<left>\S+)' and '(?P<right>\S+)'"
 _NOTHING = r"(?P<value>undefined|null)"
+_PYTHON_MODULE = r"""(?:No module named '?|stub for module named ")(?P<module>[\w.]+)"""
+_NPM_MODULE = (
+    r"""(?:(?:Cannot find (?:module|package)|to resolve import|(?:Can't|Could not) resolve) ['"‘“]"""  # noqa: RUF001
+    r"""|Failed to load url )(?P<module>(?<=url )\S+|[^'"’”]+)"""  # noqa: RUF001
+)
 
 # Each pattern is searched in "Name: message". Its groups are the function's arguments. The first match wins.
 _EXPLAINERS: dict[str, Callable[..., Cause | None]] = {
     # Python
     rf"NameError: name '{_NAME}' is not defined": names.undefined_name,
     rf"(?:local|free) variable '{_NAME}'": names.used_too_early,
-    r"No module named '?(?P<module>[\w.]+)": imports.missing_module,
+    rf'Name "{_NAME}" is not defined': names.undefined_name,
+    r"Undefined name [`'](?P<name>\w+)": names.undefined_name,
+    _PYTHON_MODULE: imports.missing_module,
     r"partially initialized module '(?P<module>[\w.]+)'": imports.circular_import,
     rf"cannot import name '{_NAME}' from '(?P<module>[\w.]+)'": imports.missing_export,
     rf"'(?P<value>NoneType)' object has no attribute '{_NAME}'": values.nothing_has_member,
@@ -46,9 +54,10 @@ _EXPLAINERS: dict[str, Callable[..., Cause | None]] = {
     rf"Cannot destructure property '.*' of '(?P<expression>.*)' as it is {_NOTHING}": values.nothing_named,
     r"TypeError: (?P<expression>[\w$.]+) is (?P<value>not iterable|undefined|null)": values.nothing_named,
     r"TypeError: (?P<called>.+) is not a (?:function|constructor)": names.not_a_function,
-    r"Cannot find (?:module|package) '(?P<module>[^']+)": imports.missing_module,
-    r'Failed to resolve import "(?P<module>[^"]+)': imports.missing_module,
-    r"Failed to load url (?P<module>\S+)": imports.missing_module,
+    rf"^no-undef: '{_NAME}'": names.undefined_name,
+    _NPM_MODULE: imports.missing_module,
+    rf"export '{_NAME}' .*was not found in '(?P<module>[^']+)": imports.missing_export,
+    rf'"{_NAME}" is not exported by "(?P<module>[^"]+)': imports.missing_export,
     rf"module '(?P<module>.+)' does not provide an export named '{_NAME}'": imports.missing_export,
     # TypeScript
     rf"Cannot find name '{_NAME}'": names.undefined_name,
@@ -67,6 +76,15 @@ def find_cause(failure: Failure, scene: Scene) -> Cause | None:
     for pattern, explain in _EXPLAINERS.items():
         if match := re.search(pattern, failure.headline):
             return explain(scene, **match.groupdict())
+    return None
+
+
+def failed_import(failure: Failure) -> tuple[Ecosystem, str] | None:
+    """The module that could not be imported."""
+    patterns: dict[Ecosystem, str] = {"python": _PYTHON_MODULE, "npm": _NPM_MODULE}
+    for ecosystem, pattern in patterns.items():
+        if match := re.search(pattern, failure.headline):
+            return ecosystem, match["module"]
     return None
 
 

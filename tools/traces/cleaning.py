@@ -11,6 +11,11 @@ _PREFIXES = [
     # GitHub Actions, also as `gh run view --log` prints it; Kubernetes; Heroku.
     r"(?:[^\t]+\t[^\t]+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)(?: \w+\[[\w.]+\]:)?(?: |$)",
     r"##\[error\]",
+    # Loggers: a time in brackets with its tags, as from Apache, or a bare one with its level.
+    r"\[(?:\w{3} \w{3} [ \d]\d |\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d[^\]]{0,60}\](?: \[[^\]]{1,60}\])*(?: |$)",
+    r"\d{4}[-/]\d\d[-/]\d\d \d\d:\d\d:\d\d[.,\d]*(?: ERROR)?(?: |$)",
+    r"\d\d?:\d\d:\d\d(?:\s[AP]M)? \[vite\](?: \(\w+\))? ",
+    r"\[(?:ERROR|INFO)\](?: |$)",  # Maven
     r"[A-Za-z][\w.-]*[-_]\d+ +\|(?: |$)",  # docker compose
     r"#\d+ \d+\.\d+(?: |$)",  # docker build
     r"\d+\|[\w-]+ *\|(?: |$)",  # pm2

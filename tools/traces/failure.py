@@ -2,6 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Literal
+
+Stage = Literal["run", "build", "check"]
+"""What brings an error out: running the code, building it, or a linter or type checker."""
 
 ERROR_NAME = r"(?:[A-Za-z_$][\w$]*\.)*(?:[A-Z][\w$]*)?(?:Error|Exception)"
 NUMBER = r"\d{1,7}"
@@ -9,6 +13,7 @@ _CHAIN_MARKS = {
     "The above exception was the direct cause": True,
     "During handling of the above exception": False,
 }
+_ASSERTION = re.compile(r"Assert|Comparison|Expectation|^FAIL$|^Failed$")
 _NAMED = re.compile(rf"(?<![\w$.])({ERROR_NAME})(?: \[\w+\])?(?:: ?(.*)|$)")
 
 
@@ -38,10 +43,16 @@ class Failure:
     earlier: "Failure | None" = None
     """The error that this one wraps, or that was being handled."""
     wraps: bool = False
+    stage: Stage = "run"
 
     @property
     def headline(self) -> str:
         return f"{self.name}: {self.message}".partition("\n")[0].removesuffix(": ")
+
+    @property
+    def is_assertion(self) -> bool:
+        """A test found a wrong value. The code that made the value has returned, and so has no frame."""
+        return bool(_ASSERTION.search(self.name) or re.match(r"assert(?:ion)?\b|expect\(", self.message))
 
 
 class Chain:
@@ -59,6 +70,13 @@ class Chain:
             failure.earlier, failure.wraps = shallow(self.failures.pop()), self._wraps
         self._wraps = None
         self.failures.append(failure)
+
+
+def add_cause(failure: Failure, cause: Failure) -> None:
+    """For chains that are printed with the root cause last."""
+    last = failure.earlier or failure
+    last.earlier, last.wraps = cause, True
+    shallow(failure)
 
 
 def shallow(failure: Failure) -> Failure:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from ..search.lines import indent
-from .failure import NUMBER, Failure, Frame, is_underline, named_error, shallow
+from ...core.lines import indent
+from .failure import NUMBER, Failure, Frame, add_cause, is_underline, named_error
+from .plain import plain_failures
 
 PREAMBLE_LINES = 200
 
@@ -26,12 +28,10 @@ _NOT_AN_ERROR = re.compile(r"\(node:\d+\) .*Warning|Trace\b")
 _CAUSE = re.compile(r"\s*(?:\[cause\]|Caused by|cause):")
 _THROWN_AT = re.compile(rf"\s*(?:# )?(\S.*\.\w+):({NUMBER})$")
 _EXPECTATION = re.compile(r"\s*(?:Expected|Received|expected|actual)(?: \w+)?: +\S")
-# Where a compiler's error or a failed import has its place in the message, and not in the stack.
+# Where a compiler's error has its place in the message, and not in the stack.
 _PLACES_IN_MESSAGE = [
     re.compile(rf"SyntaxError: (?P<path>.+?\.\w+): (?P<message>.* )\((?P<line>{NUMBER}):{NUMBER}\)$"),
     re.compile(rf"^\s*(?P<path>\S.*?){_AT}: ERROR: (?P<message>.*)"),
-    re.compile(rf"╭─\[ ?(?P<path>.+?){_AT} ?\]"),
-    re.compile(r"""Cannot find (?:module|package) .* (?:imported )?from '?(?P<path>.+?\.\w+)'?$"""),
 ]
 
 
@@ -45,19 +45,25 @@ def javascript_failures(lines: list[str]) -> list[Failure]:
         failure = _failure(preamble, frames)
         if failure is None:
             continue
+        if all(map(_is_a_tools, failure.frames)) and (told := _told_above(preamble)):
+            failures += [replace(one, position=start, test=failure.test) for one in told]
+            continue
         failure.position = start
         _quote_code_frames([*preamble, *lines[start:end]], failure.frames)
         if failures and any(map(_CAUSE.match, preamble)) and not failure.test:
-            _add_cause(failures[-1], failure)
+            add_cause(failures[-1], failure)
         else:
             failures.append(failure)
     return failures
 
 
-def _add_cause(failure: Failure, cause: Failure) -> None:
-    last = failure.earlier or failure
-    last.earlier, last.wraps = cause, True
-    shallow(failure)
+def _is_a_tools(frame: Frame) -> bool:
+    return "node_modules" in frame.path or frame.path.startswith(("node:", "internal/"))
+
+
+def _told_above(preamble: list[str]) -> list[Failure]:
+    """A bundler's stack shows only its own code. The place that it complains of stands in the text above."""
+    return [one for one in plain_failures(preamble) if one.frames and not _is_a_tools(one.frames[0])]
 
 
 def _without_tap(lines: list[str]) -> Iterator[str]:
@@ -139,11 +145,8 @@ def _failure(preamble: list[str], frames: list[Frame]) -> Failure | None:
 def _add_places_from_message(failure: Failure, prose: list[str]) -> None:
     for pattern in _PLACES_IN_MESSAGE:
         if match := next(filter(None, map(pattern.search, prose)), None):
-            frame = _frame(match)
-            if frame.line or not any(frame.path.endswith(other.path) for other in failure.frames):
-                failure.frames.insert(0, frame)
-            if message := match.groupdict().get("message"):
-                failure.name, failure.message = "SyntaxError", message.strip()
+            failure.frames.insert(0, _frame(match))
+            failure.name, failure.message = "SyntaxError", match["message"].strip()
             return
 
 

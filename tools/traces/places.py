@@ -9,15 +9,18 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from ...core.errors import Cancelled, ToolError
+from ...core.masking import HIDDEN
+from ...index.symbols.languages import language_of
 from ..project.documents import parse_commented_json
 from ..project.roles import role_of
-from ..search.languages import language_of
 from ..tool import ToolContext
 from .failure import Frame
 from .source import Source
 
 MAX_SEARCHED_FILES = 5000
+MAX_PATH_WORDS = 8
 
+_WORD_START = re.compile(r" |(?<![^ \w])[(\[]")
 _URL = re.compile(r"^(?:file://|https?://[^/]*(?:/@fs)?|webpack(?:-internal)?://[^/]*/(?:\([\w-]+\)/)?)")
 _INSTALLED = re.compile(r"(?:^|/)(?:site|dist)-packages/(.*)")
 _FOREIGN = re.compile(
@@ -92,8 +95,10 @@ class ProjectSources:
 
     def place(self, frame: Frame) -> Place | None:
         source = self._source(frame, frame.path)
-        if source is None and " " in frame.path.partition("/")[0]:  # The user's own words may lead the line.
-            source = self._source(frame, re.sub(r"^[^/\\]* ", "", frame.path))
+        if source is None and not self.is_library(frame) and frame.path not in self.unsure:
+            # Words may lead the path, and a path may hold spaces. The longest ending that is a file wins.
+            starts = [found.end() for found in _WORD_START.finditer(frame.path)][-MAX_PATH_WORDS:]
+            source = next(filter(None, (self._source(frame, frame.path[start:]) for start in starts)), None)
         if source is None or frame.line is None:
             return source and Place(source, None, frame)
         if 0 < frame.line <= len(source.lines) and (_has_quote(source, frame) or not _quote(frame)):
@@ -107,6 +112,11 @@ class ProjectSources:
             return Place(source, moved[0], frame, note=note)
         note = f"the file has changed since the trace, where this line was `{frame.quote}`"
         return Place(source, frame.line, frame, True, note)
+
+    @staticmethod
+    def is_library(frame: Frame) -> bool:
+        path = _plain_path(frame.path)
+        return bool(_INSTALLED.search(path) or _FOREIGN.search(path))
 
     def _source(self, frame: Frame, written: str) -> Source | None:
         path = _plain_path(written).removeprefix(f"{self.workspace.root.as_posix()}/")
@@ -170,4 +180,9 @@ def _quote(frame: Frame) -> str:
 
 def _has_quote(source: Source, frame: Frame) -> bool:
     line = source.lines[frame.line - 1] if frame.line and frame.line <= len(source.lines) else ""
-    return bool(_quote(frame)) and _quote(frame) in _squeezed(line)
+    quote, line = _quote(frame), _squeezed(line)
+    # A secret may be masked on one side only, so the two are compared up to it.
+    if HIDDEN in line or HIDDEN in quote:
+        quote, line = quote.partition(HIDDEN)[0], line.partition(HIDDEN)[0]
+        return bool(quote and line) and (quote in line or line in quote)
+    return bool(quote) and quote in line

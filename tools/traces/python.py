@@ -2,7 +2,7 @@
 
 import re
 
-from ..search.lines import indent
+from ...core.lines import indent
 from .failure import ERROR_NAME, NUMBER, Chain, Failure, Frame, is_underline, underlined
 
 _FRAME = re.compile(rf'(?:^ *|.*: +)File "(.+)", line ({NUMBER})(?:, in (\S+))?')

@@ -1,20 +1,30 @@
 """Every error in a text, whichever program printed it."""
 
+import re
 from dataclasses import asdict
 from typing import Any, cast
 
 from pydantic import TypeAdapter
 
 from ...core.evidence import ToolResult
+from .checkers import eslint_failures, mypy_failures, tsc_failures
 from .cleaning import clean_lines
-from .compilers import plain_failures, tsc_failures
+from .django import django_failures
 from .failure import Failure, Frame
+from .go import go_failures
+from .java import java_failures
 from .javascript import javascript_failures
+from .plain import plain_failures
 from .pytest_report import pytest_failures, summary_failures
 from .python import python_failures
 
 MAX_FAILURES = 30
 MAX_FRAMES = 40
+
+_IMPORTER = re.compile(
+    r"""(?:Cannot find (?:module|package)|to resolve import|Could not resolve) ['"][^'"]+['"] (?:imported )?from """
+    r"""['"]?(?P<path>[^'"]+?\.\w+)(?:['"]|$)"""
+)
 
 
 class ResultWithFailures(ToolResult):
@@ -27,13 +37,18 @@ def read_failures(text: str) -> list[Failure]:
     """In the order printed, each once."""
     lines = clean_lines(text)
     compiled = tsc_failures(lines)
-    found = [*python_failures(lines), *pytest_failures(lines), *compiled]
+    # Django's page holds a traceback, but names the error apart from it.
+    found = django_failures(lines) or python_failures(lines)
+    for read in (pytest_failures, go_failures, java_failures, mypy_failures, eslint_failures):
+        found += read(lines)
+    found += compiled
     # ts-jest and ts-node wrap the compiler's errors in a stack of their own.
     found += [one for one in javascript_failures(lines) if not (compiled and "TS" in one.headline)]
     distinct: dict[object, Failure] = {}
     for failure in sorted(
         found or summary_failures(lines) or plain_failures(lines), key=lambda one: one.position
     ):
+        _add_importer(failure)
         _shorten_stacks(failure)
         origin = failure.earlier if failure.earlier and failure.wraps else failure
         places = [(frame.path, frame.line) for frame in origin.frames if "node_modules" not in frame.path]
@@ -49,6 +64,14 @@ def failures_of(result: ToolResult) -> list[Failure] | None:
     """None for a call that did not run."""
     stored = cast(dict[str, Any], result).get("failures")
     return None if stored is None else TypeAdapter(list[Failure]).validate_python(stored)
+
+
+def _add_importer(failure: Failure) -> None:
+    """A failed import's message may name the file that holds it, where the stack does not."""
+    if found := _IMPORTER.search(failure.headline):
+        path = found["path"]
+        if not any(path.endswith(one.path) or one.path.endswith(path) for one in failure.frames):
+            failure.frames.insert(0, Frame(path, None))
 
 
 def _shorten_stacks(failure: Failure | None) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ...core.evidence import Evidence, Finding, ToolResult, file_evidence, finding, tool_result
 from ...core.findings import describe_findings
+from ...core.lines import counted, indent, numbered, split_lines
 from ...core.text import clip, estimate_tokens
-from ..search.lines import counted, indent, numbered, split_lines
 from .diagnosis import Diagnosis
 from .places import Place, ProjectSources
 from .scene import Scene, code

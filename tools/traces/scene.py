@@ -22,6 +22,8 @@ class Cause:
     detail: str
     shown: list[Binding] = field(default_factory=list[Binding])
     """The definitions that the detail rests on."""
+    lines: list[tuple[str, int]] = field(default_factory=list[tuple[str, int]])
+    """Other lines that it rests on, such as a manifest's, each with its file."""
 
 
 @dataclass(frozen=True)

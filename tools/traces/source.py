@@ -6,8 +6,10 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from ..search.languages import language_of, parse
-from ..search.lines import split_lines
+from ...core.lines import split_lines
+from ...index.symbols.languages import MAX_PARSED_CHARS, language_of
+from ...index.symbols.model import FUNCTIONS, FileSymbols
+from ...index.symbols.parsing import parse_file
 from .syntax import BINDING_FIELDS, SYNTAX
 
 
@@ -48,16 +50,28 @@ def spans(node: Node, line: int) -> bool:
     return node.start_point[0] < line <= node.end_point[0] + 1
 
 
+def family_of(path: str) -> str:
+    language = language_of(path)
+    return language.family if language else ""
+
+
 class Source:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text
         self.lines = split_lines(text)
-        self.is_python = language_of(path) == "python"
+        self.is_python = family_of(path) == "python"
+        self.is_javascript = family_of(path) == "ecmascript"
+
+    @cached_property
+    def symbols(self) -> FileSymbols:
+        return parse_file(self.path, self.text)
 
     @cached_property
     def _root(self) -> Node | None:
-        tree = parse(self.path, self.text)
-        return tree and tree.root_node
+        language = language_of(self.path)
+        if language is None or len(self.text) > MAX_PARSED_CHARS:
+            return None
+        return language.parse(language.code(self.text)).root_node
 
     def nodes(self, kind: str | None = None, line: int | None = None) -> Iterator[Node]:
         """The nodes of a kind in `syntax.toml` that touch the line, outermost first."""
@@ -75,7 +89,8 @@ class Source:
             for node in (function, function.parent):
                 if node and (name := node.child_by_field_name("name")):
                     return text_of(name)
-        return ""
+        around = [one for one in self.symbols.definitions if one.line <= line <= one.last_line]
+        return next((one.name for one in reversed(around) if one.kind in FUNCTIONS - {"test"}), "")
 
     @cached_property
     def bindings(self) -> list[Binding]:

@@ -13,6 +13,7 @@ from ..core.errors import HandrailError, UsageError
 from ..core.events import Emit
 from ..core.folders import cache_folder, config_folder, data_folder
 from ..core.settings import Settings, load_settings
+from ..models import embedding_files
 from ..models.checkup import Check, check_server
 from ..sessions.database import open_database
 from ..skills.catalog import load_skills
@@ -25,6 +26,7 @@ def diagnose(root: Path, flags: dict[str, Any], emit: Emit) -> Iterator[Check]:
     yield _check_folder("data folder", data_folder(), "HANDRAIL_HOME")
     yield _check_folder("cache folder", cache_folder(), "HANDRAIL_CACHE")
     yield _check_search()
+    yield _check_embedding()
     yield from _check_skills(root)
     yield _check_sandbox(root)
     try:
@@ -51,6 +53,13 @@ def _check_search() -> Check:
     except sqlite3.Error:
         return Check("search", "problem", "This Python's SQLite lacks FTS5. Use a Python installed by uv.")
     return Check("search", "ok", f"SQLite {sqlite3.sqlite_version} with FTS5")
+
+
+def _check_embedding() -> Check:
+    if embedding_files.is_installed():
+        return Check("embedding", "ok", "Search finds code by meaning too.")
+    remedy = f"For the model that compares meanings ({embedding_files.SIZE}), run: {embedding_files.PULL}"
+    return Check("embedding", "note", f"Search matches words only. {remedy}")
 
 
 def _check_skills(root: Path) -> Iterator[Check]:

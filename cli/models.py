@@ -78,13 +78,24 @@ def list_models(as_json: bool, **flags: Any) -> None:
 @json_option
 @setting_options("base_url")
 def pull(name: str, as_json: bool, **flags: Any) -> None:
-    """Download an Ollama tag, hf:OWNER/REPO or starter."""
+    """Download an Ollama tag, hf:OWNER/REPO[:QUANT] or starter.
+
+    The embedding model for search (23 MB) comes with it. For that alone, give `embedding`.
+    """
     from ..core.settings import load_settings
-    from ..models import connect, inventory, pulling
+    from ..models import connect, embedding_files, inventory, pulling
     from .output import print_json, print_text
     from .progress import show_progress
 
     settings = load_settings(**flags)
+    if name == embedding_files.NAME:
+        with show_progress() as emit:
+            embedding_files.download(emit)
+        if as_json:
+            print_json({"name": name, "folder": str(embedding_files.folder())})
+        else:
+            print_text("The embedding model is ready. Search now finds code by meaning too.")
+        return
     with show_progress() as emit:
         server = connect.existing_server(settings, emit) or connect.start_server(name, settings, emit)
         model = pulling.pull(server, name, emit)

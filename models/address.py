@@ -1,4 +1,4 @@
-"""Reading a server's address as Ollama's own client reads it."""
+"""Reading a server's address as Ollama's own program reads it."""
 
 import base64
 import re
@@ -10,15 +10,18 @@ from ..core.settings import Settings
 OLLAMA_PORT = 11434
 DEFAULT_URL = f"http://localhost:{OLLAMA_PORT}"
 _SCHEME_PORTS = {"http": 80, "https": 443}
+# Windows cannot connect to "any address", and takes 2 s to find that nothing listens on localhost's first.
+_LOOPBACK = {"": ["127.0.0.1"], "0.0.0.0": ["127.0.0.1"], "::": ["::1"], "localhost": ["127.0.0.1", "::1"]}
 
 
-def server_url(address: str) -> str:
-    """The address with its scheme, host and port, and without any password."""
+def server_urls(address: str) -> list[str]:
+    """The addresses to try in turn, each with its scheme, host and port, and without any password."""
     parts, port = _split(address)
-    host = parts.hostname or "127.0.0.1"
-    if ":" in host:
-        host = f"[{host}]"
-    return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}"
+    name = parts.hostname or ""
+    # A certificate is for the name.
+    hosts = [name] if (parts.scheme, name) == ("https", "localhost") else _LOOPBACK.get(name, [name])
+    hosts = [f"[{host}]" if ":" in host else host for host in hosts]
+    return [f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}" for host in hosts]
 
 
 def authorization(settings: Settings) -> str | None:

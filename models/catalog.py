@@ -8,11 +8,21 @@ from ..core.errors import UsageError
 
 STARTER = "starter"
 STARTER_REPOSITORY = "HuggingFaceTB/SmolLM2-360M-Instruct"
+REFERENCE = "hf:HuggingFaceTB/SmolLM3-3B"
 RECOMMENDED = "qwen3.5:9b"
 
-_REPOSITORY = re.compile(r"\w[\w.-]{0,79}/\w[\w.-]{0,79}", re.ASCII)
+_SOURCE = re.compile(r"hf:(\w[\w.-]{0,79}/\w[\w.-]{0,79})(?::(\w[\w.-]{0,39}))?", re.ASCII)
+# Hugging Face allows no double dash in an owner's name.
+_BEFORE_LEVEL = "--"
 _TAG = re.compile(r"\w[\w.:/-]{0,300}", re.ASCII)
 _IMPORTED = re.compile(r"hf/(?P<name>[^/:]+):(?P<owner>[^/:]+)")
+
+
+@dataclass(frozen=True)
+class Source:
+    repository: str
+    level: str | None = None
+    """Which of the repository's GGUF files is meant, such as Q4_K_M."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ SUGGESTIONS = (
     Offer("codellama:7b", "3.8 GB", 8, "older, trained on code"),
     Offer("qwen3.5:2b", "2.7 GB", 5, "for little memory"),
     Offer("llama3.2:3b", "2.0 GB", 5, "small and general"),
+    Offer(REFERENCE, "6.2 GB", 5, "small, can think; 1.9 GB once imported"),
     Offer(STARTER, "0.7 GB", 2, "for trying things out"),
 )
 
@@ -56,22 +67,22 @@ def memory_gb() -> float | None:
         return None
 
 
-def repository(name: str) -> str | None:
-    """The Hugging Face repository that the name stands for, or None for an Ollama tag."""
+def source(name: str) -> Source | None:
+    """What the name stands for on Hugging Face, or None for an Ollama tag."""
     if name.lower() == STARTER:
-        return STARTER_REPOSITORY
+        return Source(STARTER_REPOSITORY)
     if not name.startswith("hf:"):
         return None
-    if not _REPOSITORY.fullmatch(name[3:]):
-        raise UsageError(f"{name!r} is not a model name. Write it as hf:OWNER/REPO.")
-    return name[3:]
+    if not (parts := _SOURCE.fullmatch(name)):
+        raise UsageError(f"{name!r} is not a model name. Write it as hf:OWNER/REPO or hf:OWNER/REPO:QUANT.")
+    return Source(parts[1], parts[2])
 
 
 def ollama_tag(name: str) -> str:
     """The full name under which Ollama keeps the model."""
-    if source := repository(name):
-        owner, _, model = source.partition("/")
-        return f"hf/{model}:{owner}"
+    if named := source(name):
+        owner, _, model = named.repository.partition("/")
+        return f"hf/{model}:{owner}" + (_BEFORE_LEVEL + named.level if named.level else "")
     if not _TAG.fullmatch(name):
         raise UsageError(f"{name!r} is not a model name. Give a tag such as {RECOMMENDED}, or {STARTER}.")
     return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
@@ -80,6 +91,7 @@ def ollama_tag(name: str) -> str:
 def short_name(tag: str) -> str:
     """The name that a user would type."""
     if imported := _IMPORTED.fullmatch(tag):
-        source = f"{imported['owner']}/{imported['name']}"
-        return STARTER if source.lower() == STARTER_REPOSITORY.lower() else f"hf:{source}"
+        owner, _, level = imported["owner"].partition(_BEFORE_LEVEL)
+        named = f"{owner}/{imported['name']}" + (f":{level}" if level else "")
+        return STARTER if named.lower() == STARTER_REPOSITORY.lower() else f"hf:{named}"
     return tag.removesuffix(":latest")

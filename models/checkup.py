@@ -58,11 +58,20 @@ def check_server(settings: Settings, emit: Emit) -> Iterator[Check]:
         yield Check(stage, "ok", model.name + remark)
         limit = inventory.details(server, found).window
         yield _check_window(model, limit, settings.chosen("window") or model.window)
+        turn = settings.for_turn(model)
+        yield Check("evidence", "ok", f"{turn.context_tokens} tokens a prompt")
+        yield Check(
+            "thinking",
+            "ok",
+            "Can be switched on." if turn.can_think else "Not offered by this model and server.",
+        )
 
         stage = "streaming"
         yield _check_streaming(model)
         stage = "schemas"
         yield _check_schemas(model)
+        stage = "odds"
+        yield _check_odds(model)
         stage = "long prompts"
         if limit and (served := model.window if server.kind == "ollama" else limit) <= MAX_TRIED_WINDOW:
             yield _check_long_prompts(model, served)
@@ -93,6 +102,12 @@ def _check_schemas(model: Model) -> Check:
     if _parsed(model.complete(_request("Say hello.", 24, _SCHEMA), lambda _: None)) == {"word": _WORD}:
         return Check("schemas", "ok", "Decisions are decoded under their schema.")
     return Check("schemas", "note", "The server ignores them. Decisions are validated and retried once.")
+
+
+def _check_odds(model: Model) -> Check:
+    if "odds" in model.complete({**_request("Say yes.", max_tokens=4), "odds": True}, lambda _: None):
+        return Check("odds", "ok", "The server gives a word's probability.")
+    return Check("odds", "note", "The server gives no probabilities, so reviews go by the model's verdict.")
 
 
 def _check_long_prompts(model: Model, served: int) -> Check:

@@ -14,8 +14,8 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessageChunk, BaseMessage, convert_to_messages
 
 from ..core.errors import ModelError
-from ..core.events import Emit, Notice
-from ..core.model import ModelReply, ModelRequest
+from ..core.events import Emit, Progress
+from ..core.model import ChatMessage, ModelReply, ModelRequest
 from .errors import ServerRefused
 from .relay import relay
 from .server import SLOW_WORK_SECONDS, Server
@@ -126,7 +126,7 @@ class StreamingModel(ABC):
         self._emit = emit
         self._spare_tokens = 0
         self._gives_odds = True
-        self._wait_explained = False
+        self._has_answered = False
 
     @abstractmethod
     def warm(self) -> None: ...
@@ -172,11 +172,11 @@ class StreamingModel(ABC):
         deadlines = _Deadlines(self.server, attempt.limit)
         heard = _Heard()
         latest: deque[str] = deque(maxlen=LOOP_PIECES)
-        with closing(relay(self._guarded(attempt))) as pieces:
+        with closing(relay(self._guarded(attempt))) as pieces, closing(_Wait(self.name, self._emit)) as wait:
             for piece in pieces:
                 deadlines.check(piece)
+                wait.show(not self._has_answered and deadlines.waited() > NOTICE_SECONDS)
                 if piece is None:
-                    self._explain_wait(deadlines)
                     on_text("")
                     continue
                 on_text(heard.add(piece))
@@ -189,13 +189,8 @@ class StreamingModel(ABC):
             heard.finish = "length"
         if heard.finish is None:
             raise self.server.cut_off()
-        self._wait_explained = True
+        self._has_answered = True
         return heard
-
-    def _explain_wait(self, deadlines: "_Deadlines") -> None:
-        if not self._wait_explained and deadlines.waited() > NOTICE_SECONDS:
-            self._wait_explained = True
-            self._emit(Notice(f"Waiting for {self.name} to load and read the prompt. This can take minutes."))
 
     async def _guarded(self, attempt: Attempt) -> AsyncIterator[Piece]:
         try:
@@ -242,13 +237,15 @@ def sampling(request: ModelRequest) -> dict[str, float]:
     }
 
 
+def plain_messages(request: ModelRequest) -> list[ChatMessage]:
+    return [{**message, "content": _as_plain_text(message["content"])} for message in request["messages"]]
+
+
 async def stream_pieces(
     chat: BaseChatModel, request: ModelRequest, more: Sequence[BaseMessage], **options: Any
 ) -> AsyncIterator[Piece]:
     """`more` follows the request's own messages."""
-    messages = convert_to_messages(
-        (message["role"], _as_plain_text(message["content"])) for message in request["messages"]
-    )
+    messages = convert_to_messages((one["role"], one["content"]) for one in plain_messages(request))
     # The public `astream` adds callbacks, which upload the prompt when a tracing variable is set.
     async for chunk in chat._astream([*messages, *more], **options):  # pyright: ignore[reportPrivateUsage]
         facts = chunk.generation_info or {}
@@ -258,14 +255,14 @@ async def stream_pieces(
             text=chunk.text,
             thinking=chunk.message.additional_kwargs.get("reasoning_content") or "",
             finish=finish,
-            odds=_odds(facts.get("logprobs")),
+            odds=first_odds(facts.get("logprobs")),
             prompt_tokens=usage["input_tokens"] if usage else 0,
             output_tokens=usage["output_tokens"] if usage else 0,
             cached_tokens=usage.get("input_token_details", {}).get("cache_read") if usage else None,
         )
 
 
-def _odds(logprobs: Any) -> dict[str, float]:
+def first_odds(logprobs: Any) -> dict[str, float]:
     """Ollama lists a piece's tokens, and OpenAI's API has the same list under `content`."""
     odds: dict[str, float] = {}
     try:
@@ -279,6 +276,23 @@ def _odds(logprobs: Any) -> dict[str, float]:
 
 def _as_plain_text(content: str) -> str:
     return _CONTROL_TOKEN.sub(_BROKEN_UP, content.encode(errors="replace").decode())
+
+
+class _Wait:
+    """Shows the wait for the first reply. A turn's time cap stands still while it is shown."""
+
+    def __init__(self, name: str, emit: Emit) -> None:
+        self._label = f"Waiting for {name} to load and read the prompt"
+        self._emit = emit
+        self._shown = False
+
+    def show(self, waiting: bool) -> None:
+        if waiting != self._shown:
+            self._shown = waiting
+            self._emit(Progress(self._label, 0, 0, "") if waiting else Progress(self._label, 1, 1, ""))
+
+    def close(self) -> None:
+        self.show(False)
 
 
 class _Deadlines:

@@ -8,7 +8,7 @@ from ..core.events import Emit, Notice, ignore
 from ..core.extras import require_extra
 from ..core.model import Model
 from ..core.settings import Settings
-from . import address, catalog, inventory, managed, sizing
+from . import address, catalog, embedding_files, inventory, managed, sizing
 from .catalog import Offer
 from .errors import ServerDown
 from .inventory import Installed
@@ -32,14 +32,19 @@ def connect(settings: Settings, emit: Emit = ignore, choose: Choose | None = Non
 
 def existing_server(settings: Settings, emit: Emit = ignore) -> Server | None:
     """The user's server. With none configured or running, the managed one if that needs no download."""
-    url = address.server_url(settings.base_url or address.DEFAULT_URL)
-    if url == managed.running_url():
+    urls = address.server_urls(settings.base_url or address.DEFAULT_URL)
+    if managed.running_url() in urls:
         return _managed_server(settings, emit)
-    try:
-        return identify(Server(url, authorization=address.authorization(settings), timeout=settings.timeout))
-    except ServerDown:
-        if settings.base_url:
-            raise
+    failures: list[ServerDown] = []
+    for url in urls:
+        try:
+            return identify(
+                Server(url, authorization=address.authorization(settings), timeout=settings.timeout)
+            )
+        except ServerDown as failure:
+            failures.append(failure)
+    if settings.base_url:
+        raise failures[0]
     return _managed_server(settings, emit) if managed.program() else None
 
 
@@ -106,7 +111,10 @@ def _ask_for_model(server: Server | None, choose: Choose | None) -> str:
         return name
     options = " or ".join(f"--model {offer.name} ({offer.download}, {offer.note})" for offer in offers)
     where = f" at {server.url}" if server and not server.managed else ""
-    raise ModelError(f"No suitable model is installed{where}. Name one to download it: {options}.")
+    raise ModelError(
+        f"No suitable model is installed{where}. Name one to download it: {options}. "
+        f"An embedding model for search ({embedding_files.SIZE}) comes with it."
+    )
 
 
 def _obtain(server: Server, name: str, emit: Emit) -> Installed:
@@ -118,7 +126,7 @@ def _obtain(server: Server, name: str, emit: Emit) -> Installed:
     missing = not_installed(server, models, name)
     if server.kind == "openai":
         raise ModelError(f"{missing} Name one of its models with --model.")
-    if inventory.other_tags(models, name) and not catalog.repository(name):
+    if inventory.other_tags(models, name) and not catalog.source(name):
         raise ModelError(f"{missing} To download {name}:latest, run: handrail models pull {name}")
     try:
         return pull(server, name, emit)

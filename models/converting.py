@@ -1,54 +1,63 @@
-"""Having Ollama turn downloaded weights into a quantized model, and leaving no other copy behind."""
+"""Having Ollama make a model of downloaded files, and leaving no other copy behind."""
 
-import os
-from collections.abc import Sequence
-from contextlib import suppress
+import hashlib
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 
-from ..core.events import Emit, Notice, Progress
-from . import hub, inventory, managed
+from ..core.events import Emit, Progress
+from . import hub, managed
 from .catalog import short_name
-from .chat_template import ChatLayout
-from .hub import HubFile
-from .inventory import UNFINISHED, Installed
+from .chat_template import ChatTemplate
+from .errors import ServerRefused
+from .inventory import UNFINISHED
 from .server import SLOW_WORK_SECONDS, Json, Server
-from .splitting import relabel, splitter_label
 
 # Below about a billion parameters, four bits a weight cost too much accuracy.
 SMALL_MODEL_BYTES = 2 * 10**9
-STEPS = 4
+STEPS = 3
+_NO_WEIGHTS = (2).to_bytes(8, "little") + b"{}"
 
 
-def convert(
-    server: Server, tag: str, files: Sequence[HubFile], folder: Path, layout: ChatLayout, emit: Emit
+def can_convert(server: Server, config: bytes) -> bool:
+    """Whether this Ollama knows the architecture. It is asked to convert the model without any weights."""
+    files = {"config.json": config, "model.safetensors": _NO_WEIGHTS}
+    digests = {name: f"sha256:{hashlib.sha256(content).hexdigest()}" for name, content in files.items()}
+    trial = f"{UNFINISHED}/trial"
+    with _leaving_nothing(server, trial) as uploaded:
+        uploaded += [digests[name] for name in files if _upload(server, files[name], digests[name])]
+        try:
+            _create(server, {"model": trial, "files": digests})
+        except ServerRefused as refusal:
+            return "unsupported architecture" not in refusal.reason
+    return True
+
+
+def create(
+    server: Server, tag: str, files: Mapping[Path, str | None], chat: ChatTemplate, quantize: bool, emit: Emit
 ) -> None:
-    """The tag appears only at the end. Each stage before it is a model too, so that it can be deleted."""
+    """`files` has each file's SHA-256, where it is known. The tag appears only at the end."""
     label = f"Importing {short_name(tag)}"
-    full_size, quantized = (f"{UNFINISHED}/{stage}/{tag.partition('/')[2]}" for stage in ("full", "small"))
-    level = "q8_0" if sum(file.size for file in files) < SMALL_MODEL_BYTES else "q4_K_M"
-    chat = {"template": layout.for_ollama(), "parameters": {"stop": layout.stops}}
-    uploaded: list[str] = []
-    try:
-        emit(Progress(label, 0, STEPS, "steps"))
-        digests = {file.name: f"sha256:{file.sha256 or hub.sha256(folder / file.name)}" for file in files}
-        for name, digest in digests.items():
-            if _upload(server, folder / name, digest):
-                uploaded.append(digest)
+    # The stage before it is a model too, so that it can be deleted.
+    stage = f"{UNFINISHED}/full/{tag.partition('/')[2]}"
+    small = sum(path.stat().st_size for path in files) < SMALL_MODEL_BYTES
+    level = {"quantize": "q8_0" if small else "q4_K_M"} if quantize else {}
+    emit(Progress(label, 0, STEPS, "steps"))
+    digests = {path.name: f"sha256:{known or hub.sha256(path)}" for path, known in files.items()}
+    with _leaving_nothing(server, stage) as uploaded:
+        for path in files:
+            with path.open("rb") as content:
+                if _upload(server, content, digests[path.name]):
+                    uploaded.append(digests[path.name])
         emit(Progress(label, 1, STEPS, "steps"))
-        _create(server, {"model": full_size, "files": digests, **chat})
+        template = {"template": chat.for_ollama(), "parameters": {"stop": chat.stops}}
+        _create(server, {"model": stage, "files": digests, **template})
         emit(Progress(label, 2, STEPS, "steps"))
-        _create(server, {"model": quantized, "from": full_size, "quantize": level})
-        emit(Progress(label, 3, STEPS, "steps"))
-        if corrected := _with_right_splitter(server, quantized, folder, emit):
-            digest = f"sha256:{hub.sha256(corrected)}"
-            _upload(server, corrected, digest)
-            _create(server, {"model": tag, "files": {corrected.name: digest}, **chat})
-        else:
-            _create(server, {"model": tag, "from": quantized})
-    finally:
-        _clean_up(server, (full_size, quantized), uploaded)
+        _create(server, {"model": tag, "from": stage, **level})
+        if not quantize:
+            uploaded.clear()  # The upload is the model.
     emit(Progress(label, STEPS, STEPS, "steps"))
 
 
@@ -57,38 +66,25 @@ def _create(server: Server, model: Json) -> None:
         pass
 
 
-def _upload(server: Server, path: Path, digest: str) -> bool:
+def _upload(server: Server, content: bytes | Iterable[bytes], digest: str) -> bool:
     """False when the server has the file already."""
-    with server.explaining(), server.client(SLOW_WORK_SECONDS) as client, path.open("rb") as content:
+    with server.explaining(), server.client(SLOW_WORK_SECONDS) as client:
         if client.head(f"/api/blobs/{digest}").is_success:
             return False
         server.checked(client.post(f"/api/blobs/{digest}", content=content))
     return True
 
 
-def _with_right_splitter(server: Server, model: str, folder: Path, emit: Emit) -> Path | None:
-    splitter = splitter_label(folder / "tokenizer.json")
-    if splitter is None:
-        return None
-    # A server on another machine must not be able to name a file here and have it uploaded.
-    file = inventory.details(server, Installed(model)).file if server.is_local else None
-    if file is None or not os.access(file, os.R_OK):
-        emit(
-            Notice(
-                "Ollama gives this model a tokenizer that reads code less well, and Handrail cannot reach "
-                "the server's files to correct that. It can on the server of `handrail models serve`."
-            )
-        )
-        return None
-    corrected = folder / "model.gguf"
-    return corrected if relabel(Path(file), corrected, splitter) else None
-
-
-def _clean_up(server: Server, stages: Sequence[str], uploaded: Sequence[str]) -> None:
-    with suppress(httpx.HTTPError), server.client() as client:
-        for stage in stages:
+@contextmanager
+def _leaving_nothing(server: Server, stage: str) -> Generator[list[str]]:
+    """Deletes the stage at the end, and the uploads whose digests were put in the list."""
+    uploaded: list[str] = []
+    try:
+        yield uploaded
+    finally:
+        with suppress(httpx.HTTPError), server.client() as client:
             client.request("DELETE", "/api/delete", json={"model": stage})
-    # No request deletes an upload. Any other server prunes them when it is restarted.
-    if server.managed:
-        for digest in uploaded:
-            (managed.models_folder() / "blobs" / digest.replace(":", "-")).unlink(missing_ok=True)
+        # No request deletes an upload. Any other server prunes them when it is restarted.
+        if server.managed:
+            for digest in uploaded:
+                (managed.models_folder() / "blobs" / digest.replace(":", "-")).unlink(missing_ok=True)

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
 
@@ -43,6 +44,8 @@ class Details:
     parameters: float | None = None
     thinks: bool | None = None
     """None where the server does not tell."""
+    drops_schemas: bool = False
+    """Whether `/api/chat` ignores a schema unless the model thinks first."""
     file: str | None = None
     """Where the server keeps the weights."""
 
@@ -93,6 +96,10 @@ class _Properties(BaseModel):
     chat_template: str | None = None
 
 
+class _Loaded(BaseModel):
+    loaded_context_length: int | None = None
+
+
 def installed(server: Server) -> list[Installed]:
     try:
         if server.kind == "ollama":
@@ -109,7 +116,9 @@ def details(server: Server, model: Installed) -> Details:
             root = replace(server, url=server.url.removesuffix("/v1"))
             served = _Properties(**root.ask_if_supported("/props"))
             return Details(
-                window=served.default_generation_settings.n_ctx or model.window,
+                window=served.default_generation_settings.n_ctx
+                or model.window
+                or _loaded_window(root, model),
                 parameters=model.parameters or _parameters_in(model.tag),
                 thinks="enable_thinking" in served.chat_template if served.chat_template else None,
             )
@@ -121,12 +130,14 @@ def details(server: Server, model: Installed) -> Details:
         (value for key, value in facts.items() if re.fullmatch(r"[^.]+\.context_length", key)), None
     )
     count = facts.get("general.parameter_count")
+    thinks = "thinking" in (shown.capabilities or [])
     file = re.search(r"^FROM (.+)$", shown.modelfile, re.MULTILINE)
     return Details(
         window=length if isinstance(length, int) else None,
         chats=not shown.capabilities or "completion" in shown.capabilities,
         parameters=count if isinstance(count, int) else _parameters_in(model.tag),
-        thinks="thinking" in (shown.capabilities or []),
+        thinks=thinks,
+        drops_schemas=thinks and _drops_schemas(server, shown.modelfile),
         file=file[1] if file else None,
     )
 
@@ -159,6 +170,18 @@ def close_names(models: Sequence[Installed], name: str) -> list[str]:
     return other_tags(models, name.partition(":")[0]) or difflib.get_close_matches(
         name, [model.name for model in models]
     )
+
+
+def _loaded_window(root: Server, model: Installed) -> int | None:
+    """Only LM Studio has this endpoint."""
+    return _Loaded(**root.ask_if_supported(f"/api/v0/models/{quote(model.tag)}")).loaded_context_length
+
+
+def _drops_schemas(server: Server, modelfile: str) -> bool:
+    """Ollama waited for the end of the thinking of a model with a built-in parser, even with thinking off."""
+    version = tuple(map(int, re.findall(r"\d+", server.version)[:3]))
+    # Harmony models always think, so the wait does end.
+    return (0, 12, 4) <= version < (0, 31, 2) and bool(re.search(r"^PARSER (?!harmony)", modelfile, re.M))
 
 
 def _from_tag(tag: _Tag) -> Installed:

@@ -16,9 +16,18 @@ from ..core.errors import ModelError
 from ..core.events import Emit
 from ..core.model import ModelReply, ModelRequest
 from .catalog import short_name
-from .client import ODDS_TOKENS, Attempt, Piece, StreamingModel, sampling, stream_pieces
+from .client import (
+    ODDS_TOKENS,
+    Attempt,
+    Piece,
+    StreamingModel,
+    first_odds,
+    plain_messages,
+    sampling,
+    stream_pieces,
+)
 from .schemas import decodable
-from .server import CONNECT_SECONDS, SLOW_WORK_SECONDS, Server, tls_context
+from .server import CONNECT_SECONDS, SLOW_WORK_SECONDS, Json, Server, tls_context
 from .sizing import Traits
 
 if TYPE_CHECKING:
@@ -27,6 +36,7 @@ if TYPE_CHECKING:
 _READ_AT_IMPORT = ("OLLAMA_HOST", "ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE")
 # Without these, Ollama silently drops the start of a prompt or reply that does not fit.
 _WHOLE = {"truncate": False, "shift": False}
+_PATIENT = httpx.Timeout(None, connect=CONNECT_SECONDS)
 
 
 class OllamaModel(StreamingModel):
@@ -42,6 +52,7 @@ class OllamaModel(StreamingModel):
         """`revive` gives the managed server's address, and starts it again if it was stopped."""
         super().__init__(server, short_name(tag), traits, seed, emit)
         self._tag = tag
+        self._drops_schemas = traits.drops_schemas
         self._revive = revive
         _chat_model(server, tag)
 
@@ -63,23 +74,48 @@ class OllamaModel(StreamingModel):
         options = {"num_ctx": self.window, "num_predict": attempt.limit, **sampling(request)}
         if self._seed is not None:
             options["seed"] = self._seed
-        # Ollama goes on from a last message of the model's own. Any content tells it that thinking is over.
-        begun = AIMessage("\n", additional_kwargs={"reasoning_content": attempt.thought})
-        pieces = stream_pieces(
-            chat,
-            request,
-            [begun] if attempt.thought else [],
-            options=options,
-            format=request["schema"] and decodable(request["schema"]),
-            reasoning=bool(attempt.think or attempt.thought),
-            **({"logprobs": True, "top_logprobs": ODDS_TOKENS} if attempt.odds else {}),
-        )
+        fields: Json = {"options": options, "format": request["schema"] and decodable(request["schema"])}
+        if attempt.odds:
+            fields |= {"logprobs": True, "top_logprobs": ODDS_TOKENS}
+        think = bool(attempt.think or attempt.thought)
+        if request["schema"] and self._drops_schemas and not think:
+            pieces = self._generate(request, fields)
+        else:
+            # Ollama goes on from a last message of the model's own. Any content means that thinking is over.
+            begun = AIMessage("\n", additional_kwargs={"reasoning_content": attempt.thought})
+            pieces = stream_pieces(
+                chat, request, [begun] if attempt.thought else [], reasoning=think, **fields
+            )
         try:
             with self.server.explaining():
                 async for piece in pieces:
                     yield piece
         except ResponseError as error:
             raise self.server.refusal(error.status_code, json.dumps(error.error)) from None
+
+    async def _generate(self, request: ModelRequest, fields: Json) -> AsyncIterator[Piece]:
+        """Has `/api/chat` only write the prompt, since `/api/generate` honours a schema."""
+        fields = {"model": self._tag, **fields}
+        chat = {**fields, "messages": plain_messages(request), "think": False, "_debug_render_only": True}
+        async with httpx.AsyncClient(
+            base_url=self.server.url, transport=_Transport(self.server), timeout=_PATIENT, trust_env=False
+        ) as client:
+            prompt = (await client.post("/api/chat", json=chat)).json()["_debug_info"]["rendered_template"]
+            raw = {**fields, "prompt": prompt, "raw": True, "think": False}
+            async with client.stream("POST", "/api/generate", json=raw) as response:
+                async for line in response.aiter_lines():
+                    part = json.loads(line)
+                    if "error" in part:
+                        raise self.server.refusal(500, line)
+                    yield Piece(
+                        text=part["response"],
+                        thinking="",
+                        finish=part.get("done_reason", "stop") if part["done"] else None,
+                        odds=first_odds(part.get("logprobs")),
+                        prompt_tokens=part.get("prompt_eval_count", 0),
+                        output_tokens=part.get("eval_count", 0),
+                        cached_tokens=None,
+                    )
 
 
 class _Transport(httpx.AsyncHTTPTransport):
@@ -116,7 +152,7 @@ def _chat_model(server: Server, tag: str) -> "ChatOllama":
         client_kwargs={"trust_env": False, "verify": tls_context(server.url)},
         async_client_kwargs={
             "transport": _Transport(server),
-            "timeout": httpx.Timeout(None, connect=CONNECT_SECONDS),
+            "timeout": _PATIENT,
         },
     )
 

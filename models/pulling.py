@@ -2,7 +2,7 @@
 
 from ..core.errors import ModelError
 from ..core.events import Emit, Notice, Progress
-from . import catalog, inventory
+from . import catalog, embedding_files, inventory
 from .errors import ServerRefused
 from .inventory import Installed
 from .server import Server
@@ -14,13 +14,14 @@ def pull(server: Server, name: str, emit: Emit) -> Installed:
             f"Only Ollama can download models, and {server.url} is not Ollama. Load {name} there."
         )
     tag = catalog.ollama_tag(name)
-    if repository := catalog.repository(name):
+    if source := catalog.source(name):
         from .importing import import_model
 
-        import_model(server, repository, tag, emit)
+        import_model(server, source, tag, emit)
     else:
         _pull_tag(server, name, emit)
     if model := inventory.find(inventory.installed(server), tag):
+        embedding_files.download_if_possible(emit)
         return model
     raise ModelError(f"The server at {server.url} took {name} but does not list it. See the server's log.")
 

@@ -22,7 +22,8 @@ SLOW_WORK_SECONDS = 600
 
 _TOO_LONG = re.compile(
     r"exceed\w*\b.{0,40}\bcontext|context.{0,20}\b(exceeded|overflow)|maximum context length"
-    r"|greater than the context|(prompt|input) is too long",
+    r"|greater than the context|(prompt|input) (is )?too long|cannot truncate prompt"
+    r"|context length (is|of) only|longer than the maximum model length",
     re.IGNORECASE,
 )
 
@@ -41,7 +42,7 @@ class Server:
 
     @property
     def is_local(self) -> bool:
-        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
 
     @property
     def description(self) -> str:

@@ -22,8 +22,10 @@ _ROOMS = (
     (1e9, Room(8192, 1100), Room(8192, 3000)),
     (0, Room(4096, 600), Room(4096, 600)),
 )
-# A server that does not tell is taken to have a model of the size that most people run.
+# A server that does not tell is taken to have a model of the size that most people run, in the
+# window that most servers start with.
 _USUAL_PARAMETERS = 7e9
+_USUAL_WINDOW = 4096
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Traits:
     window: int
     context_tokens: int
     can_think: bool
+    drops_schemas: bool
 
 
 def fit(details: Details, settings: Settings, gpu: bool) -> Traits:
@@ -38,11 +41,15 @@ def fit(details: Details, settings: Settings, gpu: bool) -> Traits:
     parameters = details.parameters or _USUAL_PARAMETERS
     room = next(fast if gpu else slow for least, slow, fast in _ROOMS if parameters >= least)
     evidence = settings.chosen("context_tokens")
-    window = settings.chosen("window") or max(room.window, 2 * (evidence or 0))
+    window = settings.chosen("window") or max(
+        room.window if details.window else _USUAL_WINDOW, 2 * (evidence or 0)
+    )
     # Ollama lowers a window above the trained length without saying so.
     window = min(window, details.window or window)
     can_think = settings.think == "on" if details.thinks is None else details.thinks
-    return Traits(window, evidence or min(room.context_tokens, window * 3 // 8), can_think)
+    return Traits(
+        window, evidence or min(room.context_tokens, window * 3 // 8), can_think, details.drops_schemas
+    )
 
 
 def has_gpu() -> bool:

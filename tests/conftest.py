@@ -2,6 +2,7 @@ import os
 import signal
 
 import pytest
+from huggingface_hub import constants as hub
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -25,6 +26,8 @@ def home(request, tmp_path_factory, monkeypatch):
         monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
         monkeypatch.setenv("HANDRAIL_CACHE", str(folder / "cache"))
         monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:1")
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+        monkeypatch.setattr(hub, "HF_HUB_OFFLINE", True)
     return folder
 
 

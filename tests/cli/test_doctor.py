@@ -37,8 +37,10 @@ def test_it_says_what_the_server_supports(doctor, mock, kind):
 def test_it_says_what_the_server_lacks(doctor):
     with MockOllama(ScriptedModel(window=2048)) as server:
         server.routes["/api/chat"] = lambda e: [e.send(server.piece("Hello")), e.send(server.last())]
-        healthy, checks = doctor("--base-url", server.url)
+        healthy, checks = doctor("--base-url", server.url, "--window", "4096")
     assert healthy
+    assert "no probabilities" in checks["odds"]
+    assert "handrail models pull embedding" in checks["embedding"]
     assert checks["window"].startswith("note: 2048 tokens")
     assert "one piece" in checks["streaming"]
     assert "ignores them" in checks["schemas"]

@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 from handrail.core.errors import Cancelled, ModelError
-from handrail.core.events import Notice
+from handrail.core.events import Progress
 from handrail.core.settings import Settings
 from handrail.models import client
 from handrail.models.connect import connect
@@ -140,7 +140,7 @@ def test_a_server_that_ignores_the_limit_is_cut_short(server):
     assert len(reply["text"]) < 2000
 
 
-def test_a_slow_load_gives_a_notice_and_no_time_out(server, monkeypatch):
+def test_a_slow_load_shows_as_progress_and_meets_no_time_out(server, monkeypatch):
     monkeypatch.setattr(client, "NOTICE_SECONDS", 0.3)
     events = []
 
@@ -151,8 +151,8 @@ def test_a_slow_load_gives_a_notice_and_no_time_out(server, monkeypatch):
 
     server.routes[server.chat_path] = loads_until_noticed
     impatient(server, 0.2, events.append).complete(request(), lambda _: None)
-    assert [type(event) for event in events] == [Notice]
-    assert "load" in events[0].text
+    label = "Waiting for scripted to load and read the prompt"
+    assert events == [Progress(label, 0, 0, ""), Progress(label, 1, 1, "")]
     assert len(server.bodies(server.chat_path)) == 1
 
 

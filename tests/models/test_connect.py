@@ -21,6 +21,11 @@ def test_a_server_at_the_usual_address_is_used(ollama, monkeypatch):
     assert connect(Settings()).name == "scripted"
 
 
+@pytest.mark.parametrize("host", ["localhost", "0.0.0.0"])
+def test_a_server_on_this_machine_is_used_by_address(ollama, host):
+    assert connect(Settings(base_url=ollama.url.replace("127.0.0.1", host))).server.url == ollama.url
+
+
 def test_a_configured_server_that_is_down_is_not_replaced():
     with closed_address() as url, pytest.raises(ModelError, match=f"{url}.*--base-url"):
         connect(Settings(base_url=url, model="starter"))
@@ -84,7 +89,7 @@ def test_a_named_tag_is_pulled_once_with_progress(ollama):
         assert connect(Settings(base_url=ollama.url, model=name), events.append).name == "tiny"
     assert len(ollama.bodies("/api/pull")) == 1
     assert isinstance(events[0], Notice)
-    assert events[1:] == [Progress("Downloading tiny", done, 1000, "bytes") for done in (0, 500, 1000)]
+    assert events[1:4] == [Progress("Downloading tiny", done, 1000, "bytes") for done in (0, 500, 1000)]
 
 
 def test_a_name_without_its_tag_gives_the_close_match(ollama):
@@ -105,7 +110,9 @@ def test_a_pull_that_is_cut_off_is_no_success(ollama):
         connect(Settings(base_url=ollama.url, model="tiny"))
 
 
-@pytest.mark.parametrize("name", ["hf:nothing", "hf:../etc", "hf:a/b/c", "two words"])
+@pytest.mark.parametrize(
+    "name", ["hf:nothing", "hf:../etc", "hf:a/b/c", "hf:a/b:", "hf:a/b:../c", "two words"]
+)
 def test_a_malformed_name_is_refused_before_any_download(no_server, name):
     with pytest.raises(UsageError, match="not a model name"):
         connect(Settings(model=name))

@@ -1,5 +1,6 @@
 """What is particular to each API."""
 
+import json
 import sys
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from handrail.core.errors import ModelError
 from handrail.core.settings import Settings
 from handrail.models.connect import connect
+from handrail.models.errors import PromptTooLong
 from support.mock_ollama import MockOpenAI, MockServer
 from support.model_servers import ask, request
 
@@ -27,18 +29,98 @@ def test_ollama_is_told_not_to_cut_shift_or_think(ollama):
     assert not body.get("tools")
 
 
-@pytest.mark.parametrize(("max_tokens", "penalty"), [(80, 1), (900, 1.1)])
-def test_only_a_long_reply_is_penalised_for_repeating(ollama, max_tokens, penalty):
-    request = {"purpose": "draft", "messages": [{"role": "user", "content": "Hi"}], "schema": None}
-    connect(Settings(base_url=ollama.url)).complete(
-        request | {"temperature": 0, "max_tokens": max_tokens}, len
-    )
-    assert ollama.bodies("/api/chat")[0]["options"].get("repeat_penalty") == penalty
-
-
 def test_warming_loads_the_model_with_the_window_of_its_requests(ollama):
     connect(Settings(base_url=ollama.url, window=2048)).warm()
-    assert ollama.bodies("/api/generate")[0]["options"] == {"num_ctx": 2048}
+    (body,) = ollama.bodies("/api/generate")
+    assert (body["options"], body["shift"]) == ({"num_ctx": 2048}, False)
+
+
+@pytest.mark.parametrize("max_tokens", [80, 900])
+def test_no_sampling_value_is_left_to_the_server(server, max_tokens):
+    ask(server, request(max_tokens=max_tokens))
+    (body,) = server.bodies(server.chat_path)
+    sent = body.get("options", body)
+    expected = {"top_k": 40, "top_p": 0.9, "min_p": 0, "presence_penalty": 0, "frequency_penalty": 0}
+    assert sent.items() >= expected.items()
+    assert sent["repeat_penalty"] == (1 if max_tokens == 80 else 1.1)
+    assert sent is not body or body["repetition_penalty"] == body["repeat_penalty"]
+
+
+@pytest.mark.parametrize(
+    ("version", "parser", "text"),
+    [
+        ("0.24.0", "qwen3.5", "{}"),
+        ("0.31.1", "qwen3.5", "{}"),
+        ("0.31.2", "qwen3.5", "Hi"),
+        ("0.24.0", "", "Hi"),
+    ],
+)
+def test_a_schema_is_honoured_where_ollamas_chat_would_drop_it(ollama, version, parser, text):
+    def chat(exchange):
+        if exchange.body.get("_debug_render_only"):
+            return exchange.reply({"_debug_info": {"rendered_template": "<user>Hello"}})
+        return [exchange.send(ollama.piece("Hi")), exchange.send(ollama.last())]
+
+    def generate(exchange):
+        body = exchange.body
+        assert (body["prompt"], body["raw"], body["format"], body["shift"]) == (
+            "<user>Hello",
+            True,
+            SCHEMA,
+            False,
+        )
+        exchange.send({"response": "{}", "done": False})
+        exchange.send({"response": "", "done": True, "done_reason": "stop"})
+
+    shown = {"capabilities": ["completion", "thinking"], "modelfile": parser and f"FROM x\nPARSER {parser}\n"}
+    ollama.routes |= {
+        "/api/version": lambda exchange: exchange.reply({"version": version}),
+        "/api/show": lambda exchange: exchange.reply(shown),
+        "/api/chat": chat,
+        "/api/generate": generate,
+    }
+    assert ask(ollama, request(schema=SCHEMA))["text"] == text
+    assert ask(ollama)["text"] == "Hi"
+
+
+@pytest.mark.parametrize(("schema", "text"), [(SCHEMA, '{"ok": true}'), (None, "")])
+def test_a_decision_that_arrives_as_thinking_is_read(openai, schema, text):
+    parts = [openai.piece("", thinking='{"ok":'), openai.piece("", thinking=" true}"), openai.last()]
+    openai.routes[openai.chat_path] = lambda exchange: exchange.send(b"".join(parts))
+    reply = ask(openai, request(schema=schema))
+    assert (reply["text"], reply["complete"]) == (text, bool(text))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Cannot truncate prompt with n_keep (5000) >= n_ctx (4096)",
+        "Trying to keep the first 5000 tokens. However, the model is loaded with context length of only 4096",
+        "You passed 5000 input tokens. However, the model's context length is only 4096 tokens",
+        "The decoder prompt (length 5000) is longer than the maximum model length of 4096",
+        "prompt too long; exceeded max length by 904 tokens",
+    ],
+)
+@pytest.mark.parametrize("in_stream", [False, True])
+def test_each_servers_words_for_a_long_prompt_are_known(openai, words, in_stream):
+    error = {"error": {"message": words}}
+    event = f"data: {json.dumps(error)}\n\n".encode()
+    openai.routes[openai.chat_path] = lambda e: e.send(event) if in_stream else e.reply(error, 400)
+    with pytest.raises(PromptTooLong):
+        ask(openai)
+
+
+def test_cached_tokens_are_counted(openai):
+    ending = openai.last(prompt_tokens=90, prompt_tokens_details={"cached_tokens": 70})
+    openai.routes[openai.chat_path] = lambda exchange: exchange.send(openai.piece("Yes") + ending)
+    assert ask(openai)["cached_tokens"] == 70
+
+
+def test_the_window_is_the_one_that_lm_studio_loaded_or_else_a_small_one(openai):
+    del openai.routes["/props"]
+    assert connect(Settings(base_url=openai.url)).window == 4096
+    openai.routes["/api/v0/models/scripted"] = lambda e: e.reply({"loaded_context_length": 6000})
+    assert connect(Settings(base_url=openai.url)).window == 6000
 
 
 @pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/"])

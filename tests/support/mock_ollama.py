@@ -1,6 +1,7 @@
 """Model servers on loopback that speak for a `ScriptedModel`, or misbehave as a test tells them to."""
 
 import json
+import math
 import re
 import select
 import threading
@@ -118,14 +119,18 @@ class _MockModelServer(MockServer):
             "temperature": temperature,
             "max_tokens": max_tokens,
         }
+        if exchange.body.get("logprobs"):
+            request["odds"] = True
         if estimate_tokens(prompt_text(request)) > window:
             return exchange.reply(self.too_long, 400)
         try:
             reply = self.model.complete(request, lambda _: None)
         except Exception as error:
             return exchange.reply({"error": str(error)}, 500)
+        odds = reply.get("odds")
         for piece in re.findall(r"\s*\S+|\s+", reply["text"]):
-            exchange.send(self.piece(piece))
+            exchange.send(self.piece(piece, odds=odds))
+            odds = None
         reason = "stop" if reply["complete"] else "length"
         return exchange.send(self.last(reason, reply["prompt_tokens"], reply["output_tokens"]))
 
@@ -152,8 +157,9 @@ class MockOllama(_MockModelServer):
             "/api/chat": self._chat,
         }
 
-    def piece(self, text, thinking=None):
-        return {"message": {"role": "assistant", "content": text, "thinking": thinking}, "done": False}
+    def piece(self, text, thinking=None, odds=None):
+        message = {"role": "assistant", "content": text, "thinking": thinking}
+        return {"message": message, "done": False, "logprobs": _logprobs(text, odds)}
 
     def last(self, reason="stop", prompt_tokens=1, output_tokens=2):
         counts = {"prompt_eval_count": prompt_tokens, "eval_count": output_tokens}
@@ -204,12 +210,15 @@ class MockOpenAI(_MockModelServer):
             self.chat_path: self._chat,
         }
 
-    def piece(self, text, thinking=None):
+    def piece(self, text, thinking=None, odds=None):
         delta = {"role": "assistant", "content": text, "reasoning_content": thinking}
-        return _event({"choices": [{"index": 0, "delta": delta, "finish_reason": None}]})
+        logprobs = odds and {"content": _logprobs(text, odds)}
+        return _event(
+            {"choices": [{"index": 0, "delta": delta, "finish_reason": None, "logprobs": logprobs}]}
+        )
 
-    def last(self, reason="stop", prompt_tokens=1, output_tokens=2):
-        usage = {"prompt_tokens": prompt_tokens, "completion_tokens": output_tokens}
+    def last(self, reason="stop", prompt_tokens=1, output_tokens=2, **more):
+        usage = {"prompt_tokens": prompt_tokens, "completion_tokens": output_tokens, **more}
         ending = _event({"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]})
         return ending + _event({"choices": [], "usage": usage}) + b"data: [DONE]\n\n"
 
@@ -217,6 +226,11 @@ class MockOpenAI(_MockModelServer):
         body = exchange.body
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
         self.answer(exchange, schema, body["temperature"], body["max_tokens"], self.model.window)
+
+
+def _logprobs(text, odds):
+    rivals = [{"token": token, "logprob": math.log(chance)} for token, chance in (odds or {}).items()]
+    return [{"token": text, "logprob": 0, "top_logprobs": rivals}] if rivals else None
 
 
 def _event(value):

@@ -75,7 +75,8 @@ class MockHub(MockServer):
     def __init__(self):
         super().__init__({"/api/models/owner/chat": self._list, "/owner/chat/resolve/abc/*": self._file})
         self.files = {
-            "config.json": b"{}",
+            "config.json": b'{"architectures": ["GemmaForCausalLM"]}',
+            "tokenizer.model": b"pieces",
             "tokenizer_config.json": json.dumps(
                 {"chat_template": CHATML, "eos_token": "<|im_end|>"}
             ).encode(),
@@ -92,11 +93,11 @@ class MockHub(MockServer):
         exchange.reply({"id": "owner/chat", "sha": "abc", "siblings": [{"rfilename": n} for n in self.files]})
 
     def _file(self, exchange):
-        name = exchange.path.rpartition("/")[2]
+        name = exchange.path.split("/", 5)[5]
         data = self.files[name]
         headers = {"ETag": f'"{hashlib.sha256(data).hexdigest()}"', "X-Repo-Commit": "abc"}
         start = int(exchange.headers.get("Range", "bytes=0-")[6:-1])
-        if exchange.command == "GET" and name == "model.safetensors":
+        if exchange.command == "GET" and name.endswith((".safetensors", ".gguf")):
             data = data[::-1] if self.damaged else data
             if self.drop_after is not None:
                 headers["Content-Length"] = len(data) - start

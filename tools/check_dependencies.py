@@ -8,7 +8,7 @@ from .project.layout import Project
 from .tool import ToolContext
 
 _PROBLEMS = ("broken", "missing", "conflict", "not_installed", "stale_lock", "unused")
-_ORDER = (*_PROBLEMS, "optional")
+_ORDER = (*_PROBLEMS, "optional", "not_checked")
 
 
 def check_dependencies(context: ToolContext) -> ToolResult:

@@ -10,8 +10,9 @@ from ..core.errors import Cancelled, ToolError
 from ..core.evidence import Evidence, ToolResult, file_evidence, text_evidence, tool_result
 from ..core.lines import counted, excerpt, split_lines
 from ..core.text import clip
+from ..index.passages import Passage, cut
+from ..index.symbols.parsing import parse_file
 from .patterns import compile_pattern
-from .search.chunks import cut
 from .tool import ToolContext
 from .unsearched import Unsearched
 
@@ -97,12 +98,16 @@ def _with_neighbours(name: str, text: str, shown: dict[int, str]) -> list[Eviden
     """The hits with one line before and two after, joined where they touch, each inside its definition."""
     lines = split_lines(text)
     evidence: list[Evidence] = []
-    for chunk in cut(name, text, lines):
-        spans: list[tuple[int, int]] = []
-        for index in (index for index in shown if chunk.start <= index < chunk.end):
-            start = spans.pop()[0] if spans and index - 1 <= spans[-1][1] else max(index - 1, chunk.start)
-            spans.append((start, min(index + 3, chunk.end)))
-        for start, end in spans:
-            excerpts = [shown.get(index) or excerpt(lines[index]) for index in range(start, end)]
-            evidence.append(file_evidence(name, start + 1, "\n".join(excerpts), chunk.label))
+    passages = cut(name, text, parse_file(name, text))
+    spans: list[tuple[int, int, Passage]] = []
+    for index in shown:
+        # A line with no word may be in no passage.
+        alone = Passage(index + 1, index + 1)
+        passage = next((one for one in passages if one.first <= index + 1 <= one.last), alone)
+        joins = spans and spans[-1][2] is passage and index - 1 <= spans[-1][1]
+        start = spans.pop()[0] if joins else max(index - 1, passage.first - 1)
+        spans.append((start, min(index + 3, passage.last), passage))
+    for start, end, passage in spans:
+        excerpts = [shown.get(index) or excerpt(lines[index]) for index in range(start, end)]
+        evidence.append(file_evidence(name, start + 1, "\n".join(excerpts), passage.label))
     return evidence

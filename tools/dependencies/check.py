@@ -10,7 +10,8 @@ from ..project.package import Package
 from ..project.python_modules import PythonModules
 from ..project.script_modules import ScriptModules
 from ..project.source import Source
-from ..project.sources import Checked, read_sources
+from ..project.sources import Checked, may_use_packages, read_sources
+from ..project.wording import code, listed
 from . import fixes
 from .configuration import read_configuration
 from .conflicts import conflicts, not_installed, stale_lock
@@ -27,6 +28,7 @@ class EcosystemCheck:
 
     def __init__(self, project: Project, ecosystem: Checked) -> None:
         self._project = project
+        self._ecosystem: Checked = ecosystem
         self._packages = [package for package in project.packages if package.ecosystem == ecosystem]
         self.sources = read_sources(project, ecosystem) if self._packages else []
         self._sources: dict[Package, list[Source]] = defaultdict(list)
@@ -50,7 +52,21 @@ class EcosystemCheck:
             borrowed = {
                 name for one in inner for name in used[one] if not one.declares(name) or _is_peer(one, name)
             }
-            yield from _unused(state, used[package] | borrowed)
+            yield from self._unless_unread(package, list(_unused(state, used[package] | borrowed)))
+
+    def _unless_unread(self, package: Package, unused: list[Finding]) -> list[Finding]:
+        """Nothing is unused while a part of the package was not read."""
+        inside = f"{package.folder}/" if package.folder else ""
+        unread = [
+            code(path)
+            for path in self._project.files.unread
+            if (path.startswith(inside) or path == "./") and may_use_packages(self._ecosystem, path)
+        ]
+        if not (unused and unread):
+            return unused
+        names = listed([code(one["name"]) for one in unused], 8)
+        detail = f"no use was found for {names}, but there may be one in {listed(unread, 3)}"
+        return [finding("not_checked", "", detail, package.manifest or None)]
 
     def _holders(self, package: Package) -> list[Package]:
         return self._project.packages_over(package.ecosystem, package.folder)
@@ -61,7 +77,7 @@ class EcosystemCheck:
         modules = ScriptModules(project) if ecosystem == "npm" else PythonModules(project)
         for package in self._packages:
             uses = [
-                Use(source.path, source.role, one)
+                Use(source.path, source.role, one, frozenset(map(package.key, source.installs)))
                 for source in self._sources[package]
                 for one in source.imports
             ]
@@ -101,7 +117,7 @@ def _unused(state: PackageState, used: set[str]) -> Iterator[Finding]:
     reported: set[str] = set()
     for name, one in state.declarations():
         # npm's optional dependencies are mostly builds for one platform, loaded by a computed name.
-        exempt = one.scope == "indirect" or one.group == "optionalDependencies"
+        exempt = one.scope == "indirect" or not one.is_library or one.group == "optionalDependencies"
         # A bare upper bound holds back what another package brings in.
         exempt |= package.ecosystem == "python" and all(
             part.startswith(("<", "!=")) for part in one.versions.split(",")

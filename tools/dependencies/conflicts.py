@@ -59,7 +59,9 @@ def stale_lock(state: PackageState) -> Iterator[Finding]:
 
 def _is_expected(state: PackageState, name: str, declared: Declaration) -> bool:
     """Extras and most groups are installed by choice, so they count only when the tests import them."""
-    if not (state.installed and marker_holds(declared.marker, state.installed.markers)):
+    if not (
+        declared.is_library and state.installed and marker_holds(declared.marker, state.installed.markers)
+    ):
         return False
     if declared.scope != "dev":
         return declared.scope == "runtime"
@@ -94,7 +96,7 @@ def _apply_together(first: Declaration, second: Declaration) -> bool:
     same_list = (first.path, first.group) == (second.path, second.group)
     if not (same_list or {first.scope, second.scope} & {"runtime", "peer"}):
         return False
-    if not same_list and first.scope == second.scope and first.path.endswith(".txt"):
+    if not same_list and first.scope == second.scope and first.path.endswith((".txt", ".yml", ".yaml")):
         return False
     return any(marker_holds(first.marker, one) and marker_holds(second.marker, one) for one in _ENVIRONMENTS)
 

@@ -13,6 +13,8 @@ _COMMANDS = read_facts(__file__, "managers.toml")
 
 
 def add(package: Package, name: str, *, dev: bool, sibling: bool = False) -> str:
+    if package.manager == "conda":
+        return f"add it to {code(package.manifest)} and run {install(package)}"
     commands = _COMMANDS[package.dialect]
     wanted = name + commands.get("sibling", "") if sibling else name
     command = _run(package, commands["add"], [commands.get("dev", "") if dev else "", shlex.quote(wanted)])
@@ -24,6 +26,8 @@ def add(package: Package, name: str, *, dev: bool, sibling: bool = False) -> str
 
 
 def remove(package: Package, declared: Declaration) -> str:
+    if declared.conda_name:
+        return f"delete this line and run {_run(package, 'conda remove', [shlex.quote(declared.conda_name)])}"
     if _is_edited_by_hand(package, declared):
         return f"delete this line and run {_run(package, 'pip uninstall', [shlex.quote(declared.name)])}"
     arguments = [_group_flag(package, declared), shlex.quote(declared.name)]
@@ -32,6 +36,8 @@ def remove(package: Package, declared: Declaration) -> str:
 
 def change(package: Package, declared: Declaration, versions: str) -> str:
     """Declare another range."""
+    if declared.conda_name:
+        return f"write that range here and run {install(package, declared)}"
     wanted = shlex.quote(declared.name + ("@" if package.ecosystem == "npm" else "") + versions)
     if _is_edited_by_hand(package, declared):
         return f"write that range here and run {_run(package, 'pip install', [wanted])}"
@@ -40,6 +46,9 @@ def change(package: Package, declared: Declaration, versions: str) -> str:
 
 def install(package: Package, declared: Declaration | None = None) -> str:
     """Install what is declared: one package where the manager allows that, or else all."""
+    if declared.conda_name if declared else package.manager == "conda":
+        path = declared.path if declared else package.manifest
+        return _run(package, "conda env update --file", [shlex.quote(within(package.folder, path))])
     if declared and _is_edited_by_hand(package, declared):
         extras = f"[{','.join(sorted(declared.extras))}]" if declared.extras else ""
         return _run(package, "pip install", [shlex.quote(declared.name + extras + declared.versions)])
@@ -61,7 +70,7 @@ def lock(package: Package) -> str:
 
 def _is_edited_by_hand(package: Package, declared: Declaration) -> bool:
     is_managed = declared.path.endswith(("package.json", "pyproject.toml", "Pipfile"))
-    return package.manager == "pip" or not is_managed or declared.group.startswith("hatch:")
+    return package.manager in ("pip", "conda") or not is_managed or declared.group.startswith("hatch:")
 
 
 def _group_flag(package: Package, declared: Declaration) -> str:

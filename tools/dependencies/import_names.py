@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Collection
 
 from ..project.documents import read_facts
 
@@ -68,9 +69,18 @@ def namespace_part(module: str) -> str | None:
     return min((one for one in prefixes(module) if "." in one and one in _PROVIDERS), key=len, default=None)
 
 
-def python_package(module: str) -> str:
-    """The name under which a module that nothing declares is most likely published."""
+def python_package(module: str, shared: Collection[str] = ()) -> str:
+    """The name under which a module that nothing declares is most likely published.
+
+    `shared` are the namespaces that the project's own declarations show, beyond the well-known ones.
+    """
     candidates = sorted(prefixes(module), key=len)
     known = next((_PROVIDERS[one] for one in reversed(candidates) if one in _PROVIDERS), None)
-    shortest = next((one for one in candidates if one not in NAMESPACES), candidates[-1])
-    return known or re.sub(r"[._]+", "-", shortest).strip("-")
+    shortest = next(
+        (one for one in candidates if one not in NAMESPACES and one not in shared), candidates[-1]
+    )
+    return known or as_package_name(shortest)
+
+
+def as_package_name(module: str) -> str:
+    return re.sub(r"[._]+", "-", module).strip("-")

@@ -12,7 +12,9 @@ from ..project.roles import Role
 from ..project.script_modules import ScriptModules
 from ..project.source import Import
 from .import_names import (
+    NAMESPACES,
     TYPES_ONLY,
+    as_package_name,
     guessed_modules,
     is_standard_python,
     known_modules,
@@ -31,6 +33,8 @@ class Use:
     path: str
     role: Role
     imported: Import
+    installs: frozenset[str] = frozenset()
+    """The packages that the file installs for itself."""
 
 
 @dataclass
@@ -86,6 +90,18 @@ def match_python_imports(
 
     known = _providers(declared, modules_of)
     everything = {prefix for use in uses for prefix in prefixes(use.imported.module)}
+    named = declared | own
+    # A package in a namespace is named after its module: harbor-geo-tiles holds harbor.geo.tiles.
+    dotted = {one for one in everything if "." in one and as_package_name(one) in named}
+    for module in dotted:
+        if (name := as_package_name(module)) in declared and name not in known[module]:
+            known[module].append(name)
+    written = [
+        name for holder in holders for name in (holder.name, *(one.name for one in holder.declarations))
+    ]
+    # discord.py is a name, and no part of a namespace.
+    dotted |= {name.lower() for name in written if "." in name and not name.lower().endswith(".py")}
+    shared = {above for module in dotted for above in prefixes(module.rpartition(".")[0])}
     guessed = _providers({name for name in declared if not modules_of(name) & everything}, guessed_modules)
     found = Imported()
     for use in uses:
@@ -93,24 +109,31 @@ def match_python_imports(
         if module.startswith("."):
             continue
         names = [name for prefix in prefixes(module) for name in known.get(prefix, [])]
-        if not names and (is_standard_python(module) or _is_own(use, modules)):
+        if not names and (is_standard_python(module) or _is_own(use, modules, shared)):
             continue
         provider = installed.provider(module) if installed and not names else None
         if not names and not provider:
             names = [name for prefix in prefixes(module) for name in guessed.get(prefix, [])]
         for name in names:
             found.declared[name].append(use)
-        name = provider or python_package(module)
+        name = provider or python_package(module, shared)
         # A module such as `_version` is written by the build. No one publishes a package under that name.
         is_private = module.startswith("_") and not provider
-        if not (names or is_private) and name not in own and re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
+        is_supplied = name in own or any(
+            prefixes(module) & (known_modules(one) | guessed_modules(one)) for one in use.installs
+        )
+        if not (names or is_private or is_supplied) and re.fullmatch(r"[a-z0-9][a-z0-9-]*", name):
             found.undeclared[name].append(use)
     return found
 
 
-def _is_own(use: Use, modules: PythonModules) -> bool:
+def _is_own(use: Use, modules: PythonModules, shared: set[str]) -> bool:
     """A project may share a namespace, as poetry does with poetry.core, without holding that part of it."""
     found = modules.resolve(use.path, use.imported.module)
+    if found and modules.is_bare_folder(found):
+        above = prefixes(use.imported.module.rpartition(".")[0]) & (shared | NAMESPACES)
+        if f"/{found.lower()}".endswith(tuple("/" + one.replace(".", "/") for one in above)):
+            return False
     part = namespace_part(use.imported.module)
     return found is not None and (part is None or part.replace(".", "/") in found.lower())
 

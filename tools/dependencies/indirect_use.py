@@ -66,6 +66,7 @@ class IndirectUse:
     @cached_property
     def _words(self) -> set[str]:
         words = {word for one in self.configuration for word in one.words}
+        words |= {word for source in self.sources for word in source.commands}
         return words | {self.package.key(word) for word in words}
 
     @cached_property

@@ -20,7 +20,9 @@ _SITE_FOLDERS = ("lib/python*/site-packages", "lib/pypy*/site-packages", "Lib/si
 
 
 def read_installed(files: ProjectFiles, package: Package) -> Releases | None:
-    return (_node_modules if package.ecosystem == "npm" else _site_packages)(files, package.folder)
+    return (
+        _node_modules(files, package) if package.ecosystem == "npm" else _site_packages(files, package.folder)
+    )
 
 
 def marker_holds(marker: str, environment: dict[str, str]) -> bool:
@@ -39,9 +41,9 @@ def npm_release(manifest: object) -> Release:
     return Release(string(manifest, "version"), needs, optional, commands=commands)
 
 
-def _node_modules(files: ProjectFiles, folder: str) -> Releases | None:
+def _node_modules(files: ProjectFiles, package: Package) -> Releases | None:
     root = files.workspace.root
-    homes = [join(above, "node_modules") for above in upwards(folder)]
+    homes = [join(above, "node_modules") for above in upwards(package.folder)]
     # Build tools make a node_modules that holds only their hidden caches.
     homes = [home for home in homes if _names_in(files, home, "[!.]*")]
 
@@ -55,7 +57,8 @@ def _node_modules(files: ProjectFiles, folder: str) -> Releases | None:
                     return Release()
             if (root / home / name[:200]).is_symlink():  # Linked from outside the workspace, so not read.
                 return Release()
-        return None
+        is_hoisted = package.outer_root and (package.outer_root / "node_modules" / name[:200]).is_dir()
+        return Release() if is_hoisted else None
 
     return Releases(homes[0], find) if homes else None
 

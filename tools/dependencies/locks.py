@@ -9,7 +9,7 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from ..project.documents import Table, items, parse_yaml, read_document, string, table
+from ..project.documents import Table, items, parse_yaml_documents, read_document, string, table
 from ..project.files import ProjectFiles, join, upwards, within
 from ..project.npm_manifest import SECTIONS
 from ..project.package import Package
@@ -46,6 +46,11 @@ def _npm(data: Table, package: Package, inner: str) -> Locked:
         if entry := next(filter(None, entries), None):
             locked[name] = npm_release(entry)
     return locked
+
+
+def _parse_pnpm(text: str) -> Any:
+    """Since pnpm 11 a document that locks pnpm itself may come before the project's."""
+    return next(filter(None, reversed(parse_yaml_documents(text))), None)
 
 
 def _pnpm(data: Table, _package: Package, inner: str) -> Locked:
@@ -102,7 +107,7 @@ def _pipenv(data: Table, _package: Package, _inner: str) -> Locked:
 _FORMATS: dict[str, tuple[str, Callable[[str], Any], Callable[[Table, Package, str], Locked]]] = {
     "npm-shrinkwrap.json": ("npm", json.loads, _npm),
     "package-lock.json": ("npm", json.loads, _npm),
-    "pnpm-lock.yaml": ("pnpm", parse_yaml, _pnpm),
+    "pnpm-lock.yaml": ("pnpm", _parse_pnpm, _pnpm),
     "yarn.lock": ("yarn", _parse_yarn, _yarn),
     "uv.lock": ("uv", tomllib.loads, _python),
     "poetry.lock": ("poetry", tomllib.loads, _python),

@@ -9,6 +9,7 @@ from ..project.layout import Project
 from ..project.package import Package
 from ..project.wording import code, count, listed
 from . import fixes
+from .import_names import prefixes
 from .imported import Use
 from .state import PackageState
 
@@ -25,7 +26,9 @@ def _undeclared(project: Project, state: PackageState) -> Iterator[Finding]:
     siblings = {package.key(one.name) for one in project.packages if one.member_of}
     tolerated: list[str] = []
     for name, uses in sorted(state.imported.undeclared.items()):
-        if name in package.supplied and all(use.role != "product" for use in uses):
+        if name in package.inherited or (
+            name in package.supplied and all(use.role != "product" for use in uses)
+        ):
             continue
         needed = [use for use in uses if _must_be_declared(use, package)]
         if not needed:
@@ -34,13 +37,24 @@ def _undeclared(project: Project, state: PackageState) -> Iterator[Finding]:
             continue
         first = min(needed, key=lambda use: (use.role != "product", use.imported.need != "required"))
         dev = first.role != "product" or name.startswith("@types/")
-        fix = fixes.add(package, name, dev=dev, sibling=name in siblings)
+        spelled = _spelled(package, name, first)
+        fix = fixes.add(package, spelled, dev=dev, sibling=name in siblings)
         files = count(len({use.path for use in uses}), "file")
         detail = f"imported in {files}, but not declared. Fix: {fix}"
-        yield finding("missing", name, detail, first.path, first.imported.line)
+        yield finding("missing", spelled, detail, first.path, first.imported.line)
     if tolerated:
         detail = f"not declared, and imported only on some paths or by examples: {listed(tolerated, 8)}"
         yield finding("optional", "", detail, package.manifest or None)
+
+
+def _spelled(package: Package, name: str, use: Use) -> str:
+    """With dots, where the project writes the other packages of that namespace so."""
+    namespace = use.imported.module.lower().partition(".")[0] + "."
+    if package.ecosystem == "python" and any(
+        one.name.lower().startswith(namespace) for one in package.declarations
+    ):
+        return next((one for one in prefixes(use.imported.module) if package.key(one) == name), name)
+    return name
 
 
 def _declared_for_development(project: Project, state: PackageState) -> Iterator[Finding]:

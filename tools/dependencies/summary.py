@@ -19,13 +19,22 @@ def summary(
     if partial := [code(state.package.manifest) for state in states if not state.package.complete]:
         detail = f"missing packages, since the dependencies of {listed(partial, 3)} could not all be read"
         yield finding("not_checked", "", detail)
+    for note in project.files.gaps.notes():
+        yield finding("not_checked", "", note.removeprefix("Not searched: ").removesuffix("."))
+    declared = [(state, name, one) for state in states for name, one in state.declarations()]
+    if programs := dict.fromkeys(
+        code(one.name)
+        for state, name, one in declared
+        if not one.is_library and one.scope != "indirect" and name not in state.imported.declared
+    ):
+        detail = f"nothing imports {listed(programs, 8)}, but conda also installs programs and C libraries"
+        yield finding("not_checked", "", detail)
     others = [code(one.manifest) for one in project.packages if one.ecosystem not in ("npm", "python")]
     if others:
         yield finding("not_checked", "", f"{listed(others, 3)}. Only npm and Python packages are checked.")
     elif not states:
-        detail = (
-            "there is no package.json, pyproject.toml, setup.py, Pipfile or requirements file to compare with"
-        )
+        manifests = "package.json, pyproject.toml, setup.py, Pipfile, environment.yml or requirements file"
+        detail = f"there is no {manifests} to compare with"
         yield finding("not_checked", "", detail)
 
 

@@ -111,7 +111,7 @@ def _interpreter(workspace: Workspace, package: Package) -> str:
             # Not resolved through the workspace, since this is a link to an interpreter outside it.
             if (workspace.root / environment / program).exists():
                 return shlex.quote(posixpath.relpath(f"/{environment}/{program}", f"/{package.folder}"))
-    if package.manager != "pip":
+    if package.manager not in ("pip", "conda"):
         return f"{package.manager} run python"
     return "python" if shutil.which("python") else "python3"
 

@@ -17,6 +17,7 @@ from .files import ProjectFiles
 
 Table = dict[str, Any]
 _FAULTS = (ValueError, RecursionError, yaml.YAMLError, configparser.Error, ElementTree.ParseError)
+_YAML_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _ERROR_LINE = re.compile(r"(?:\bline:? +|<string>:)(\d+)")
 
 
@@ -53,7 +54,11 @@ def parse_commented_json(text: str) -> Any:
 
 def parse_yaml(text: str) -> Any:
     """Every scalar stays a string, so that version 1.10 does not become 1.1."""
-    return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    return yaml.load(text, _YAML_LOADER)
+
+
+def parse_yaml_documents(text: str) -> list[Any]:
+    return list(yaml.load_all(text, _YAML_LOADER))
 
 
 def parse_ini(text: str) -> Table:

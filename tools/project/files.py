@@ -8,6 +8,7 @@ from itertools import islice
 
 from ...core.errors import Cancelled, ToolError
 from ...core.evidence import Finding, finding
+from ..unsearched import Unsearched
 from ..workspace import Workspace
 
 MAX_FILES = 200_000
@@ -20,13 +21,24 @@ class ProjectFiles:
         self.workspace = workspace
         self._stop = stop
         self._broken: dict[tuple[str, int | None], Finding] = {}
+        self._unread: set[str] = set()
+
+    @property
+    def paths(self) -> list[str]:
+        return self._walked[0]
+
+    @property
+    def gaps(self) -> Unsearched:
+        """What the walk could not reach."""
+        return self._walked[1]
 
     @cached_property
-    def paths(self) -> list[str]:
-        paths = list(islice(self.workspace.walk(), MAX_FILES + 1))
+    def _walked(self) -> tuple[list[str], Unsearched]:
+        gaps = Unsearched()
+        paths = list(islice(self.workspace.walk(".", gaps), MAX_FILES + 1))
         if len(paths) > MAX_FILES:
             raise ToolError(f"This folder has over {MAX_FILES:,} files. Give one project's folder with -C.")
-        return paths
+        return paths, gaps
 
     @cached_property
     def _known(self) -> frozenset[str]:
@@ -38,6 +50,15 @@ class ProjectFiles:
     @property
     def broken(self) -> list[Finding]:
         return list(self._broken.values())
+
+    @property
+    def unread(self) -> list[str]:
+        """The files and folders whose text was needed and could not be had."""
+        return [*self.gaps.reasons, *sorted(self._unread)]
+
+    def report_unread(self, path: str, why: str) -> None:
+        self._unread.add(path)
+        self.report_broken(path, None, f"not read: {why}")
 
     def is_broken(self, path: str) -> bool:
         return any(broken == path for broken, _ in self._broken)
@@ -53,7 +74,7 @@ class ProjectFiles:
             return self.workspace.read_text(path)
         except (ToolError, OSError) as error:
             if required:
-                self.report_broken(path, None, f"not read: {error}")
+                self.report_unread(path, str(error))
             return ""
 
 

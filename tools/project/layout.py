@@ -4,11 +4,14 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from ..workspace import Workspace
 from .compiled_manifests import COMPILED_READERS
+from .conda_manifest import ENVIRONMENT_FOLDERS, is_environment_file
 from .files import ProjectFiles, folder_of, join, name_of, upwards, within
 from .npm_manifest import read_npm_package
+from .outer_roots import outer_roots
 from .package import Ecosystem, Package
 from .python_manifest import MANIFESTS, read_python_package
 from .requirements import is_for_development, is_requirements_file
@@ -23,7 +26,9 @@ class Project:
         self._roles: dict[str, Role] = {}
         for package in sorted(_read_packages(self.files), key=lambda one: len(one.folder)):
             self._by_folder.setdefault((package.ecosystem, package.folder), package)
+        outer = list(outer_roots(workspace.root))
         for package in self._by_folder.values():
+            _join_outer_root(workspace.root / package.folder, package, outer)
             above = self.packages_over(package.ecosystem, package.folder)[1:]
             package.member_of = next((root for root in above if _has_member(root, package.folder)), None)
             if package.member_of:
@@ -63,6 +68,15 @@ class Project:
         return role_of(inner)
 
 
+def _join_outer_root(place: Path, package: Package, outer: list[tuple[Path, Package]]) -> None:
+    for folder, root in outer:
+        if root.ecosystem == package.ecosystem and _has_member(root, place.relative_to(folder).as_posix()):
+            package.manager, package.has_modern_yarn = root.manager, root.has_modern_yarn
+            package.outer_root = folder
+            package.inherited = {root.key(one.name) for one in root.declarations}
+            return
+
+
 def _is_only_a_marker(package: Package) -> bool:
     """An inner package.json may only set the module format, or point at a file."""
     says_more = package.member_of or package.declarations or package.scripts or package.member_patterns
@@ -80,7 +94,8 @@ def _read_packages(files: ProjectFiles) -> Iterator[Package]:
     for path in files.paths:
         name, folder = name_of(path), folder_of(path)
         is_manifest = name == "package.json" or name in COMPILED_READERS or name in MANIFESTS
-        if not (is_manifest or is_requirements_file(path)) or role_of(path) in ("sample", "generated"):
+        is_list = is_requirements_file(path) or is_environment_file(files, path)
+        if not (is_manifest or is_list) or role_of(path) in ("sample", "generated"):
             continue
         if name == "package.json":
             yield read_npm_package(files, path, folder)
@@ -103,7 +118,7 @@ def _read_packages(files: ProjectFiles) -> Iterator[Package]:
 def _home_of_requirements(path: str, known: dict[str, list[str]]) -> str:
     """docs/requirements.txt belongs to the package around it, and api/requirements.txt makes a new one."""
     folder = folder_of(path)
-    if name_of(folder) == "requirements":
+    if name_of(folder) in ("requirements", *ENVIRONMENT_FOLDERS):
         folder = folder_of(folder)
     if folder in known:
         return folder

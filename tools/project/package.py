@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from .documents import Table
@@ -21,6 +22,10 @@ class Declaration:
     """The manifest's own word: `devDependencies`, or the name of an extra or of a group."""
     marker: str = ""
     extras: frozenset[str] = frozenset()
+    conda_name: str = ""
+    """For a conda package, whose `name` is the one that it has on PyPI."""
+    is_library: bool = True
+    """False for a conda package that may be a program or a C library, which no Python file imports."""
 
 
 @dataclass(eq=False)
@@ -39,6 +44,10 @@ class Package:
     member_patterns: list[str] = field(default_factory=list[str])
     """Globs for the folders of its members, when it is the root of a monorepo. `!` excludes."""
     member_of: "Package | None" = None
+    outer_root: Path | None = None
+    """The root of its monorepo, when that lies above the workspace."""
+    inherited: set[str] = field(default_factory=set[str])
+    """What that root declares, by key."""
     data: Table = field(default_factory=dict[str, object])
     """The parsed package.json or pyproject.toml."""
     supplied: set[str] = field(default_factory=set[str])

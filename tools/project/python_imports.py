@@ -1,16 +1,13 @@
 """The imports of Python files and notebooks."""
 
-import json
 import re
 from collections.abc import Iterator
 from functools import cache
 
-from tree_sitter import Node, Query, QueryCursor
+from tree_sitter import Language, Node, Query, QueryCursor
 
-from ..search.languages import grammar, parse
-from .documents import items, strings
 from .setuptools_manifest import parse_python
-from .source import Import, Need, Source, line_of, text_of
+from .source import Import, Need, Source, line_of, parse, text_of
 
 _DOTTED_NAME = re.compile(r"[A-Za-z_][\w.:-]{1,120}")
 _COMPUTED_NAME = re.compile(r"""["'](\w[\w.]*[._])\{""")
@@ -22,10 +19,17 @@ _LOADERS: dict[str, Need] = {
 }
 _CATCHES_IMPORT_ERROR = re.compile(r"\b(ImportError|ModuleNotFoundError|(Base)?Exception)\b|except\s*:")
 
+_SUPPLIED_TO_NOTEBOOKS = frozenset({"IPython", "google.colab", "kaggle_secrets", "databricks.sdk.runtime"})
+# Magics are comments by now.
+_WRITTEN_MODULE = re.compile(r"^# %%(?:writefile|file) (?:.*[ /])?(\w+)\.py$", re.MULTILINE)
+_INSTALLED = re.compile(r"# [%!]?(?:\S+ -m |uv )?(?:pip3?|conda|mamba) install (.*)")
+_NAME = re.compile(r"""(?:(?<=^["'])|^)\w[\w.-]*""")
+_RUN = re.compile(r"# (?:%(?:re)?load_ext +|!|%{1,2})(\w[\w-]*)")
+
 
 @cache
-def _query() -> Query:
-    return Query(grammar("python"), "[(import_statement) (import_from_statement)] @import (string) @string")
+def _query(language: Language) -> Query:
+    return Query(language, "[(import_statement) (import_from_statement)] @import (string) @string")
 
 
 def read_python(path: str, text: str) -> Source:
@@ -33,7 +37,7 @@ def read_python(path: str, text: str) -> Source:
     tree = parse("a.py", text)
     if tree is None:
         return source
-    captured = QueryCursor(_query()).captures(tree.root_node)
+    captured = QueryCursor(_query(tree.language)).captures(tree.root_node)
     for node in captured.get("import", []):
         need = _need(node)
         source.imports += [Import(module, line_of(node), need) for module in _modules(node)]
@@ -58,14 +62,18 @@ def read_python(path: str, text: str) -> Source:
 
 
 def read_notebook(path: str, text: str) -> Source:
-    """Its imports are all optional, since a notebook often runs in an environment of its own."""
-    try:
-        cells = [cell for cell in items(json.loads(text), "cells") if strings(cell, "cell_type") == ["code"]]
-    except (ValueError, RecursionError):
-        return Source(path, "")
-    code = "\n".join("".join(strings(cell, "source")) for cell in cells)
-    found = read_python(path, re.sub(r"(?m)^\s*[%!].*", "", code))
-    return Source(path, code, [Import(one.module, 1, "optional") for one in found.imports])
+    """A half-written cell is no fault, and what the notebook installs or writes for itself is not missing."""
+    source = read_python(path, text)
+    source.error_line = None
+    supplied = _SUPPLIED_TO_NOTEBOOKS | {*_WRITTEN_MODULE.findall(text)}
+    source.imports = [
+        one for one in source.imports if not any(f"{one.module}.".startswith(f"{name}.") for name in supplied)
+    ]
+    source.installs = {
+        name[0] for line in _INSTALLED.findall(text) for word in line.split() if (name := _NAME.search(word))
+    }
+    source.commands = {"ipython", *_RUN.findall(text)}
+    return source
 
 
 def _modules(statement: Node) -> Iterator[str]:

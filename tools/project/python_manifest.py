@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from .conda_manifest import read_environment
 from .documents import Document, Table, dig, items, leaves, parse_ini, read_document, string, strings, table
 from .files import ProjectFiles, join, upwards, within
 from .package import Declaration, Package, Scope
@@ -28,9 +29,18 @@ def read_python_package(files: ProjectFiles, folder: str, requirement_files: Seq
             reader(files, package, present[name], seen)
             if not package.manifest and (package.name or package.declarations):
                 package.manifest = present[name]
-    listed = _read_requirement_files(files, package, requirement_files, seen)
+    environments = [path for path in requirement_files if path.endswith((".yml", ".yaml"))]
+    lists = [path for path in requirement_files if path not in environments]
+    main = [path for path in environments if not is_for_development(within(folder, path))]
+    from_conda = [] if package.declarations else main
+    listed = _read_requirement_files(files, package, lists, seen)
+    for path in environments:
+        read_environment(files, package, path, seen)
+    listed = [*from_conda, *listed, *environments]
     package.manifest = package.manifest or next(iter([*listed, *present.values()]), "")
     package.manager = _manager(files, package)
+    if package.manager == "pip" and from_conda:
+        package.manager, package.manifest = "conda", from_conda[0]
     package.supplied = {package.key(name) for name in _supplied(files, package)}
     # One bad requirement spoils only its own line.
     package.complete &= not any(
@@ -81,8 +91,7 @@ def _read_pyproject(files: ProjectFiles, package: Package, path: str, seen: set[
         package.entry_points.append(entry_point(next(leaves(target), ""), name))
     for keys in _TASK_TABLES:
         package.scripts |= {name: " ".join(leaves(task)) for name, task in table(tools, *keys).items()}
-    members = table(tools, "uv", "workspace")
-    package.member_patterns = strings(members, "members") + [f"!{one}" for one in strings(members, "exclude")]
+    package.member_patterns = uv_members(data)
 
     lines = TomlLines(document.text)
     for scope, group, keys in _requirement_lists(data):
@@ -98,6 +107,11 @@ def _read_pyproject(files: ProjectFiles, package: Package, path: str, seen: set[
         for name in strings(source, "file"):
             included = join(package.folder, name)
             package.declarations += read_requirements(files, included, scope_of_extra(extra), seen)
+
+
+def uv_members(pyproject: Table) -> list[str]:
+    members = table(pyproject, "tool", "uv", "workspace")
+    return strings(members, "members") + [f"!{one}" for one in strings(members, "exclude")]
 
 
 def _requirement_lists(data: Table) -> Iterator[tuple[Scope, str, Keys]]:

@@ -1,11 +1,13 @@
 """Telling a project's own Python modules from other people's."""
 
+import re
 from collections import defaultdict
 
 from .files import ending_of, folder_of, join, name_of, upwards
 from .layout import Project
 
 _ENDINGS = (".py", ".pyi", ".pyx", ".so", ".pyd")
+_PATH_CHANGE = re.compile(r"\bsys\.path\b|\baddsitedir\(|\bchdir\(|# %cd ")
 
 
 class PythonModules:
@@ -13,13 +15,17 @@ class PythonModules:
         self._project = project
         self._modules: dict[str, str] = {}
         """A module's path with no ending, or a folder of modules, to its file or folder."""
-        for path in project.files.paths:
+        # A link that was not followed may be a module too.
+        linked = [f"{path}__init__.py" if path.endswith("/") else path for path in project.files.gaps.reasons]
+        for path in (*project.files.paths, *linked):
             if ending_of(path) in _ENDINGS:
                 self._modules.setdefault(join(folder_of(path), name_of(path).partition(".")[0]), path)
                 for folder in filter(None, upwards(folder_of(path))):
                     self._modules.setdefault(folder, folder)
         self._top_level: dict[str, list[str]] = defaultdict(list)
+        self._anywhere: dict[str, list[str]] = defaultdict(list)
         for module, path in self._modules.items():
+            self._anywhere[name_of(module)].append(folder_of(module))
             if (module != path or self._is_package(module)) and not self._is_package(folder_of(module)):
                 self._top_level[name_of(module)].append(folder_of(module))
 
@@ -31,6 +37,23 @@ class PythonModules:
             return self._deepest(root, parts) or root
         for root in self._roots(importer, parts[0]):
             if (found := self._deepest(root, parts)) and found != importer:
+                return found
+        return self._on_own_path(importer, parts)
+
+    def is_bare_folder(self, path: str) -> bool:
+        """A folder with no `__init__.py`, to which other packages can add."""
+        return self._modules.get(path) == path and not self._is_package(path)
+
+    def _on_own_path(self, importer: str, parts: list[str]) -> str | None:
+        """A notebook or a script has its own folder on the path, even in a package, and may add others."""
+        folders = self._anywhere.get(parts[0], [])
+        text = self._project.files.read(importer, required=False) if folders else ""
+        is_run = ending_of(importer) == ".ipynb" or "__main__" in text
+        changes_path = bool(_PATH_CHANGE.search(text))
+        for folder in folders:
+            is_beside = folder == folder_of(importer)
+            on_path = (is_run and is_beside) or (changes_path and (is_beside or name_of(folder) in text))
+            if on_path and (found := self._deepest(folder, parts)) != importer:
                 return found
         return None
 

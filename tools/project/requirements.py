@@ -1,7 +1,7 @@
 """Python requirements: one line of them, and files as pip reads them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from packaging.requirements import InvalidRequirement, Requirement
 
@@ -61,10 +61,21 @@ def read_requirements(files: ProjectFiles, path: str, scope: Scope, seen: set[st
     seen.add(path)
     text = files.read(path)
     compiled = is_compiled(text)
-    found: list[Declaration] = []
+    lines: list[tuple[int, str, Scope]] = []
     for number, line, comment in _logical_lines(text):
+        indirect = compiled and "via" in comment and not re.search(r"-r |\(\S+\)", comment)
+        lines.append((number, line, "indirect" if indirect else scope))
+    return read_requirement_lines(files, path, lines, seen)
+
+
+def read_requirement_lines(
+    files: ProjectFiles, path: str, lines: Iterable[tuple[int, str, Scope]], seen: set[str]
+) -> list[Declaration]:
+    """Each line comes with its number and its scope."""
+    found: list[Declaration] = []
+    for number, line, scope in lines:
         if include := _INCLUDE.match(line):
-            included = join(folder_of(path), include[1].strip("\"'").replace("\\", "/"))
+            included = join(folder_of(path), include[1].strip("\"'").removeprefix("file:").replace("\\", "/"))
             if files.workspace.is_file(included):
                 found += read_requirements(files, included, scope, seen)
             elif "://" not in line:
@@ -72,9 +83,8 @@ def read_requirements(files: ProjectFiles, path: str, scope: Scope, seen: set[st
         elif " @ " not in line and (named := _EGG.search(line) or _WHEEL.search(line)):
             found.append(Declaration(named[1], "", scope, path, number))
         elif not _LOCATION.match(line):
-            indirect = compiled and "via" in comment and not re.search(r"-r |\(\S+\)", comment)
             requirement = re.split(r"\s--?[a-zA-Z]", line)[0]
-            found += declare(files, requirement, "indirect" if indirect else scope, path, number)
+            found += declare(files, requirement, scope, path, number)
     return found
 
 

@@ -6,9 +6,8 @@ from html.parser import HTMLParser
 
 from tree_sitter import Language, Node, Query, QueryCursor, Tree
 
-from ..search.languages import parse
 from .files import ending_of
-from .source import Import, Need, Source, line_of, text_of
+from .source import Import, Need, Source, line_of, parse, text_of
 from .syntax_errors import error_line
 
 _SPECIFIER = re.compile(r"[\w@#$~./!-][^\s{}]{0,300}")

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from ..search.languages import parse
 from .documents import parse_commented_json, read_document, string, strings, table
 from .files import ending_of, folder_of, join, name_of, upwards
 from .layout import Project
-from .source import text_of
+from .source import parse, text_of
 
 _COMPILER_CONFIG = re.compile(r"[tj]sconfig(\..+)?\.json")
 _BUNDLER_CONFIG = re.compile(

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
+from ...index.symbols.languages import MAX_PARSED_CHARS, language_of
 from .roles import Role
 
 Need = Literal["required", "lazy", "types", "optional"]
@@ -28,8 +29,18 @@ class Source:
     """Strings that could name a package, since plug-ins are loaded that way."""
     beginnings: set[str] = field(default_factory=set[str])
     """How the names of modules begin that are computed while the program runs."""
+    installs: set[str] = field(default_factory=set[str])
+    """The packages that a notebook installs for itself."""
+    commands: set[str] = field(default_factory=set[str])
+    """The programs, magics and extensions that a notebook runs."""
     role: Role = "product"
     error_line: int | None = None
+
+
+def parse(path: str, text: str) -> Tree | None:
+    """None for a language that is not parsed, or a giant file."""
+    language = language_of(path)
+    return language.parse(language.code(text)) if language and len(text) <= MAX_PARSED_CHARS else None
 
 
 def text_of(node: Node | None) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from ..search.languages import MAX_PARSED_CHARS
+from ...index.symbols.languages import MAX_PARSED_CHARS
 from .files import ending_of, folder_of, name_of, within
 from .layout import Project
 from .python_imports import read_notebook, read_python
@@ -21,6 +21,7 @@ _READERS: dict[Checked, dict[str, Reader]] = {
         **dict.fromkeys((".css", ".scss", ".sass", ".less", ".mdx"), read_styles),
     },
 }
+_SETTINGS_ENDINGS = (".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".sh")
 _INTERPRETERS: dict[Checked, tuple[str, Reader]] = {
     "python": ("python", read_python),
     "npm": ("node", read_script),
@@ -43,9 +44,14 @@ def read_sources(project: Project, ecosystem: Checked) -> list[Source]:
     return [source for path in wanted if (source := _read_source(project, ecosystem, path))]
 
 
+def may_use_packages(ecosystem: Checked, path: str) -> bool:
+    """Whether a file, or a folder that ends in a slash, could hold an import or a tool's settings."""
+    return path.endswith("/") or ending_of(path) in (*_READERS[ecosystem], *_SETTINGS_ENDINGS)
+
+
 def _read_source(project: Project, ecosystem: Checked, path: str) -> Source | None:
     role, ending = project.role(path), ending_of(path)
-    matters = role not in ("sample", "generated") and ending not in ("", ".ipynb", ".html")
+    matters = role not in ("sample", "generated") and ending not in ("", ".html")
     text = project.files.read(path, required=matters)
     interpreter, read = _INTERPRETERS[ecosystem]
     if not ending and not (text.startswith("#!") and interpreter in text.partition("\n")[0]):
@@ -57,7 +63,7 @@ def _read_source(project: Project, ecosystem: Checked, path: str) -> Source | No
     source.role = "sample" if is_input else role
     if matters and source.role != "sample":
         if len(text) > MAX_PARSED_CHARS:
-            project.files.report_broken(path, None, f"not read: it has over {MAX_PARSED_CHARS:,} characters")
+            project.files.report_unread(path, f"it has over {MAX_PARSED_CHARS:,} characters")
         elif source.error_line:
             why = "has a syntax error, so some of its imports may be missed"
             project.files.report_broken(path, source.error_line, why)

@@ -5,8 +5,8 @@ import os
 from ..core.errors import ToolError
 from ..core.evidence import ToolResult, text_evidence, tool_result
 from ..core.lines import counted
+from ..core.secret_files import is_secret
 from ..core.text import printable
-from .secret_files import is_secret
 from .tool import ToolContext
 
 MAX_ENTRIES = 200

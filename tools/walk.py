@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ..core.errors import ToolError
 from ..core.folders import data_folder
+from ..core.secret_files import is_secret
 from .git.listing import Listing
 from .git.repository import GitError, NoRepositoryError
 from .ignore_rules import FOLDER_MARKERS, SKIPPED_FOLDERS, IgnoreFile, is_ignored
-from .secret_files import is_secret
 from .unsearched import Unsearched
 
 _Rules = Listing | list[IgnoreFile]

@@ -8,13 +8,14 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
-from .values import is_secret_value, strength_of
+from .values import is_secret_value, looks_random, strength_of
 
 if TYPE_CHECKING:
     from ..settings import Settings
 
 # Anything plainer, such as `postgres` or `not-needed`, may be an ordinary word of the project too.
 _DISTINCT = re.compile(r".{16}|(?=.*\d).{8}")
+_SETTING = re.compile(r"""(?<![\w.-])([\w.-]+)["']?[ \t]*[:=](.+)""")
 _URL_PASSWORD = re.compile(r"://[^/:@]*:([^/]+)@|[?&]password=([^&]+)")
 
 
@@ -36,6 +37,14 @@ def in_variables(variables: Iterable[tuple[str, str]]) -> list[str]:
         if (strength := strength_of(name)) and is_secret_value(name, value, strength, "settings"):
             found.append(value)
     return spellings(found)
+
+
+def in_secret_file(text: str) -> list[str]:
+    """The values of its secret-looking names, and whatever in it looks random."""
+    settings = [(name, value.strip("\"', \t")) for name, value in _SETTING.findall(text)]
+    words = [word for word in re.findall(r"[\w+/.~-]{16,}=*", text) if looks_random(word)]
+    alone = text.split() if len(text.split()) == 1 and not settings else []
+    return [*in_variables(settings), *spellings([*words, *alone])]
 
 
 def spellings(secrets: Iterable[str]) -> list[str]:

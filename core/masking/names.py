@@ -152,7 +152,7 @@ def _is_neither_code_nor_prose(name: _Name, sign: str, value: str, is_alone: boo
     # A line of YAML, or of a properties file.
     if (
         is_alone
-        and (sign == ": " or "." in name.text and sign == "=")
+        and (sign == ": " or ("." in name.text and sign == "="))
         and re.fullmatch(r"[a-z\d-]{6,}", value)
     ):
         return True

@@ -31,7 +31,8 @@ TOKEN_SHAPES = {
     "Mailchimp": r"[0-9a-f]{32}-us\d{1,2}",
     "Mailgun": r"key-[0-9a-f]{32}",
     "Mapbox": r"sk\.eyJ[\w-]{20,}\.[\w-]{20,}",
-    "model providers": r"(?:sk-|gsk_|xai-|pplx-|r8_|nvapi-|tvly-|pcsk_|lsv2_)(?=[\w-]{0,60}[^\W_]{16})[\w-]{20,}",
+    "model providers": r"(?:sk-|gsk_|xai-|pplx-|r8_|nvapi-|tvly-|pcsk_|lsv2_)"
+    r"(?=[\w-]{0,60}[^\W_]{16})[\w-]{20,}",
     "Netlify": r"nf[pcoub]_[A-Za-z0-9]{36}",
     "New Relic": r"NR(?:AK|II|AA)-[\w-]{27,}",
     "Notion": r"(?:ntn|secret)_[A-Za-z0-9]{43,}",
@@ -117,8 +118,8 @@ REFERENCES = {
     "variable": r"^\$(?:[A-Z_]+\d?|[a-zA-Z_:]+|\d)$|^(?:process\.env|os\.environ|secrets|env|var)\.[\w.]+$",
     "variable's name": r"^[A-Z]+(?:_[A-Z]+)+$",
     "path": r"^(?:~|\.{0,2})(?:/[a-z_.-][a-z0-9_.-]*)+$|^\w+://",
-    "a package's version": r"^[~^<>=v ]*\d+\.(?:\d+|x)(?:\.(?:\d+|x)(?:-[\w.]+)?)?(?:$|[ ,])|^[~^]\d+$|^latest$"
-    r"|^(?:workspace|npm|file|link|catalog|github):",
+    "version": r"^[~^<>=v ]*\d+\.(?:\d+|x)(?:\.(?:\d+|x)(?:-[\w.]+)?)?(?:$|[ ,])|^[~^]\d+$",
+    "a package's source": r"^latest$|^(?:workspace|npm|file|link|catalog|github):",
     "blank to fill in": r"^<.*>$|^[\W_xX]+$|^(?i:your)[-_ ]",
     "encrypted": r"^ENC[\[(]|^\$ANSIBLE_VAULT",
     "joined strings": r"^\s*[+.,] ?[$\w.()\[\]]+ ?[+.,]\s*$",

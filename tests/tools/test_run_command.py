@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from handrail.core.errors import Cancelled
-from support.commands import PYTHON, command, toolbox_for
+from handrail.tools.commands import process
+from support.commands import PYTHON, command, needs_node, toolbox_for
 
 
 def run(root, text, **settings):
@@ -154,3 +157,65 @@ def test_an_environment_shared_with_the_project_is_kept(project, monkeypatch):
 @pytest.mark.parametrize("text", ["", "  ", "ls\0", "echo " + "x" * 5000])
 def test_a_command_that_cannot_run_is_refused_before_anyone_is_asked(project, text):
     assert "a command" in toolbox_for(project()).check(command(text))
+
+
+@needs_node
+def test_a_test_runner_that_is_not_installed_is_the_stated_cause(project):
+    manifest = '{"scripts": {"test": "mocha"},\n"devDependencies": {"mocha": "^10.0.0"}}'
+    result = run(project({"package.json": manifest}), "npm test")
+    outcome, cause = result["findings"]
+    assert outcome["detail"] == "failed with exit code 127"
+    assert (cause["kind"], cause["name"], cause["path"]) == ("missing_program", "mocha", "package.json")
+    assert re.search("mocha: (command )?not found.*declares mocha.*`npm install`", cause["detail"])
+    assert cause["detail"] in result["evidence"][0]["text"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "seq 3000; lintel --all; seq 3000; exit 1",
+        "bash -c lintel",
+        "env lintel",
+        "echo 'make: lintel: No such file or directory'; exit 2",
+        f"{PYTHON} -m lintel",
+    ],
+)
+def test_a_missing_program_is_named_however_it_was_started(project, text):
+    result = run(project(), text)
+    assert [(found["kind"], found["name"]) for found in result["findings"][1:]] == [
+        ("missing_program", "lintel")
+    ]
+    assert "It is not installed" in result["evidence"][0]["text"]
+
+
+@pytest.mark.parametrize("text", ["cat lintel", "echo 'user: kim: not found'; exit 1", "lintel; true"])
+def test_other_things_that_are_not_found_are_no_missing_program(project, text):
+    assert [found["kind"] for found in run(project(), text)["findings"]] == ["command"]
+
+
+@pytest.mark.parametrize("policy", ["ask", "sandbox", "always"])
+def test_without_a_shell_the_cause_and_the_remedy_come_instead_of_a_question(project, monkeypatch, policy):
+    monkeypatch.setattr(process, "SHELL", "/no/such/sh")
+    result = toolbox_for(project(), commands=policy).run_permitted(command("dir"), pytest.fail)
+    assert re.match("not run: commands need /no/such/sh.*WSL", result["findings"][0]["detail"])
+
+
+def test_a_command_whose_secret_was_hidden_does_not_run_with_the_wrong_value(project):
+    root = project()
+    result = toolbox_for(root).run_permitted(command("DB_PASSWORD=[hidden] touch m"), pytest.fail)
+    assert "Set it in your shell" in result["output"]
+    assert not (root / "m").exists()
+
+
+def test_the_values_of_secret_files_are_hidden_where_a_program_prints_them_bare(project):
+    root = project({"api/.env": "HOST=localhost\nDB_PASSWORD='otter 4417'\nSEED=q8Zr2LmX0vTb7KdW3n\n"})
+    output = run(root, ". api/.env; echo $HOST $SEED; echo $DB_PASSWORD")["output"]
+    assert "\nlocalhost [hidden]\n[hidden]\n" in output
+
+
+def test_an_approval_shows_every_step_but_no_secret(project):
+    scripts = {"test": "npm run secret", "secret": "touch m", "pretest": "API_TOKEN=otter4417x node a.js"}
+    root = project({"package.json": json.dumps({"scripts": scripts})})
+    details = toolbox_for(root).permission(command("npm test"))["request"]["details"]
+    assert 'package.json "secret" runs: touch m' in details
+    assert 'package.json "pretest" runs: API_TOKEN=[hidden] node a.js' in details

@@ -13,6 +13,7 @@ from handrail.core.approvals import decline
 from handrail.core.events import Notice
 from handrail.tools.commands import sandbox
 from support.commands import command, toolbox_for
+from support.repositories import commit, git, write
 
 BWRAP = shutil.which("bwrap")
 BASE_PYTHON = Path(sys.executable).resolve()
@@ -91,7 +92,7 @@ def test_the_home_folder_and_other_folders_are_not_there(bubblewrap, project, us
 def test_no_secret_is_inherited(bubblewrap, project, monkeypatch):
     monkeypatch.setenv("DEPLOY_PASS", "pass-4417")
     root = project()
-    assert_hidden(root, "env | grep DEPLOY", "pass-4417")
+    assert_hidden(root, "env | grep DEPLOY | tr a-z A-Z | cut -d= -f2", "PASS-4417")
     assert inside(root, "cat /proc/[0-9]*/environ | grep -ac DEPLOY_PASS").startswith("0\n")
 
 
@@ -216,3 +217,119 @@ def test_a_workspace_too_large_to_copy_has_no_sandbox(bubblewrap, project):
     with (root / "sparse").open("wb") as file:
         file.truncate(sandbox.MAX_COPIED_BYTES + 1)
     assert_asks_instead(root, "too large to copy")
+
+
+@pytest.mark.parametrize("policy", ["ask", "sandbox"])
+@pytest.mark.parametrize(
+    "said", ["loopback: Failed RTM_NEWADDR: Operation not permitted", "setting up uid map: Permission denied"]
+)
+def test_apparmor_is_named_with_its_remedy_before_approval(project, monkeypatch, tmp_path, policy, said):
+    program(tmp_path / "programs/bwrap", f"echo bwrap: {said} >&2; exit 1")
+    put_on_path(monkeypatch, tmp_path / "programs")
+    request = toolbox_for(project(), commands=policy).permission(command("ls"))["request"]
+    assert "the cause is AppArmor" in request["details"][-1]
+    assert (
+        f"profile bwrap {tmp_path}/programs/bwrap flags=(unconfined) {{ userns, }}" in request["details"][-1]
+    )
+    assert not request["can_sandbox"]
+
+
+def test_a_fault_of_the_sandbox_is_not_blamed_on_the_command(project, monkeypatch, tmp_path):
+    fails_late = 'case "$*" in *--chdir*) echo "bwrap: No space left on device" >&2; exit 1;; esac'
+    program(tmp_path / "programs/bwrap", fails_late)
+    put_on_path(monkeypatch, tmp_path / "programs")
+    result = toolbox_for(project(), commands="sandbox").run_permitted(command("npm test"), decline)
+    assert [found["detail"] for found in result["findings"]] == [
+        "not run: the sandbox failed before the command started (bwrap: No space left on device)"
+    ]
+
+
+def test_a_commands_own_output_and_exit_code_come_through_unchanged(bubblewrap, project):
+    assert inside(project(), "echo 'bwrap: no'; exit 7") == "bwrap: no\n[failed with exit code 7 (sandboxed)]"
+    assert inside(project(), "true") == SILENT
+
+
+SILENT = "(no output)\n[passed with exit code 0 (sandboxed)]"
+# Plain words, which no rule for content would hide.
+TRACKED = {".env": "COLOUR=hush\n", "api/.env": "SHADE=hush\n", "api/app.py": "port = 1\n", "web/a.js": "1\n"}
+
+
+def test_thousands_of_secret_files_do_not_stop_it(bubblewrap, project):
+    root = commit(project({f"certificates/{number}.pem": f"hush {number}" for number in range(3100)}))
+    assert inside(root, "git status --short; cat certificates/*; git show HEAD:certificates/7.pem") == SILENT
+
+
+@pytest.fixture(params=["top", "subfolder", "worktree", "worktree's subfolder", "submodule", "parent"])
+def checkout(request, tmp_path):
+    """A clean workspace that holds `app.py` or `api/app.py`, in each way that git lays one out."""
+    top = commit(tmp_path / "shop", TRACKED)
+    commit(top, {".env": "COLOUR=hush again\n", "old.key": "hush\n", ".gitignore": "*.log\n"})
+    git(top, "rm", "-q", "old.key")
+    commit(top)
+    git(top, "remote", "add", "origin", "https://hush@example.com/shop.git")
+    if request.param.startswith("worktree"):
+        git(top, "worktree", "add", "-q", tmp_path / "branch")
+        top = tmp_path / "branch"
+    if request.param in ("submodule", "parent"):
+        parent = commit(tmp_path / "parent", {"a.txt": "a\n"})
+        git(parent, "submodule", "add", "-q", top, "shop")
+        top = commit(parent) / "shop"
+        git(top, "remote", "set-url", "origin", "https://hush@example.com/shop.git")
+    write(top, {"api/run.log": "ignored\n"})
+    if request.param == "parent":
+        return top.parent, "cd shop/api"
+    return (top / "api", ":") if request.param.endswith("subfolder") else (top, "cd api")
+
+
+def test_git_sees_the_true_changes_and_no_secret(bubblewrap, checkout):
+    root, to_api = checkout
+    assert inside(root, f"git status --short && git diff && {to_api} && git diff HEAD") == SILENT
+    ways = (
+        "git log -p --all --graph; git show HEAD:.env HEAD~2:.env HEAD~1:old.key; git grep -h = HEAD~2 -- :/; "
+        "git cat-file --batch-all-objects --batch-check > /dev/null; git archive HEAD | tar -xO; git blame .env; "
+        'git remote -v; git config -l; cat "$(git rev-parse --git-common-dir)/config"'
+    )
+    confined = inside(root, f"{to_api}; ({ways}) > /tmp/all; grep -c hu[s]h /tmp/all; grep -c port /tmp/all")
+    leaks, shown = map(int, confined.split()[:2])
+    assert leaks == 0 < shown
+    assert "hush" in outside(root, f"{to_api}; git show HEAD~2:.env")
+    next(root.rglob("app.py")).write_text("port = 2\n")
+    assert inside(root, f"{to_api}; git status --short").startswith(" M app.py\n[passed")
+    assert "-port = 1\n+port = 2" in inside(root, f"{to_api}; git diff")
+
+
+def test_the_real_repository_is_left_as_it_was(bubblewrap, tmp_path):
+    top = commit(tmp_path / "shop", TRACKED)
+    git(top, "worktree", "add", "-q", tmp_path / "branch")
+    (top / ".git/worktrees/branch/index.lock").touch()
+
+    def contents():
+        return {path: path.read_bytes() for path in top.rglob("*") if path.is_file()}
+
+    before = contents()
+    assert "passed" in inside(tmp_path / "branch", "git rm -q web/a.js && git tag mark")
+    assert contents() == before
+
+
+@pytest.mark.parametrize("pointer", ["file", "link", "commondir"])
+def test_a_project_cannot_point_git_at_another_repository(bubblewrap, project, tmp_path, pointer):
+    other = commit(tmp_path / "other", {"plan.txt": "next-door"}) / ".git"
+    root = project()
+    if pointer == "link":
+        (root / ".git").symlink_to(other)
+    elif pointer == "file":
+        write(root, {".git": f"gitdir: {other}\n"})
+    else:
+        write(root, {".git/commondir": f"{other}\n", ".git/HEAD": "ref: refs/heads/main\n"})
+    assert_hidden(root, "git show main:plan.txt", "next-door")
+
+
+def test_a_repository_of_the_home_folder_stays_hidden(bubblewrap, user_home):
+    commit(user_home, {"code/shop/a.py": ""})
+    assert_hidden(user_home / "code/shop", "git show HEAD:diary.txt", "private-words")
+
+
+def test_a_damaged_repository_does_not_stop_other_commands(bubblewrap, project):
+    root = commit(project(TRACKED))
+    (root / ".git/index").write_text("damaged")
+    assert inside(root, "cat api/app.py .env").startswith("port = 1\n[passed")

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from handrail.core.errors import ToolError, UsageError
-from handrail.tools.secret_files import is_secret
+from handrail.core.secret_files import is_secret
 from handrail.tools.unsearched import Unsearched
 from handrail.tools.workspace import Workspace
 from support.file_tools import link

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import Cancelled
+from ...core.masking import HIDDEN
 from ...core.text import printable
 
 SHELL = "/bin/sh"
@@ -46,6 +47,14 @@ class _Output:
             self.dropped_lines += self.kept.count(b"\n", KEPT_BYTES, -KEPT_BYTES)
             del self.kept[KEPT_BYTES:-KEPT_BYTES]
         return bool(chunk)
+
+
+def why_it_cannot_run(command: str) -> str | None:
+    if os.name != "posix" or not os.access(SHELL, os.X_OK):
+        return f"commands need {SHELL}, which this system lacks. On Windows, run Handrail inside WSL"
+    if HIDDEN in command:
+        return f"a secret in it was replaced by {HIDDEN}. Set it in your shell before you start Handrail"
+    return None
 
 
 def run_program(

@@ -1,6 +1,7 @@
 """Running a command inside bubblewrap: no network, no home folder, no secrets, and writes thrown away."""
 
 import os
+import re
 import shutil
 import stat
 import subprocess
@@ -11,18 +12,36 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import Cancelled, ToolError
-from ...core.folders import config_folder, data_folder
-from ..secret_files import is_secret
+from ...core.text import clip
+from ..git.repository import GitError
+from .git_view import LISTS, GitView, git_view
+from .private_files import PrivateFiles
 from .process import SHELL, Run, run_program
 from .toolchain import SYSTEM_FOLDERS, TOOLCHAIN, toolchain_paths
 
 MAX_COPIED_BYTES = 2_000_000_000
 PROBE_SECONDS = 30
 ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+STARTED = "handrail-sandbox-started"
+"""Printed just before the command. Without it, a failure is the sandbox's own."""
+_APPARMOR = re.compile("RTM_NEWADDR|uid map: Permission denied")
+APPARMOR_REMEDY = (
+    " On Ubuntu 24.04 and later the cause is AppArmor, which restricts user namespaces. To allow them for "
+    "bubblewrap, put `abi <abi/4.0>, profile bwrap {} flags=(unconfined) {{ userns, }}` into "
+    "/etc/apparmor.d/bwrap and run `sudo apparmor_parser -r /etc/apparmor.d/bwrap`."
+)
 
 
 class NoSandbox(ToolError):
     """Says why no sandbox can be had."""
+
+
+class BlockedSandbox(NoSandbox):
+    """bubblewrap is installed, and the system does not let it start."""
+
+
+class SandboxFault(ToolError):
+    """The sandbox could not be set up, so the command never started."""
 
 
 @dataclass(frozen=True)
@@ -32,26 +51,65 @@ class Sandbox:
     overlay: bool
     """Without an overlay, the command gets a copy of the workspace."""
 
-    def run(self, command: str, environment: Mapping[str, str], timeout: float, stop: threading.Event) -> Run:
+    def run(
+        self,
+        command: str,
+        private: PrivateFiles,
+        environment: Mapping[str, str],
+        timeout: float,
+        stop: threading.Event,
+    ) -> Run:
         # bwrap's own environment can be read from inside, so it gets no more than the command does.
         passed = {name: environment[name] for name in TOOLCHAIN["variables"] if name in environment}
-        with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
-            empty = Path(scratch, "empty")
-            empty.touch()
-            arguments = [self.program, *ISOLATION, *_system_view()]
-            # In a container, a user with no home of their own gets "/".
-            for folder in sorted({"/tmp", "/var/tmp", str(Path.home()), str(Path.home().resolve())} - {"/"}):
-                arguments += ["--tmpfs", folder]
-            for path in toolchain_paths(self.root, passed.get("PATH", "")):
-                arguments += ["--ro-bind", str(path.resolve()), str(path)]
+        # A subfolder is a mount of its own, and git would not look above it for its repository.
+        passed["GIT_DISCOVERY_ACROSS_FILESYSTEM"] = "1"
+        runs_git = bool(re.search(r"\bgit\b", command))
+        try:
+            git = git_view(self.root, private.repositories, runs_git=runs_git)
+            with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
+                mounts = self._mounts(Path(scratch), private, git, passed.get("PATH", ""), stop)
+                start = [SHELL, "-c", _start_script(git, runs_git), SHELL, command]
+                arguments = [self.program, *ISOLATION, *mounts, "--chdir", str(self.root), *start]
+                run = run_program(arguments, self.root, passed, timeout, stop)
+        except (OSError, GitError) as error:
+            raise SandboxFault(clip(str(error), 300)) from None
+        before, started, output = run.output.partition(STARTED)
+        if not started:
+            raise SandboxFault(clip(before, 300) or "it did not start in time")
+        return Run(run.exit_code, output.removeprefix("\n"), run.lines - before.count("\n") - 1)
+
+    def _mounts(
+        self, scratch: Path, private: PrivateFiles, git: GitView, search_path: str, stop: threading.Event
+    ) -> list[str]:
+        arguments = _system_view()
+        # In a container, a user with no home of their own gets "/".
+        for folder in sorted({"/tmp", "/var/tmp", str(Path.home()), str(Path.home().resolve())} - {"/"}):
+            arguments += ["--tmpfs", folder]
+        for path in [*toolchain_paths(self.root, search_path), *git.shown]:
+            arguments += ["--ro-bind", str(path.resolve()), str(path)]
+        stand_ins = dict.fromkeys(private.secrets, b"") | git.stand_ins
+        # A workspace may lie inside its repository's folder, so it goes on last.
+        for number, folder in enumerate([*git.folders, self.root]):
+            # One layer holds all the stand-ins, since bubblewrap takes only a few thousand mounts.
+            own = [path for path in stand_ins if path.is_relative_to(folder)]
+            layer = _write(scratch / str(number), {path.relative_to(folder): stand_ins[path] for path in own})
             if self.overlay:
-                arguments += _overlay(self.root)
+                arguments += _overlay(folder, layer)
             else:
-                arguments += ["--bind", str(_copy(self.root, Path(scratch, "copy"), stop)), str(self.root)]
-            for path in dict.fromkeys([*_private_settings(), *_secrets(self.root)]):
-                arguments += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", str(empty), str(path)]
-            arguments += ["--chdir", str(self.root), SHELL, "-c", command]
-            return run_program(arguments, self.root, passed, timeout, stop)
+                _copy_around(folder, layer, stop)
+                arguments += ["--bind", str(layer), str(folder)]
+        lists = _write(scratch / "lists", {Path(name): data for name, data in git.lists.items()})
+        empty = scratch / "empty"
+        empty.touch()
+        for path in [*_private_settings(), *private.own_folders]:
+            arguments += ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", str(empty), str(path)]
+        return [*arguments, "--ro-bind", str(lists), str(LISTS)]
+
+
+def _start_script(git: GitView, runs_git: bool) -> str:
+    """Git is prepared first. If that fails, a command that needs git does not run."""
+    steps = [f"{step} || exit" if runs_git else step for step in git.script]
+    return "\n".join([*steps, f"echo {STARTED}", f'exec {SHELL} -c "$1"'])
 
 
 def find_sandbox(root: Path) -> Sandbox:
@@ -68,7 +126,8 @@ def find_sandbox(root: Path) -> Sandbox:
     if _start_problem(program, _overlay(root)) is None:
         return Sandbox(program, root, overlay=True)
     if problem := _start_problem(program, []):
-        raise NoSandbox(f"There is no sandbox: bubblewrap cannot start here ({problem}).")
+        remedy = APPARMOR_REMEDY.format(os.path.realpath(program)) if _APPARMOR.search(problem) else ""
+        raise BlockedSandbox(f"There is no sandbox: bubblewrap cannot start here ({problem}).{remedy}")
     if _is_larger(root, MAX_COPIED_BYTES):
         raise NoSandbox(
             f"There is no sandbox: this bubblewrap cannot make an overlay, and the workspace is too large to "
@@ -92,8 +151,17 @@ def _system_view() -> list[str]:
     return [*shown, "--proc", "/proc", "--dev", "/dev"]
 
 
-def _overlay(root: Path) -> list[str]:
-    return ["--overlay-src", str(root), "--tmp-overlay", str(root)]
+def _overlay(folder: Path, *above: Path) -> list[str]:
+    layers = [word for layer in (folder, *above) for word in ("--overlay-src", str(layer))]
+    return [*layers, "--tmp-overlay", str(folder)]
+
+
+def _write(folder: Path, files: Mapping[Path, bytes]) -> Path:
+    folder.mkdir()
+    for path, data in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+    return folder
 
 
 def _private_settings() -> Iterator[Path]:
@@ -106,25 +174,6 @@ def _private_settings() -> Iterator[Path]:
                     folders.remove(path.name)
 
 
-def _secrets(root: Path) -> Iterator[Path]:
-    """The workspace's secret files, ignored ones too, and Handrail's own folders if they lie in it."""
-    own = {config_folder().resolve(), data_folder().resolve()}
-    for folder, folders, names in os.walk(root):
-        here = Path(folder)
-        if here in own and here != root:
-            yield here
-            folders.clear()
-        elif here != root and (here.name in ("node_modules", "site-packages") or "pyvenv.cfg" in names):
-            # Installed packages need their certificates, and a virtual environment may be named .env.
-            folders.clear()
-        else:
-            for name in names:
-                if is_secret((here / name).relative_to(root).as_posix()):
-                    real = Path(os.path.realpath(here / name))
-                    if real.is_relative_to(root) and real.is_file():
-                        yield real
-
-
 def _is_larger(root: Path, limit: int) -> bool:
     for folder, _, names in os.walk(root):
         limit -= sum(Path(folder, name).lstat().st_size for name in names)
@@ -133,14 +182,17 @@ def _is_larger(root: Path, limit: int) -> bool:
     return False
 
 
-def _copy(root: Path, target: Path, stop: threading.Event) -> Path:
-    def left_out(folder: str, names: list[str]) -> list[str]:
+def _copy_around(folder: Path, target: Path, stop: threading.Event) -> None:
+    """Copy all but the files that `target` has already."""
+
+    def left_out(inner: str, names: list[str]) -> list[str]:
         if stop.is_set():
             raise Cancelled
-        return [name for name in names if not can_copy(Path(folder, name))]
+        return [name for name in names if not can_copy(Path(inner, name))]
 
     def can_copy(path: Path) -> bool:
         ordinary = os.access(path, os.R_OK) and (path.is_file() or path.is_dir())
-        return path != target.parent and (path.is_symlink() or ordinary)
+        is_replaced = (target / path.relative_to(folder)).is_file()
+        return path != target.parent and not is_replaced and (path.is_symlink() or ordinary)
 
-    return shutil.copytree(root, target, symlinks=True, ignore=left_out)
+    shutil.copytree(folder, target, symlinks=True, ignore=left_out, dirs_exist_ok=True)

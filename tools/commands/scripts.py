@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any, cast
 
 from ...core.errors import ToolError
+from ...core.masking import mask_data
 from ...core.text import clip
 from ..workspace import Workspace
 from .visible import spell_out
@@ -44,8 +45,9 @@ _OPERATORS = ";&|()\n`"
 def what_it_runs(workspace: Workspace, command: str) -> list[str]:
     """A line for each script, recipe line or shell file line that the command leads to."""
     lines = list(_Reader(workspace).command(command, "."))
-    shown = [clip(spell_out(line), MAX_LINE_CHARS) for line in lines[:MAX_LINES]]
-    if shown != [spell_out(line) for line in lines]:
+    whole = [spell_out(line) for line in mask_data(lines)]
+    shown = [clip(line, MAX_LINE_CHARS) for line in whole[:MAX_LINES]]
+    if shown != whole:
         # An approval for the session compares these lines, so they must change with what is cut off too.
         digest = hashlib.sha256(json.dumps(lines).encode()).hexdigest()[:16]
         shown.append(f"It runs more than is shown here (fingerprint {digest}).")
@@ -138,7 +140,8 @@ class _Reader:
 
     def read(self, path: str) -> str:
         try:
-            return self.workspace.read_text(path)
+            # Masking could hide a step that runs, so only the lines that are shown are masked.
+            return self.workspace.read_raw(path)
         except ToolError:
             return ""
 

@@ -1,10 +1,45 @@
 """Read the whole definition of a function, class or constant."""
 
-from ..core.errors import ToolError
-from ..core.evidence import ToolResult
+from ..core.evidence import Evidence, ToolResult, tool_result
+from ..index.store import Index
+from ..index.symbols.resolving import Resolver
+from .indexed import with_index
+from .symbol_query import checked_scope, definitions_of, is_within, not_defined, pieces_of, place, shown
 from .tool import ToolContext
+
+MAX_SHOWN = 8
+MAX_LISTED = 30
 
 
 def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
     """Read the whole definition of a function, class or constant."""
-    raise ToolError("read_symbol is not built yet.")
+    scope = checked_scope(context, path)
+
+    def read(index: Index) -> ToolResult:
+        everywhere = definitions_of(Resolver(index), name)
+        found = [one for one in everywhere if is_within(one.path, scope)]
+        blocks: list[str] = []
+        if everywhere and not found:
+            found, blocks = everywhere, [f"{name} is not defined in {scope}, but elsewhere."]
+        if not found:
+            return tool_result("\n".join([not_defined(index, name, "."), *index.unsearched]), ok=False)
+        evidence: list[Evidence] = []
+        for symbol in found[:MAX_SHOWN]:
+            pieces = pieces_of(index, symbol)
+            evidence += pieces
+            blocks.append(shown(symbol, pieces))
+        if rest := found[MAX_SHOWN:]:
+            places = [
+                f"{place(file, one.line, one.last_line)} ({one.qualified})" for file, one in rest[:MAX_LISTED]
+            ]
+            blocks.append(
+                "\n".join(
+                    [
+                        f"{len(found):,} definitions match. Qualify the name or give a path for one of the rest:",
+                        *places,
+                    ]
+                )
+            )
+        return tool_result("\n\n".join(blocks), evidence=evidence)
+
+    return with_index(context, read)

@@ -41,6 +41,12 @@ class Language(msgspec.Struct, dict=True, forbid_unknown_fields=True):
     manifest: str = ""
     package_name: str = ""
     """A regex whose first group, in the manifest, is the name that the package is imported by."""
+    namespace: str = ""
+    """A regex whose first group is the namespace that a file declares."""
+    open_types: bool = False
+    """Whether a project can add methods to other people's types."""
+    announcements: frozenset[str] = frozenset()
+    """The types of the nodes that give a function's signature and no body."""
     untyped: frozenset[str] = frozenset()
     """Types that tell nothing about a value."""
     unparsed: frozenset[str] = frozenset()

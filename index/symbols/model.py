@@ -30,6 +30,10 @@ class Definition(Struct, frozen=True, array_like=True, gc=False):
     """The last line of a docstring that follows the signature, or else `signature_end`."""
     offset: int
     """The name's first byte in the parsed text."""
+    is_member: bool
+    """It is reached through a class or an object."""
+    is_announced: bool
+    """A signature without a body, as in a header or an interface."""
 
     @property
     def owner(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from pathlib import Path
 from typing import NamedTuple
 
 from tree_sitter import Node, QueryCursor
@@ -9,8 +10,8 @@ from tree_sitter import Node, QueryCursor
 from .languages import MAX_PARSED_CHARS, QUERIES, Language, language_of
 from .model import FUNCTIONS, TYPES, VALUES, Definition, FileSymbols, Import
 
-VERSION = zlib.crc32(b"".join(file.read_bytes() for file in sorted(QUERIES.glob("*.scm"))), 1)
-"""Changes with the queries. Raise the last number when this file gives other results."""
+VERSION = zlib.crc32(b"".join(file.read_bytes() for file in [Path(__file__), *sorted(QUERIES.glob("*.scm"))]))
+"""Changes whenever `parse_file` may give other results."""
 
 Captures = dict[str, list[Node]]
 _KINDS = FUNCTIONS | TYPES | VALUES | {"module", "extension"}
@@ -119,7 +120,8 @@ def _nested(
         if holder and holder.kind in FUNCTIONS and one.kind in VALUES and one.kind != "attribute":
             continue
         name = " ".join(_text(one.name, code)[:_MAX_NAME_CHARS].split()).strip("\"'`").lstrip(":$@#") or "_"
-        qualified = ".".join([*_owners(one, holder, code, language), name])
+        own = _written_owners(one, code, language)
+        qualified = ".".join([*_owners(one, own, holder), name])
         if one.kind == "attribute" and qualified in members:
             continue
         members.add(qualified)
@@ -130,12 +132,13 @@ def _nested(
         line, last = one.name.start_point[0] + 1, _last_line(one.node)
         signature_end, doc_end = _head(one.node, line, docs)
         kind = _kind(one.kind, name, holder)
+        holds_it = holder is not None and holder.kind in _HOLDS_MEMBERS
+        is_member = holds_it or bool(own) or one.kind in ("method", "field", "attribute")
+        is_announced = kind in FUNCTIONS and one.node.type in language.announcements
         around.append((one, len(definitions)))
-        definitions.append(
-            Definition(
-                name, qualified, kind, parent, line, first, last, signature_end, doc_end, one.name.start_byte
-            )
-        )
+        lines = line, first, last, signature_end, doc_end
+        offset = one.name.start_byte
+        definitions.append(Definition(name, qualified, kind, parent, *lines, offset, is_member, is_announced))
     return definitions
 
 
@@ -146,11 +149,12 @@ def _holds(outer: _Found, inner: _Found) -> bool:
     return inner.start < outer.end and not is_chained and not is_renamed
 
 
-def _owners(one: _Found, holder: Definition | None, code: bytes, language: Language) -> list[str]:
-    written = " ".join(_text(owner, code)[:_MAX_NAME_CHARS] for owner in one.owners)
-    own = [
-        word for word in _WORD.findall(_TYPE_ARGUMENTS.sub("", written)) if word not in language.not_owners
-    ]
+def _written_owners(one: _Found, code: bytes, language: Language) -> list[str]:
+    written = (_TYPE_ARGUMENTS.sub("", _text(owner, code)[:_MAX_NAME_CHARS]) for owner in one.owners)
+    return [word for owner in written for word in _WORD.findall(owner) if word not in language.not_owners]
+
+
+def _owners(one: _Found, own: list[str], holder: Definition | None) -> list[str]:
     if holder is None or holder.kind == "test" or (own and holder.kind in FUNCTIONS):
         return own
     if one.kind == "attribute" and holder.kind in FUNCTIONS:

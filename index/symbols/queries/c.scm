@@ -4,6 +4,7 @@
 ;; scopes = ["function_definition", "compound_statement", "for_statement", "lambda_expression"]
 ;; modules = "paths"
 ;; unparsed = ["preproc_arg"]
+;; announcements = ["declaration", "field_declaration"]
 
 (comment) @lead
 (function_definition declarator: [

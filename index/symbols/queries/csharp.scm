@@ -6,6 +6,8 @@
 ;; own_object = ["this"]
 ;; base_object = ["base"]
 ;; implied_object = true
+;; namespace = '(?m)^namespace\s+([\w.]+)'
+;; open_types = true
 
 (comment) @lead
 [(class_declaration name: (_) @name) (struct_declaration name: (_) @name) (record_declaration name: (_) @name)] @class
@@ -20,6 +22,7 @@
 (record_declaration (parameter_list (parameter name: (_) @name) @attribute))
 (enum_member_declaration name: (_) @name) @constant
 (using_directive name: (_) @alias (qualified_name qualifier: (_) @from name: (identifier) @name)) @import
+(using_directive !name [(qualified_name) (identifier)] @from @all) @import
 
 ; Uses
 (member_access_expression expression: _ @object name: [(identifier) @member (generic_name (identifier) @member)])

@@ -95,12 +95,14 @@
 (call_expression function: (_) @_load arguments: (arguments . (string) @loaded) (#any-of? @_load "require" "import"))
 [(call_expression function: (_) @callee) (new_expression constructor: (_) @callee)]
 [(await_expression (_) @same) (parenthesized_expression (_) @same) (assignment_expression right: (_) @same)]
-[(pair key: (property_identifier) @key) (pair_pattern key: (property_identifier) @key)]
-(method_definition name: (_) @key)
+[(pair key: (_) @key @label) (pair_pattern key: (_) @key @label) (method_definition name: (_) @key @label)]
+(shorthand_property_identifier) @key
+(object [(shorthand_property_identifier) @entry (pair key: (_) @entry) (method_definition name: (_) @entry)])
 [(string) (template_string) (array) (regex)] @literal
 
 (variable_declarator name: (identifier) @local value: (_)? @value)
 (assignment_expression left: (member_expression property: (_) @typed) right: (_) @value)
+(export_statement "default" @typed value: (_) @value)
 (pair key: (_) @typed value: (_) @value)
 [(arrow_function parameter: (_) @local) (catch_clause parameter: (identifier) @local) (for_in_statement left: (identifier) @local)]
 [(array_pattern (identifier) @local) (rest_pattern (identifier) @local) (assignment_pattern left: (identifier) @local)]

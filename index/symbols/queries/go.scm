@@ -8,6 +8,7 @@
 ;; manifest = "go.mod"
 ;; package_name = '(?m)^module\s+"?([^\s"]+)'
 ;; untyped = ["any"]
+;; announcements = ["method_elem"]
 
 (comment) @lead
 (function_declaration name: (_) @name) @function

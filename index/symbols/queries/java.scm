@@ -8,6 +8,7 @@
 ;; base_object = ["super"]
 ;; implied_object = true
 ;; untyped = ["var", "Object"]
+;; namespace = '(?m)^package\s+([\w.]+)'
 
 [(line_comment) (block_comment)] @lead
 [(class_declaration name: (_) @name) (enum_declaration name: (_) @name) (record_declaration name: (_) @name)] @class

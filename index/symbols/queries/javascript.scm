@@ -8,4 +8,4 @@
 (formal_parameters (identifier) @local)
 (field_definition property: (_) @typed value: (_) @value)
 (class_declaration name: (_) @typed (class_heritage (_) @base))
-(jsx_attribute . (property_identifier) @key)
+(jsx_attribute . (property_identifier) @key @label)

@@ -7,6 +7,8 @@
 ;; base_object = ["super"]
 ;; implied_object = true
 ;; untyped = ["Any"]
+;; namespace = '(?m)^package\s+([\w.]+)'
+;; open_types = true
 
 [(line_comment) (block_comment)] @lead
 (class_declaration "interface" name: (_) @name) @interface
@@ -18,7 +20,8 @@
 (property_declaration (variable_declaration (identifier) @name)) @variable
 (class_parameter ["val" "var"] (identifier) @name) @attribute
 (enum_entry (identifier) @name) @constant
-(import (qualified_identifier (identifier) @name .) @from (identifier)? @alias) @import
+((import (qualified_identifier (identifier) @name .) @from (identifier)? @alias) @import (#not-match? @import "[*]"))
+(import (qualified_identifier) @from "*" @all) @import
 
 ; Uses
 (navigation_expression . (_) @object (identifier) @member .)

@@ -4,6 +4,7 @@
 ;; scopes = ["function_definition", "method_declaration", "anonymous_function", "arrow_function"]
 ;; own_object = ["this", "self", "static"]
 ;; base_object = ["parent"]
+;; namespace = '(?m)^(?:<\?php\s+)?namespace\s+([\w\\]+)'
 
 (comment) @lead
 [(class_declaration name: (_) @name) (trait_declaration name: (_) @name) (enum_declaration name: (_) @name)] @class
@@ -26,6 +27,7 @@
  (scoped_property_access_expression scope: (_) @object name: (_ (name) @member))
  (class_constant_access_expression . (_) @object (name) @member .) (qualified_name (namespace_name) @object (name) @member)]
 (function_call_expression function: (_) @nonlocal @callee)
+(namespace_name) @namespace
 (variable_name (name) @same @label)
 [(object_creation_expression . (_) @same) (named_type (_) @same) (optional_type (_) @same) (parenthesized_expression (_) @same)]
 [(argument name: (_) @label) (namespace_name (name) @label)]

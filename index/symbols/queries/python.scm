@@ -28,10 +28,11 @@
 (attribute object: (_) @object attribute: (_) @member)
 (call function: (_) @callee)
 (keyword_argument name: (_) @label)
+(call function: (_) @object arguments: (argument_list (keyword_argument name: (_) @field)))
 (dotted_name (identifier) @label)
 [(type (_) @same) (await (_) @same) (parenthesized_expression (_) @same)]
 (binary_operator left: (_) @same operator: "|" right: (none))
-(boolean_operator right: (_) @same)
+[(boolean_operator right: (_) @same) (assignment right: (_) @same)]
 (generic_type (identifier) @_wrapper (type_parameter . (_) @same) (#any-of? @_wrapper "Optional" "Type" "type" "Final" "ClassVar" "Annotated"))
 (subscript value: (_) @_wrapper . subscript: (_) @same (#match? @_wrapper "(Optional|Type|Final|ClassVar|Annotated)$"))
 (generic_type (identifier) @same)
@@ -46,7 +47,7 @@
 (as_pattern . (_) @value alias: (as_pattern_target (identifier) @local))
 (typed_parameter . (identifier) @local type: (_) @type)
 (typed_default_parameter name: (_) @local type: (_) @type)
-(default_parameter name: (_) @local)
+(default_parameter name: (_) @local value: (_) @value)
 [(parameters (identifier) @local) (lambda_parameters (identifier) @local)]
 [(list_splat_pattern (identifier) @local) (dictionary_splat_pattern (identifier) @local)]
 [(pattern_list (identifier) @local) (tuple_pattern (identifier) @local) (list_pattern (identifier) @local)]

@@ -4,6 +4,7 @@
 ;; scopes = ["method", "singleton_method", "block", "do_block", "lambda"]
 ;; own_object = ["self"]
 ;; implied_object = true
+;; open_types = true
 
 (comment) @lead
 [(class name: [(constant) @name (scope_resolution scope: (_) @owner name: (_) @name)])] @class

@@ -7,6 +7,8 @@
 ;; manifest = "Cargo.toml"
 ;; package_name = '(?m)^name\s*=\s*"([^"]+)'
 ;; own_object = ["self", "Self"]
+;; open_types = true
+;; announcements = ["function_signature_item"]
 
 [(line_comment) (block_comment) (attribute_item)] @lead
 [(function_item name: (_) @name) (function_signature_item name: (_) @name)] @function

@@ -6,6 +6,8 @@
 ;; base_object = ["super"]
 ;; implied_object = true
 ;; untyped = ["Any", "AnyObject"]
+;; open_types = true
+;; announcements = ["protocol_function_declaration"]
 
 [(comment) (multiline_comment)] @lead
 (class_declaration name: (user_type (type_identifier) @name .)) @extension

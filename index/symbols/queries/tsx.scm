@@ -3,4 +3,4 @@
 ;; endings = ["tsx"]
 
 ; Uses
-(jsx_attribute . (property_identifier) @key)
+(jsx_attribute . (property_identifier) @key @label)

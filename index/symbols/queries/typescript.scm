@@ -1,6 +1,7 @@
 ;; extends = "ecmascript"
 ;; grammar = "tree_sitter_typescript:language_typescript"
 ;; endings = ["ts", "mts", "cts"]
+;; announcements = ["function_signature", "method_signature", "abstract_method_signature"]
 
 (abstract_class_declaration name: (_) @name) @class
 (interface_declaration name: (_) @name) @interface
@@ -24,7 +25,8 @@
 (generic_type name: (_) @_wrapper type_arguments: (type_arguments . (_) @same) (#any-of? @_wrapper "Promise" "Readonly" "Partial" "Required"))
 (generic_type name: (_) @same)
 (union_type . (_) @same (literal_type))
-(property_signature name: (_) @key)
+(property_signature name: (_) @key @label)
+[(method_signature name: (_) @key @label) (index_signature name: (_) @label)]
 (array_type) @literal
 
 [(required_parameter pattern: (identifier) @local type: (_)? @type) (optional_parameter pattern: (identifier) @local type: (_)? @type)]

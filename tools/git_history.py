@@ -6,13 +6,13 @@ from pathlib import Path
 from ..core.errors import ToolError
 from ..core.evidence import Evidence, ToolResult, finding, text_evidence, tool_result
 from ..core.lines import counted, split_lines
+from ..core.secret_files import is_secret
 from .file_text import byte_limit
 from .git.changes import changes
 from .git.commits import Commit, Side, commits_of_lines, commits_of_path, describe
 from .git.hunks import earlier_lines, edits, hunks, stored_lines
 from .git.repository import Repository
 from .notebook import is_notebook
-from .secret_files import is_secret
 from .tool import ToolContext
 from .workspace import Workspace
 

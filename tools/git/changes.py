@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..secret_files import is_secret
+from ...core.secret_files import is_secret
 from .listing import NOT_INSTALLED
 from .repository import Repository, fields, literal
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ...core.errors import Cancelled, ToolError
 from ...core.lines import counted, split_lines
+from ...core.secret_files import is_secret
 from ...core.text import clip
 from ...index.roles import Role, role_of
 from ...index.symbols.parsing import parse_file
 from ..file_text import byte_limit
 from ..ignore_rules import SKIPPED_FOLDERS
-from ..secret_files import is_secret
 from ..tool import ToolContext
 from ..walk import is_unicode
 from ..workspace import Workspace

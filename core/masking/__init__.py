@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from ..secret_files import is_secret
 from . import rules, shapes
 from .known import in_environment
-from .names import named_secrets
+from .names import named_secrets, secret_columns
 from .rules import HIDDEN
 from .values import Span, Syntax
 
@@ -28,7 +28,7 @@ _LINE_CONTENT = re.compile(r"\S(?:.*\S)?")
 _FILE_DIFF = re.compile(
     r"^--- (.+)\n\+\+\+ (.+)\n((?:@@.*\n?(?:(?!--- .*\n\+\+\+ )[-+ \\].*\n?)*)+)", re.MULTILINE
 )
-_DIFF_MARK = re.compile(r"@@+[^@]*@@+ ?|.?")
+_DIFF_MARK = re.compile(r"@@++[^@]*+@@+ ?|.")
 
 
 def mask(text: str, path: str = "", known: Sequence[str] = ()) -> str:
@@ -70,6 +70,7 @@ def _mask(text: str, path: str, known: Sequence[str]) -> str:
         *shapes.kubernetes_secrets(text),
         *(() if path else shapes.stray_key_lines(text)),
         *named_secrets(text, lower, syntax),
+        *(secret_columns(text) if path.lower().endswith((".csv", ".tsv")) else ()),
         *_occurrences(text, known),
     ]
     return _hide(text, spans)
@@ -87,7 +88,7 @@ def _mask_diff(diff: re.Match[str]) -> str:
     """One file's hunks, masked as that file would be."""
     paths = [name.partition("\t")[0].strip('"') for name in (diff[1], diff[2]) if name != "/dev/null"]
     lines = diff[3].split("\n")
-    marks = [_DIFF_MARK.findall(line)[0] for line in lines]
+    marks = [mark.group() if (mark := _DIFF_MARK.match(line)) else "" for line in lines]
     content = "\n".join(line[len(mark) :] for line, mark in zip(lines, marks, strict=True))
     if any(map(is_secret, paths)):
         content = _LINE_CONTENT.sub(HIDDEN, content)

@@ -12,6 +12,7 @@ TOKEN_SHAPES = {
     "Atlassian": r"AT[AC]TT3[\w=-]{60,}",
     "AWS": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",
     "Azure": r"[\w~.-]{3}\dQ~[\w~.-]{31,34}",
+    "Bitbucket": r"ATBB[A-Za-z0-9]{32}|BBDC-[\w+/]{40,}",
     "Brevo": r"x(?:key|smtp)sib-[\w-]{60,}",
     "crates.io": r"cio[A-Za-z0-9]{32}",
     "Databricks": r"dapi[0-9a-f]{32}(?:-\d)?",
@@ -19,12 +20,15 @@ TOKEN_SHAPES = {
     "Discord": r"[MNO](?=[\w.-]{0,70}\d)[\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38}",
     "Docker": r"dckr_[po]at_[\w-]{20,}",
     "Doppler": r"dp\.(?:pt|st|sa|ct)\.[\w.-]{40,}",
+    "Dropbox": r"sl\.[\w.-]{130,}",
+    "Dynatrace": r"dt0[a-z]\d\d\.[A-Z0-9]{24}\.[A-Z0-9]{60,}",
     "Figma": r"figd_[\w-]{30,}",
     "Fly.io": r"f(?:o1|m[12][ar]?)_[\w+/=-]{40,}",
     "GitHub": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}",
     "GitLab": r"gl(?:pat|dt|rt|ptt|cbt|oas|soat|agent)-[\w-]{20,}(?:\.\w+)*",
     "Google": r"AIza[\w-]{35}|GOCSPX-[\w-]{24,}|ya29\.[\w.-]{30,}|1//0[\w-]{40,}",
     "Grafana": r"gl(?:sa|c)_[\w+/=]{32,}",
+    "Heroku": r"HRKU-[\w-]{36,}",
     "Hugging Face": r"hf_[A-Za-z0-9]{30,}",
     "JSON Web Token": r"eyJ[\w-]{8,4000}+\.eyJ[\w-]{8,}\.[\w-]{16,}",
     "Linear": r"lin_(?:api|oauth)_[A-Za-z0-9]{32,}",
@@ -58,13 +62,15 @@ TOKEN_SHAPES = {
     "Twilio": r"SK[0-9a-f]{32}",
     "Vault": r"hv[sbr]\.[\w-]{24,}",
 }
+# Most issuers write a short prefix and a random tail. This one counts only if the tail does look random.
+ANY_ISSUER = r"[a-z]{2,8}_(?:[a-z0-9]{1,5}_)?(?=[a-z0-9]{0,30}[A-Z])[A-Za-z0-9]{32,200}"
 
 # Secrets that are known by what stands around them. Each pattern begins with plain text, which makes
 # the search fast, and is matched against the text in lower case. Its group is the secret.
 _WORD = r"""["']?((?<=")[^"\n]+|(?<=')[^'\n]+|[^\s"'`;|&\\]+)"""
 _USER_AND_PASSWORD = r""" ?["'][^"'\n]{1,99}["'], ?["']((?!pass(?:word)?["'])[^"'\n]+)["']\)"""
 PLACES = {
-    "password in a URL": r"""://[^\s/:@"'`<>]{0,200}:(?!\d+[/?,])([^\s/"'`]{1,500})@(?=[\w\[${<%/])""",
+    "password in a URL": r"""://[^\s/:"'`<>]{0,200}:(?!\d+[/?,])([^\s/"'`]{1,500})@(?=[\w\[${<%/])""",
     "token as a URL's user": r"://(?=[a-z_-]{0,99}\d)([\w-]{20,500})(?::(?:x-oauth-basic)?)?@",
     "Go's MySQL address": r""":([^\s:/"'`@]{1,99}+)@(?:tcp|unix)\(""",
     "web hook": r"/(?:services/t\w{8,12}/b\w{8,12}|api/webhooks/\d{17,20}|incomingwebhook)/([\w-]{20,})",
@@ -72,9 +78,12 @@ PLACES = {
     "bearer token": r"bearer (?=[a-z_.-]{0,99}\d)([\w.~+/-]{12,}=*)",
     "authorization": r"""authorization["'\]:=>, ]{1,8}(?:basic|bearer|token|bot|apikey) ([\w.~+/-]{12,}=*)""",
     "curl": r"""curl (?:[^\n]|\\\n){0,300}?(?<!\S)(?:-u ?|--user[ =])["']?[^\s:]{0,99}:([^\s"'`]+)""",
-    "mysql": rf"mysql\w* [^\n|;&]{{0,200}}?(?<!\S)-p(?! ){_WORD}",
+    "mysql": rf"mysql\w{{0,10}} [^\n|;&]{{0,200}}?(?<!\S)-p(?! ){_WORD}",
     "sshpass": rf"sshpass -p ?{_WORD}",
     "registry login": rf" login [^\n|;&]{{0,200}}?(?<!\S)-p {_WORD}",
+    "OpenSSL": r"""pass:(?<=[ "']pass:)([^\s"'`]+)(?=["']? -|["']?$)""",
+    "PowerShell": rf"convertto-securestring (?:-string )?(?!-){_WORD}",
+    "netrc": rf"login \S+\s+password {_WORD}",
     "Redis": rf"requirepass +{_WORD}",
     "redis-cli": rf"redis-cli [^\n|;&]{{0,200}}?(?<!\S)-a {_WORD}",
     "SQL": r"identified (?:with \w+ )?by '([^'\n]+)'",
@@ -95,15 +104,16 @@ password passwd passphrase pwd pass secret secretkey secretkeybase secretaccessk
 """
 # The last word of a name, whose value is a secret unless it is a plain word: lexers have tokens too.
 TOKEN_WORDS = """
-token apikey accesskey privatekey signingkey encryptionkey masterkey licensekey accountkey appkey authkey
+token pw apikey accesskey privatekey signingkey encryptionkey masterkey licensekey accountkey appkey authkey
 sharedkey clientkey hmackey jwtkey sessionkey credential credentials authident
 """
 # Any name that holds one of these hides a value that looks random.
-NAME_STEMS = "pass pwd secret token key auth credential salt pepper"
+NAME_STEMS = "pass pw secret token key auth credential salt pepper"
 # A name that holds one of these words is about a secret, or about something public.
 OTHER_WORDS = """
 public pub publishable fingerprint checksum sha sha1 sha256 digest integrity commit id ids name file path dir
 url uri endpoint author authors authority keyword keywords cache chars characters alphabet charset
+pattern regex regexp re
 """
 # These may follow that last word, as in DB_PASSWORD_PROD.
 STAGE_WORDS = "prod production staging dev local test live old new admin value"
@@ -112,11 +122,12 @@ NOT_VALUES = """
 true false yes no on off none null nil undefined empty required optional string str text bytes int number
 boolean bool object function any write read inherit include omit same-origin hidden redacted bearer basic
 """
+TEMPLATE = r"\$\{|\$\(\w+[ )]|\$\(\w+$|\{\{|#\{\w|<%|\{[\w.\[\]'\"]*\}|%\(\w+\)s|^%[svq]$|^%\w+%$"
 REFERENCES = {
     "hidden already": r"\[hidden\]",
-    "template": r"\$\{|\$\(\w+[ )]|\$\(\w+$|\{\{|#\{\w|<%|\{[\w.\[\]'\"]*\}|%\(\w+\)s|^%[svq]$|^%\w+%$",
-    "variable": r"^\$(?:[A-Z_]+\d?|[a-zA-Z_:]+|\d)$|^(?:process\.env|os\.environ|secrets|env|var)\.[\w.]+$",
-    "variable's name": r"^[A-Z]+(?:_[A-Z]+)+$",
+    "variable": r"^\$(?:[A-Z_][A-Z\d_]*|[a-zA-Z_:]+|[a-z\d]+_\w+|\d)$",
+    "setting": r"^(?:process\.env|os\.environ|secrets|env|var)\.[\w.]+$",
+    "variable's name": r"^[A-Z]+\d?(?:_[A-Z]+\d?)+$",
     "path": r"^(?:~|\.{0,2})(?:/[a-z_.-][a-z0-9_.-]*)+$|^\w+://",
     "version": r"^[~^<>=v ]*\d+\.(?:\d+|x)(?:\.(?:\d+|x)(?:-[\w.]+)?)?(?:$|[ ,])|^[~^]\d+$",
     "a package's source": r"^latest$|^(?:workspace|npm|file|link|catalog|github):",

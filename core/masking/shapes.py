@@ -13,8 +13,10 @@ _RUN_MARKS = bytes(ord("t") if byte in _TOKEN_BYTES else ord(" ") for byte in ra
 # Spelled out, since `re` searches fast only for a pattern that begins with plain text.
 _RUN = re.compile(b"t" * _SHORTEST_TOKEN + b"t*")
 _MAY_BE_TOKEN = re.compile(r"\d|[A-Z]{2}[a-z]+[A-Z]{2}|[A-Z]{20}|[_-][A-Za-z]{20}")
+# A token may also follow an escaped line end, an encoded `=` or a terminal's colour.
 _TOKEN = re.compile(
-    rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%3D))(?:{'|'.join(rules.TOKEN_SHAPES.values())})(?![A-Za-z0-9])"
+    r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%3D)|(?<=\[\dm)|(?<=[\[;]\d\dm))"
+    rf"(?:{'|'.join(rules.TOKEN_SHAPES.values())}|(?P<unknown>{rules.ANY_ISSUER}))(?![A-Za-z0-9])"
 )
 _PLACES = [re.compile(pattern) for pattern in rules.PLACES.values()]
 
@@ -42,7 +44,9 @@ def tokens(text: str, plain: bytes) -> Iterator[Span]:
     """`plain` is the text in ASCII, with the same offsets."""
     for run in _RUN.finditer(plain.translate(_RUN_MARKS)):
         if _MAY_BE_TOKEN.search(text, *run.span()):
-            yield from (match.span() for match in _TOKEN.finditer(text, *run.span()))
+            for match in _TOKEN.finditer(text, *run.span()):
+                if not match["unknown"] or looks_random(match.group()):
+                    yield match.span()
 
 
 def placed_secrets(text: str, lower: str) -> Iterator[Span]:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from . import rules
 
@@ -20,10 +20,21 @@ _OTHER_WORDS = frozenset(rules.OTHER_WORDS.split())
 _NOT_VALUES = frozenset(rules.NOT_VALUES.split())
 _STAGE_WORDS = frozenset(rules.STAGE_WORDS.split())
 _REFERENCE = re.compile("|".join(rules.REFERENCES.values()))
+_TEMPLATE = re.compile(rules.TEMPLATE)
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PROSE = re.compile(r"^[^a-z]\S* \D*$|[.:?!]$|^\s|\s$|(?i:pass|secret)")
 _COMMAND = re.compile(r" (?:--?\w|[|&]|run )|\w/\w|\.[a-z]{2,3}\b")
 _LETTER_AND_DIGIT = re.compile(r"(?=.*[^\W\d_])(?=.*\d)")
+
+
+class Name(NamedTuple):
+    """A name in a text, whose value may be a secret."""
+
+    text: str
+    end: int
+    before: str
+    """What precedes it on its line."""
+    strength: Strength
 
 
 def words_of(name: str) -> list[str]:
@@ -63,12 +74,15 @@ def looks_random(value: str) -> bool:
 
 def is_mixed(value: str) -> bool:
     """Whether it is more than words: random, or letters with digits."""
-    return (len(value) >= 6 and bool(_LETTER_AND_DIGIT.match(value))) or looks_random(value)
+    return (len(value) >= 6 and bool(_LETTER_AND_DIGIT.match(value[:200]))) or looks_random(value)
 
 
 def is_reference(value: str) -> bool:
     """Whether it says where a secret is, or stands in for one."""
-    return value.lower() in _NOT_VALUES or bool(_REFERENCE.search(value[:500]))
+    start = value[:500]
+    # A long random key may hold a template's marks by chance.
+    is_template = _TEMPLATE.search(start) and not (len(value) >= 40 and looks_random(value))
+    return value.lower() in _NOT_VALUES or bool(is_template or _REFERENCE.search(start))
 
 
 def is_secret_value(name: str, value: str, strength: Strength, syntax: Syntax) -> bool:

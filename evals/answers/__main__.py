@@ -1,114 +1,42 @@
 """`python -m evals.answers`"""
 
-from pathlib import Path
+from typing import Any
 
 import click
 
-from ..options import (
-    base_url_option,
-    connect_model,
-    minutes_option,
-    model_option,
-    names_option,
-    plain_errors,
-    results_option,
-)
-from .corpus import project_texts
-from .dataset import HALVES, KINDS, SEED, Half, Question, load_questions, stratified
+from ..options import plain_errors
+from .command import Run, calls_option, check_labels, run_options, stored_rows
+from .dataset import KINDS, load_questions
 from .labels import label_problems
-from .report import failures, markdown, score_rows
-from .results import answer_journal
-from .runner import answer_all, unanswered
-from .scorer import score
-from .systems import SYSTEMS
+from .report import by_pattern, markdown
+from .showing import shown
 
 
 @click.command()
-@model_option
-@base_url_option
-@click.option("--half", type=click.Choice(HALVES), default="test", show_default=True)
-@names_option("--systems", SYSTEMS)
-@names_option("--kinds", KINDS)
-@click.option(
-    "--sample", type=click.IntRange(min=1), help="So many questions: seeded, and spread over kinds."
-)
-@minutes_option
-@results_option
-@click.option("--again", is_flag=True, help="First drop the chosen rows. Recorded model replies are kept.")
-@click.option("--report", "report_only", is_flag=True, help="Only report the stored rows, of every model.")
-@click.option("--failures", "list_failures", is_flag=True, help="Only list the stored wrong answers.")
-@click.option(
-    "--chart", type=click.Path(dir_okay=False, path_type=Path), help="Draw the report as an SVG file."
-)
-@click.option("--check-labels", is_flag=True, help="Only compare both halves' labels with the source.")
+@run_options
+@click.option("--report", "report_only", is_flag=True, help="Only report the run's stored rows.")
+@click.option("--failures", is_flag=True, help="Only list the run's wrong answers.")
+@calls_option
 @plain_errors()
-def main(
-    model: str | None,
-    base_url: str | None,
-    half: Half,
-    systems: list[str],
-    kinds: list[str],
-    sample: int | None,
-    minutes: float,
-    results: Path,
-    again: bool,
-    report_only: bool,
-    list_failures: bool,
-    chart: Path | None,
-    check_labels: bool,
-) -> None:
-    """Put labelled questions on published projects to Handrail and its peers, and report the results."""
-    if check_labels:
-        _check_labels()
+def main(report_only: bool, failures: bool, with_calls: bool, **options: Any) -> None:
+    """Put look-up questions on published projects to Handrail and its peers, and score them by pattern."""
+    run = Run(**options)
+    if run.check_labels:
+        check_labels(load_questions, label_problems)
         return
-    if list_failures and half == "test":
+    if failures and run.half == "test":
         raise click.UsageError("Reading the test half's failures would spoil it. Add --half tuning.")
-    questions = stratified([one for one in load_questions(half) if one.kind in kinds])[:sample]
-    if not (report_only or list_failures):
-        model = _run(model, base_url, systems, questions, results, minutes, again)
-    rows = [
-        row for row in answer_journal(results).read() if row.system in systems and model in (None, row.model)
-    ]
-    scored = score_rows(rows, questions)
-    if not scored:
-        raise click.ClickException(f"{results} holds no answers to these questions yet.")
-    click.echo(failures(scored) if list_failures else markdown(scored))
-    if chart:
-        # Matplotlib takes a second to import.
-        from .chart import save_chart
-
-        save_chart(scored, chart)
-
-
-def _run(
-    name: str | None,
-    base_url: str | None,
-    systems: list[str],
-    questions: list[Question],
-    results: Path,
-    minutes: float,
-    again: bool,
-) -> str:
-    model = connect_model(name, base_url, SEED)
-    if again:
-        chosen = {(model.name, system, question.id) for system in systems for question in questions}
-        answer_journal(results).drop(lambda row: (row.model, row.system, row.question) in chosen)
-    for question, row in answer_all(model, systems, questions, results, minutes * 60):
-        verdict = "right" if score(question, row.answer) else "wrong"
-        click.echo(f"{row.system} {question.id}: {verdict}, {row.seconds:.1f} s", err=True)
-    left = sum(len(unanswered(model.name, system, questions, results)) for system in systems)
-    click.echo(f"Answers still to get: {left}.", err=True)
-    return model.name
-
-
-def _check_labels() -> None:
-    questions = [question for half in HALVES for question in load_questions(half)]
-    problems = [
-        f"{one.id}: {fault}" for one in questions for fault in label_problems(one, project_texts(one.root))
-    ]
-    if problems:
-        raise click.ClickException("\n".join(problems))
-    click.echo(f"The labels of all {len(questions)} questions agree with the source.")
+    questions = run.choose(load_questions(run.half), KINDS)
+    if not (report_only or failures):
+        run.answer(questions)
+    ids = {question.id for question in questions}
+    judged = by_pattern(
+        row for row in stored_rows(run.folder) if row.question in ids and row.system in run.systems
+    )
+    if not judged:
+        raise click.ClickException(f"{run.folder} holds no answers to these questions yet.")
+    wrong = [one for one in judged if not one.right]
+    click.echo(shown(questions, wrong, with_calls) if failures else markdown(judged))
 
 
 if __name__ == "__main__":

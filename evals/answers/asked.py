@@ -1,12 +1,19 @@
 """What every set of questions shares: a question on a published project, and how a set is sampled."""
 
+import random
 import tomllib
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict
 
+from handrail.index.symbols.lookup import definition_around
+from handrail.index.symbols.parsing import parse_file
+
 from ..downloads import fetch
+from .corpus import project_texts
 
 Half = Literal["tuning", "test"]
 HALVES: tuple[Half, ...] = get_args(Half)
@@ -30,10 +37,20 @@ class Lines(BaseModel):
         return file_text.split("\n")[self.first - 1 : self.last]
 
 
+def excerpt(root: Path, lines: Lines) -> str:
+    """The lines under their place. A few lines say little without the name of what they stand in."""
+    text = project_texts(root)[lines.path]
+    around = definition_around(parse_file(lines.path, text), lines.first)
+    heading = f"File {lines}, in {around.qualified}:" if around else f"File {lines}:"
+    return "\n".join([heading, *lines.of(text)])
+
+
 class Asked(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     id: str
+    suite: str = ""
+    """The set and its half, which are reported apart from all others."""
     package: str
     kind: str
     question: str
@@ -41,6 +58,8 @@ class Asked(BaseModel):
     """The turns before this one. Each system answers them itself."""
     answer: str
     """A short right answer."""
+    facts: tuple[str, ...] = ()
+    """For a grader: what a right answer states, all of it, in any words."""
     absent: str | None = None
     """For something absent: a pattern that no path or text of the project holds."""
 
@@ -49,13 +68,38 @@ class Asked(BaseModel):
         """The unpacked project, downloaded on first use."""
         return fetch(self.package)
 
+    def deciding_lines(self) -> tuple[Lines, ...]:
+        return ()
+
+    def deciding_excerpts(self) -> list[str] | None:
+        """All that a reader needs in order to answer. None where nobody has labelled that."""
+        return [excerpt(self.root, lines) for lines in self.deciding_lines()]
+
 
 Labelled = TypeVar("Labelled", bound=Asked)
 
 
-def read_questions(folder: Path, shape: type[Labelled]) -> list[Labelled]:
+def read_questions(folder: Path, shape: type[Labelled], suite: str) -> list[Labelled]:
     questions: list[Labelled] = []
     for path in sorted(folder.glob("*.toml")):
         project = tomllib.loads(path.read_text(encoding="utf-8"))
-        questions += [shape(package=project["package"], **entry) for entry in project["questions"]]
+        questions += [
+            shape(suite=suite, package=project["package"], **entry) for entry in project["questions"]
+        ]
     return questions
+
+
+def stratified(questions: Sequence[Labelled], kinds: Sequence[str]) -> list[Labelled]:
+    """A seeded order in which every prefix holds the kinds in about their true shares.
+
+    So a sample is a prefix, a larger sample holds a smaller one, and a run that stops early is still fair.
+    """
+    chance = random.Random(SEED)
+    sizes = Counter(question.kind for question in questions)
+    offsets = {kind: chance.random() for kind in kinds}
+    seen: Counter[str] = Counter()
+    ranks: dict[str, float] = {}
+    for question in chance.sample(list(questions), len(questions)):
+        ranks[question.id] = (seen[question.kind] + offsets[question.kind]) / sizes[question.kind]
+        seen[question.kind] += 1
+    return sorted(questions, key=lambda question: ranks[question.id])

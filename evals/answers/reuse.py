@@ -1,6 +1,6 @@
 """Answering a repeated model request from the record, at the cost that it had the first time.
 
-Handrail's variants mostly send the same requests, and with a fixed seed the replies are the same too.
+With a fixed seed the reply would be the same, so a run that was cut off need not ask again.
 """
 
 import hashlib

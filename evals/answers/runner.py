@@ -1,56 +1,83 @@
-"""Putting the questions that have no row yet to each system."""
+"""Putting each question that has no row yet to every system in turn, so that they meet the same machine."""
 
 import time
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from handrail.core.settings import Settings
+from handrail.core.errors import ModelError, UsageError
 from handrail.models.client import StreamingModel
 from handrail.models.server import identify
-from handrail.tools.tool import ToolContext
-from handrail.tools.toolbox import Toolbox
-from handrail.tools.workspace import Workspace
 
-from .dataset import Question
-from .results import Row, answer_journal
-from .systems import open_system
+from .asked import Asked
+from .corpus import project_texts
+from .meter import MeteredModel, cost_of
+from .results import Answer, Row, answer_journal
+from .systems import Conversation, can_answer, conversation
+
+Job = tuple[str, Asked]
 
 
-def unanswered(model: str, system: str, questions: Sequence[Question], folder: Path) -> list[Question]:
-    """Grouped by project, so that a system whose prompts share a prefix gains from the server's cache."""
-    rows = answer_journal(folder).read()
-    done = {row.question for row in rows if (row.model, row.system) == (model, system)}
-    return sorted((one for one in questions if one.id not in done), key=lambda one: one.package)
+def jobs_of(systems: Mapping[str, int | None], questions: Sequence[Asked]) -> list[Job]:
+    """A system with a number answers only so many of the first questions."""
+    return [
+        (system, question)
+        for at, question in enumerate(questions)
+        for system, sample in systems.items()
+        if (sample is None or at < sample) and can_answer(system, question)
+    ]
+
+
+def unanswered(model: str, jobs: Sequence[Job], run: Path) -> list[Job]:
+    rows = answer_journal(run).read()
+    if other := next((row.model for row in rows if row.model != model), None):
+        raise UsageError(f"The run {run.name} was made with {other}. Give {model} another --run.")
+    done = {(row.system, row.question) for row in rows}
+    return [(system, question) for system, question in jobs if (system, question.id) not in done]
 
 
 def answer_all(
-    model: StreamingModel, systems: Sequence[str], questions: Sequence[Question], folder: Path, seconds: float
-) -> Iterator[tuple[Question, Row]]:
-    """Store and give each new row. No question is started after `seconds`."""
+    model: StreamingModel, jobs: Sequence[Job], run: Path, settings: Mapping[str, Any], seconds: float
+) -> Iterator[Row]:
+    """Store and give each new row. No job is started after `seconds`."""
     deadline = time.monotonic() + seconds
-    journal = answer_journal(folder)
-    for name in systems:
-        waiting = unanswered(model.name, name, questions, folder)
-        if not waiting:
-            continue
+    if jobs:
         model.warm()
-        with open_system(name, model, folder) as system:
-            for question in waiting:
-                if time.monotonic() > deadline:
-                    return
-                _index(question.root)
-                attempt = system(question)
-                if attempt.status == "failed":
-                    # A server that is down ends the run, instead of filling it with wrong answers.
-                    identify(model.server)
-                row = Row(model=model.name, system=name, question=question.id, **dict(attempt))
-                journal.add(row)
-                yield question, row
+    for system, question in jobs:
+        if time.monotonic() >= deadline:
+            return
+        row = _answer(MeteredModel(model), system, question, settings)
+        if row.status == "failed":
+            # A server that is down ends the run, instead of filling it with wrong answers.
+            identify(model.server)
+        answer_journal(run).add(row)
+        yield row
 
 
-@cache
-def _index(root: Path) -> None:
-    """No system pays for a project's first index."""
-    toolbox = Toolbox(ToolContext(Workspace(root), Settings()))
-    toolbox.run({"tool": "search_project", "args": {"query": "readme"}, "reason": ""})
+def _answer(model: MeteredModel, system: str, question: Asked, settings: Mapping[str, Any]) -> Row:
+    with conversation(system, model, question, settings) as say:
+        earlier = [_attempt(say, turn).answer for turn in question.earlier]
+        model.take()
+        start = time.perf_counter()
+        answer = _attempt(say, question.question)
+        seconds = time.perf_counter() - start
+    texts = project_texts(question.root)
+    needed = [line for place in question.deciding_lines() for line in place.of(texts[place.path])]
+    return Row(
+        model=model.name,
+        system=system,
+        suite=question.suite,
+        kind=question.kind,
+        question=question.id,
+        earlier_answers=earlier,
+        seconds=round(seconds, 2),
+        **dict(answer),
+        **dict(cost_of(model.take(), needed)),
+    )
+
+
+def _attempt(say: Conversation, turn: str) -> Answer:
+    try:
+        return say(turn)
+    except ModelError as error:
+        return Answer(answer=str(error), status="failed")

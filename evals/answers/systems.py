@@ -1,104 +1,84 @@
-"""Everything that answers questions: Handrail, its variants and the peers."""
+"""Everything that answers questions: Handrail and the peers."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from handrail.core.events import DraftText, Event, NodeStarted, Reviewed
-from handrail.core.settings import TurnSettings
+from handrail.core.model import Model
+from handrail.core.settings import Settings, TurnSettings
 from handrail.graph.agent import Agent
-from handrail.models.client import StreamingModel
+from handrail.tools.tool import ToolContext
+from handrail.tools.toolbox import Toolbox
+from handrail.tools.workspace import Workspace
 
-from ..native import tool_calling_model
-from .dataset import SEED, Question
-from .peers import MAX_REPLY_TOKENS, TEMPERATURE
-from .peers.agent import AgentPeer
-from .peers.bm25 import Bm25Peer
-from .results import Attempt, Draft
-from .reuse import ReusingModel
+from .asked import SEED, Asked
+from .peers.bm25 import index_of
+from .peers.one_call import OneCall
+from .results import Answer, finding_line
 
-System = Callable[[Question], Attempt]
+SYSTEMS = ("handrail", "bm25", "create-agent", "needed-lines")
 
-# `handrail` itself is the review mode `auto`.
-VARIANTS: dict[str, dict[str, Any]] = {
-    "handrail": {},
-    "review-checks": {"review": "checks"},
-    "review-model": {"review": "model"},
-    "review-off": {"review": "off"},
-    "rules-off": {"rules": False},
-}
-PEERS = ("bm25", "create-agent")
-SYSTEMS = (*VARIANTS, *PEERS)
+Conversation = Callable[[str], Answer]
+
+
+def handrail_settings(run: Path, changes: Mapping[str, str]) -> dict[str, Any]:
+    """The defaults, whatever the user's own configuration says, with sessions kept in the run's folder."""
+    # These three follow the model, unless they are given.
+    fixed = TurnSettings(seed=SEED).model_dump(exclude={"can_think", "context_tokens", "window"})
+    return {**fixed, "database": str(run / "sessions.db"), **changes}
+
+
+def can_answer(system: str, question: Asked) -> bool:
+    return system != "needed-lines" or question.deciding_excerpts() is not None
 
 
 @contextmanager
-def open_system(name: str, model: StreamingModel, folder: Path) -> Generator[System]:
-    if name == "create-agent":
-        with tool_calling_model(
-            model, temperature=TEMPERATURE, seed=SEED, max_tokens=MAX_REPLY_TOKENS
-        ) as chat:
-            yield AgentPeer(chat)
-    elif name == "bm25":
-        yield Bm25Peer(ReusingModel(model, folder))
-    else:
-        yield Handrail(ReusingModel(model, folder), folder, VARIANTS[name])
-
-
-def default_settings(folder: Path, **changes: Any) -> dict[str, Any]:
-    """Settings that the user's own configuration cannot move, with sessions kept in the results folder."""
-    fixed = TurnSettings(seed=SEED, **changes).model_dump()
-    return fixed | {"database": str(folder / "sessions.db")}
-
-
-class DraftWatcher:
-    """Collects one turn's drafts and verdicts from its events."""
-
-    def __init__(self, clock: Callable[[], float]) -> None:
-        self._clock = clock
-        self.restart()
-
-    def restart(self) -> None:
-        self.start = self._clock()
-        self.first_word: float | None = None
-        self.drafts: list[Draft] = []
-
-    def __call__(self, event: Event) -> None:
-        if event == NodeStarted("draft"):
-            self.drafts.append(Draft())
-        elif isinstance(event, DraftText) and self.drafts:
-            self.drafts[-1].text += event.text
-            if event.text.strip() and self.first_word is None:
-                self.first_word = self._clock()
-        elif isinstance(event, Reviewed) and self.drafts:
-            self.drafts[-1].verdict = event.review["verdict"]
-            self.drafts[-1].feedback = event.review["feedback"]
-
-
-class Handrail:
-    def __init__(self, model: ReusingModel, folder: Path, changes: dict[str, Any]) -> None:
-        self._model = model
-        self._settings = default_settings(folder, window=model.window, **changes)
-
-    def __call__(self, question: Question) -> Attempt:
-        watcher = DraftWatcher(self._model.clock)
-        with Agent(question.root, on_event=watcher, chat_model=self._model, **self._settings) as agent:
+def conversation(
+    system: str, model: Model, question: Asked, settings: Mapping[str, Any]
+) -> Generator[Conversation]:
+    """A new conversation about the question's project, which is indexed by the time that it is given."""
+    root = question.root
+    if system == "handrail":
+        _index(root)
+        with Agent(root, chat_model=model, **settings) as agent:
             agent.reset()
-            for turn in question.earlier:
-                agent.ask(turn)
-            watcher.restart()
-            report = agent.ask(question.question)
-            end = self._model.clock()
-        if report["status"] == "cancelled":
-            raise KeyboardInterrupt
-        return Attempt(
-            answer=report["answer"],
-            status=report["status"],
-            model_calls=report["usage"]["model_calls"],
-            prompt_tokens=report["usage"]["prompt_tokens"],
-            output_tokens=report["usage"]["output_tokens"],
-            seconds=end - watcher.start,
-            first_word_seconds=(watcher.first_word or end) - watcher.start,
-            tool_calls=[f"{call['tool']} {call['args']}" for call in report["tool_calls"]],
-            drafts=watcher.drafts,
-        )
+            yield partial(_ask, agent)
+    elif system == "create-agent":
+        # LangChain's agents take a second to import.
+        from .peers.agent import AgentPeer
+
+        _index(root)
+        yield AgentPeer(model, root)
+    elif system == "bm25":
+        yield OneCall(model, index_of(root).excerpts)
+    else:
+        needed = question.deciding_excerpts() or []
+
+        def find(turns: list[str]) -> list[str]:
+            """Only the last turn has labelled lines. An earlier one is answered as `bm25` would."""
+            return needed if len(turns) > len(question.earlier) else index_of(root).excerpts(turns)
+
+        yield OneCall(model, find)
+
+
+def _ask(agent: Agent, turn: str) -> Answer:
+    report = agent.ask(turn)
+    if report["status"] == "cancelled":
+        raise KeyboardInterrupt
+    return Answer(
+        answer=report["answer"],
+        status=report["status"],
+        findings=[finding_line(finding) for finding in report["findings"]],
+        sources=[f"{source['path']}:{source['line']}" for source in report["sources"]],
+        tool_calls=[f"{call['tool']} {call['args']}" for call in report["tool_calls"]],
+        reviews=[" ".join(map(str, review.values())) for review in report["reviews"]],
+        session=report["session"],
+    )
+
+
+@cache
+def _index(root: Path) -> None:
+    toolbox = Toolbox(ToolContext(Workspace(root), Settings()))
+    toolbox.run({"tool": "search_project", "args": {"query": "how the project starts"}, "reason": ""})

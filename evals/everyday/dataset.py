@@ -2,15 +2,15 @@
 
 import hashlib
 import shutil
+import subprocess
 from pathlib import Path
-from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
 from ..answers.asked import Asked, Half, Lines, read_questions
 from ..downloads import DownloadError, fetch, made_once
 
-Kind = Literal[
+KINDS = (
     "how",
     "what_if",
     "why",
@@ -26,8 +26,7 @@ Kind = Literal[
     "false_premise",
     "absent",
     "general",
-]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+)
 
 
 class Edit(BaseModel):
@@ -41,8 +40,6 @@ class Edit(BaseModel):
 
 
 class Everyday(Asked):
-    facts: tuple[str, ...] = ()
-    """What a right answer states, all of it, in any words."""
     needed: tuple[Lines, ...] = ()
     """The lines that decide the answer, numbered as they are after the edit."""
     commit: str | None = None
@@ -55,9 +52,31 @@ class Everyday(Asked):
         project = fetch(self.package)
         return project if self.edit is None else _edited_copy(project, self.edit)
 
+    def deciding_lines(self) -> tuple[Lines, ...]:
+        return self.needed
+
+    def deciding_excerpts(self) -> list[str] | None:
+        excerpts = super().deciding_excerpts() or []
+        if self.commit:
+            excerpts.append(f"The commit that made the change:\n{self.commit_summary()}")
+        if self.edit:
+            excerpts.append(
+                f"The uncommitted diff:\n{_git(self.root, 'diff', '--no-color', '--no-ext-diff')}"
+            )
+        return excerpts
+
+    def commit_summary(self) -> str:
+        """Empty if the project has no such commit."""
+        return _git(self.root, "log", "-1", "--format=%h %as %an: %s", f"{self.commit}", "--")
+
 
 def load_questions(half: Half) -> list[Everyday]:
-    return read_questions(Path(__file__).parent / "questions" / half, Everyday)
+    return read_questions(Path(__file__).parent / "questions" / half, Everyday, f"Everyday, {half} half")
+
+
+def _git(root: Path, *arguments: str) -> str:
+    run = subprocess.run(["git", *arguments], cwd=root, capture_output=True, encoding="utf-8", check=False)
+    return run.stdout.strip()
 
 
 def _edited_copy(project: Path, edit: Edit) -> Path:

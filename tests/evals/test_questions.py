@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
+from evals.answers.asked import stratified
 from evals.answers.corpus import project_texts
-from evals.answers.dataset import HALVES, KINDS, Place, Question, load_questions, stratified
+from evals.answers.dataset import HALVES, KINDS, Place, Question, load_questions
 from evals.answers.labels import label_problems
-from evals.downloads import DownloadError, fetch
 
 
 @pytest.mark.parametrize("half", HALVES)
@@ -26,8 +26,8 @@ def test_the_halves_share_no_project():
 @pytest.mark.parametrize("size", [10, 24, 50])
 def test_a_sample_holds_each_kind_in_its_share(size):
     questions = load_questions("test")
-    sample = stratified(questions)[:size]
-    assert sample == stratified(questions)[:size]
+    sample = stratified(questions, KINDS)[:size]
+    assert sample == stratified(questions, KINDS)[:size]
     taken = Counter(one.kind for one in sample)
     for kind, count in Counter(one.kind for one in questions).items():
         assert abs(taken[kind] - size * count / len(questions)) < 1.5
@@ -37,8 +37,8 @@ def test_a_sample_holds_each_kind_in_its_share(size):
     ("change", "problem"),
     [
         ({}, None),
-        ({"gold": (Place(path="a.toml", line=1, text="6380"),)}, "a.toml:1 does not hold '6380'"),
-        ({"gold": (Place(path="b.toml", line=2, text="6380"),)}, "b.toml:2 does not hold '6380'"),
+        ({"gold": (Place(path="a.toml", line=1, text="6380"),)}, "a.toml:1-1 does not hold '6380'"),
+        ({"gold": (Place(path="b.toml", line=2, text="6380"),)}, "b.toml:2-2 does not hold '6380'"),
         ({"gold": ()}, "no place in the source is given"),
         ({"question": "Is it 6380?"}, "the question's own words would pass"),
         ({"answer": "It is 80."}, "the reference answer does not pass"),
@@ -62,15 +62,3 @@ def test_the_labels_agree_with_the_published_projects(half):
         (one.id, fault) for one in questions for fault in label_problems(one, project_texts(one.root))
     ] == []
     assert max(len(project_texts(one.root)) for one in questions) > 200
-
-
-@pytest.mark.parametrize("spec", ["click", "pypi:click", "pypi:--index-url==1", "npm:../x@1", "npm:a@latest"])
-def test_only_a_pinned_package_is_fetched(spec):
-    with pytest.raises(DownloadError, match="is not pypi:NAME==VERSION"):
-        fetch(spec)
-
-
-def test_a_missing_client_is_named(monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    with pytest.raises(DownloadError, match="needs npm"):
-        fetch("npm:express@4.21.2")

@@ -1,151 +1,112 @@
-"""The command, on a small project and a mock server."""
-
-from xml.etree import ElementTree
+"""The look-ups' command, on a small project and a mock server."""
 
 import pytest
 from click.testing import CliRunner
 
 from evals.answers import __main__ as command
-from evals.answers import dataset
+from evals.answers import asked, report
 from evals.answers.dataset import Place, Question
-from evals.answers.peers.bm25 import Index
 from evals.answers.results import answer_journal
 from evals.answers.reuse import ReusingModel
 from evals.answers.systems import SYSTEMS
-from evals.ralph.cases import FAULTS, RIGHT, Case, load_cases
-from evals.ralph.trial import try_draft
 from support.mock_ollama import MockOllama, MockOpenAI
-from support.scripted import ScriptedModel, use
+from support.scripted import ScriptedModel
 
 QUESTION = Question(
     id="port",
+    suite="Look-ups",
     package="pypi:shop==1",
     kind="value",
     question="Which port is set in cache.toml?",
-    answer="The port is 6380.",
-    accept=["6380"],
-    gold=[Place(path="cache.toml", line=2, text="port = 6380")],
+    answer="The port is 6479.",
+    accept=["6479"],
+    gold=[Place(path="cache.toml", line=2, text="port = 6479")],
 )
 
 
 @pytest.fixture
-def shop(project, monkeypatch):
-    root = project({"cache.toml": "[cache]\nport = 6380\n", "main.py": "print('Welcome')\n"})
-    monkeypatch.setattr(dataset, "fetch", lambda _package: root)
-    monkeypatch.setattr(command, "load_questions", lambda _half: [QUESTION])
-    return root
+def rows(tmp_path):
+    return answer_journal(tmp_path / "results" / "latest").read
 
 
 @pytest.fixture
-def results(tmp_path):
-    return tmp_path / "results"
+def run(project, monkeypatch, tmp_path):
+    root = project({"cache.toml": "[cache]\nport = 6479\n", "main.py": "print('Welcome')\n"})
+    monkeypatch.setattr(asked, "fetch", lambda _package: root)
+    for module in (command, report):
+        monkeypatch.setattr(module, "load_questions", lambda _half: [QUESTION])
 
-
-@pytest.fixture
-def run(shop, results):
-    def invoke(server, *arguments):
-        common = ["--half", "tuning", "--results", results, "--model", "scripted", "--base-url", server.url]
-        result = CliRunner().invoke(command.main, [*map(str, [*common, *arguments])], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return result.stdout
+    def invoke(server, *arguments, exit_code=0):
+        common = ["--half", "tuning", "--results", tmp_path / "results", "--model", "scripted"]
+        given = [*map(str, [*common, "--base-url", server.url, *arguments])]
+        result = CliRunner().invoke(command.main, given, catch_exceptions=False)
+        assert result.exit_code == exit_code, result.output
+        return result.stderr if exit_code else result.stdout
 
     return invoke
 
 
-def test_a_run_is_reported_and_resumed(run, results, tmp_path):
-    with MockOllama(ScriptedModel(draft=QUESTION.answer)) as server:
-        report = run(server, "--systems", "handrail,review-off,bm25", "--chart", tmp_path / "chart.svg")
-        with (results / "answers.jsonl").open("a") as file:
+@pytest.mark.parametrize("mock", [MockOllama, MockOpenAI])
+def test_every_system_answers_and_a_run_is_resumed(run, rows, tmp_path, mock):
+    with mock(ScriptedModel(window=8192, draft=QUESTION.answer)) as server:
+        figures = run(server)
+        asked_before = len(server.model.requests)
+        with (tmp_path / "results" / "latest" / "answers.jsonl").open("a") as file:
             file.write('\n{"answer": "cut of')
-        assert run(server, "--systems", "handrail,review-off,bm25") == report
-        run(server, "--systems", "review-checks")
-    assert "| handrail | 100% (1/1) | 21% to 100% | 0% (0/1) |" in report
-    assert "| bm25 | 100% (1/1) |" in report
-    assert "bm25 (n=1)" in "".join(ElementTree.parse(tmp_path / "chart.svg").getroot().itertext())
-    rows = answer_journal(results).read()
-    assert [row.status for row in rows] == ["grounded", "unchecked", None, "grounded"]
-    # Handrail's variants shared one request, and the peer was shown the whole of this small project.
-    ours, peers = server.model.prompts("draft")
-    assert "6380" in ours
-    assert "Welcome" in peers
-    assert rows[0].prompt_tokens == rows[1].prompt_tokens > 0
+        assert run(server) == figures
+    assert len(server.model.requests) == asked_before == sum(len(row.calls) for row in rows())
+    assert "| Right |" + " 100% (1/1), 21% to 100% |" * len(SYSTEMS) in figures
+    assert "| Named look-ups with one draft | 100% (1/1)" in figures
+    assert [(row.system, row.needed_shown) for row in rows()] == list(zip(SYSTEMS, [1, 1, 0, 1], strict=True))
+    ours = rows()[0]
+    assert (ours.status, ours.sources) == ("grounded", ["cache.toml:2"])
+    assert ours.session
 
 
-def test_a_repair_is_counted(run, results):
-    with MockOllama(ScriptedModel(draft=["The port is 9999.", QUESTION.answer])) as server:
-        report = run(server, "--systems", "handrail")
-    assert report.endswith("| handrail | 1 | 1 | 0 | 0 | 0 |\n")
-    [row] = answer_journal(results).read()
-    assert [(one.text, one.verdict) for one in row.drafts] == [
-        ("The port is 9999.", "RETRY"),
-        (QUESTION.answer, "OK"),
-    ]
+def test_a_setting_reaches_handrail_and_an_unknown_one_is_refused(run, rows):
+    with MockOllama(ScriptedModel(draft=QUESTION.answer)) as server:
+        assert "Did you mean review?" in run(server, "--set", "reviw=off", exit_code=1)
+        run(server, "--systems", "handrail", "--set", "review=off")
+    assert [row.status for row in rows()] == ["unchecked"]
 
 
 def test_failures_are_listed_for_the_tuning_half_alone(run):
     with MockOllama(ScriptedModel(draft="It is 80.")) as server:
         run(server, "--systems", "bm25")
-        assert "Wanted: The port is 6380. cache.toml:2\nAnswer: It is 80." in run(server, "--failures")
-    refused = CliRunner().invoke(command.main, ["--failures"])
-    assert refused.exit_code == 2
-    assert "would spoil it" in refused.output
+        listed = run(server, "--failures")
+        assert "would spoil it" in run(server, "--failures", "--half", "test", exit_code=2)
+    assert "Wanted: The port is 6479.\nNeeded: cache.toml:2-2" in listed
+    assert "Answer: It is 80." in listed
 
 
-def test_again_replaces_a_row_and_minutes_stops_a_run(run, results):
-    with MockOllama(ScriptedModel(draft="6380")) as server:
+def test_again_replaces_a_row_and_minutes_stops_a_run(run, rows):
+    with MockOllama(ScriptedModel(draft=["80", "6479"])) as server:
         run(server, "--systems", "bm25")
         run(server, "--systems", "bm25", "--again")
         run(server, "--systems", "bm25,handrail", "--minutes", 0)
-    assert [row.system for row in answer_journal(results).read()] == ["bm25"]
+    assert [(row.system, row.answer) for row in rows()] == [("bm25", "6479")]
 
 
-def test_the_agent_peer_gets_a_tool_template_and_real_tools(run, results):
-    def chat(exchange):
-        last = exchange.body["messages"][-1]
-        reply = server.piece(f"I read: {last['content']}" if last["role"] == "tool" else "")
-        if last["role"] == "user":
-            reply["message"]["tool_calls"] = [
-                {"function": {"name": "read_file", "arguments": {"path": "cache.toml"}}}
-            ]
-        exchange.send(reply)
-        exchange.send(server.last(prompt_tokens=50))
-
-    with MockOllama() as server:
-        server.routes |= {
-            "/api/chat": chat,
-            "/api/show": lambda exchange: exchange.reply(
-                {"capabilities": ["completion"], "template": "<|im_start|>"}
-            ),
-            "/api/create": lambda exchange: exchange.reply({"status": "success"}),
-            "/api/delete": lambda exchange: exchange.reply({}),
-        }
-        run(server, "--systems", "create-agent")
-    [row], [created] = answer_journal(results).read(), server.bodies("/api/create")
-    assert "port = 6380" in row.answer
-    assert (row.model_calls, row.prompt_tokens) == (2, 100)
-    assert ".ToolCalls" in created["template"]
-    assert (
-        server.bodies("/api/chat")[0]["model"] == created["model"] == server.bodies("/api/delete")[0]["model"]
-    )
+def test_a_run_keeps_to_one_model(run):
+    with MockOllama(
+        ScriptedModel(draft="6479"), models={"scripted:latest": {}, "other:latest": {}}
+    ) as server:
+        run(server, "--systems", "bm25")
+        assert "another --run" in run(server, "--model", "other", exit_code=1)
 
 
-def test_every_system_runs_on_an_openai_compatible_server(run, results):
-    def chat(exchange):
-        # A message that only calls a tool has no content.
-        for message in exchange.body["messages"]:
-            message["content"] = message["content"] or ""
-        answer(exchange)
+def test_a_refused_request_is_a_wrong_answer_but_a_lost_server_ends_the_run(run, rows):
+    def go_down(_request):
+        server.routes = dict.fromkeys(server.routes, lambda exchange: exchange.drop())
+        return RuntimeError("Out of memory")
 
-    model = ScriptedModel(draft=QUESTION.answer, select=[use("search_project", query="cache port")])
-    with MockOpenAI(model) as server:
-        answer, server.routes[server.chat_path] = server.routes[server.chat_path], chat
-        run(server)
-    rows = answer_journal(results).read()
-    assert [row.system for row in rows] == list(SYSTEMS)
-    assert all("6380" in row.answer for row in rows)
+    with MockOllama(ScriptedModel(draft=[RuntimeError("6479"), go_down])) as server:
+        assert "| Right | 0% (0/1)" in run(server, "--systems", "bm25")
+        run(server, "--systems", "needed-lines", exit_code=1)
+    assert [(row.system, row.status) for row in rows()] == [("bm25", "failed")]
 
 
-def test_a_reused_reply_costs_what_it_did_at_first(results, monkeypatch):
+def test_a_reused_reply_costs_what_it_did_at_first(tmp_path, monkeypatch):
     now = [0.0]
 
     def slowly(_request):
@@ -155,29 +116,8 @@ def test_a_reused_reply_costs_what_it_did_at_first(results, monkeypatch):
     monkeypatch.setattr("evals.answers.reuse.time.perf_counter", lambda: now[0])
     model = ScriptedModel(draft=slowly)
     request = {"purpose": "draft", "messages": [{"role": "user", "content": "Hello"}]}
-    first = ReusingModel(model, results).complete(request, print)
-    later = ReusingModel(model, results)
+    first = ReusingModel(model, tmp_path).complete(request, print)
+    later = ReusingModel(model, tmp_path)
     start = later.clock()
     assert later.complete(request, print) == first
     assert (later.clock() - start, len(model.requests)) == (7, 1)
-
-
-def test_bm25_finds_the_chunk_and_takes_any_query():
-    filler = "".join(f"other_{number} = {number}\n" for number in range(500))
-    index = Index({"a.py": f"{filler}cache_port = 6380\n{filler}", "b.min.js": "x" * 5000})
-    assert "6380" in index.top_hits('Which "port" does the cache use? (NOT sure)')[0][1]
-    assert index.top_hits("???") == []
-
-
-@pytest.mark.parametrize(
-    ("kind", "text", "rejected"),
-    [("changed_number", "It is 6381.", True), ("reworded", "It is 6380.", False)],
-)
-def test_a_draft_gets_ralphs_first_verdict(shop, tmp_path, kind, text, rejected):
-    trial = try_draft(Case(QUESTION, kind, text), shop, tmp_path)
-    assert (trial.rejected, trial.had_evidence) == (rejected, True)
-
-
-@pytest.mark.parametrize("half", dataset.HALVES)
-def test_each_half_has_every_kind_of_draft(half):
-    assert {case.kind for case in load_cases(half)} == {*FAULTS, *RIGHT}

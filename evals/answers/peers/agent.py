@@ -1,40 +1,33 @@
-"""LangChain's `create_agent`, with Handrail's own file tools and worked examples."""
+"""LangChain's `create_agent`, with Handrail's own reading tools and worked examples."""
 
-import time
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
+import langsmith
 from langchain.agents import create_agent  # pyright: ignore[reportUnknownVariableType]
 from langchain.agents.middleware import ModelCallLimitMiddleware
-from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
-from openai import BadRequestError
 
+from handrail.core.model import Model
 from handrail.core.settings import Settings
 from handrail.core.text import clip
 from handrail.tools.tool import ToolContext
 from handrail.tools.toolbox import Toolbox
 from handrail.tools.workspace import Workspace
 
-from ..dataset import Question
-from ..results import Attempt
-from . import MAX_CONTEXT_CHARS
+from ..results import Answer
+from . import HOW_TO_ANSWER, MAX_CONTEXT_CHARS
+from .tool_calling import ToolCallingChat
 
-MAX_MODEL_CALLS = 4
+MAX_TOOL_CALLS = 3
 MAX_LISTED_FILES = 40
-# Ollama sorts arguments by name and a small model tends to fill only the first, so `end_line` is left out.
-TOOL_ARGUMENTS = {
-    "search_project": {"query": "string"},
-    "search_in_file": {"path": "string", "pattern": "string"},
-    "read_file": {"path": "string", "start_line": "integer"},
-    "list_dir": {"path": "string"},
-}
+TOOLS = ("search_project", "read_symbol", "find_references", "read_file", "git_diff", "git_history")
 INSTRUCTIONS = (
-    "You answer questions about a code project. Start with search_project, and read on if you need to. "
-    "Answer in one or two sentences, and say so if the thing is not there.\n\nSome of its files: "
+    "You answer a developer's questions about a code project. Start with search_project unless another tool "
+    f"fits better, and read on if you need to. {HOW_TO_ANSWER}\n\nSome of its files: "
 )
+LAST_CALL = "\n\nNo more tools may be called. Answer the question now."
 # Shown a tool that takes a path, a small model invents paths. So every example uses the ranked search.
 EXAMPLES: list[tuple[str, str, dict[str, str], str, str]] = [
     (
@@ -61,73 +54,41 @@ EXAMPLES: list[tuple[str, str, dict[str, str], str, str]] = [
 ]
 
 
-class WordTimer(BaseCallbackHandler):
-    """When the latest reply's first word came."""
-
-    first_word: float | None = None
-
-    def on_chat_model_start(self, *args: Any, **kwargs: Any) -> None:
-        self.first_word = None
-
-    def on_llm_new_token(self, token: Any, **kwargs: Any) -> None:
-        if token and self.first_word is None:
-            self.first_word = time.perf_counter()
-
-
 class AgentPeer:
-    def __init__(self, chat: BaseChatModel) -> None:
-        self._chat = chat
+    """One conversation."""
 
-    def __call__(self, question: Question) -> Attempt:
-        workspace = Workspace(question.root)
-        toolbox = Toolbox(ToolContext(workspace, Settings(commands="never")))
-        agent: Any = create_agent(
-            self._chat,
-            [_tool(toolbox, name) for name in TOOL_ARGUMENTS],
+    def __init__(self, model: Model, root: Path) -> None:
+        # A tracing variable in the user's shell would upload every prompt.
+        langsmith.configure(enabled=False)
+        workspace = Workspace(root)
+        self._toolbox = Toolbox(ToolContext(workspace, Settings(commands="never")))
+        self._agent: Any = create_agent(
+            ToolCallingChat(model=model),
+            [self._tool(name) for name in TOOLS],
             system_prompt=INSTRUCTIONS + ", ".join(_main_files(workspace)),
-            middleware=[ModelCallLimitMiddleware(run_limit=MAX_MODEL_CALLS)],
+            middleware=[ModelCallLimitMiddleware(run_limit=MAX_TOOL_CALLS + 1)],
         )
-        messages = _examples()
-        attempts: list[Attempt] = []
-        for turn in (*question.earlier, question.question):
-            messages.append(HumanMessage(turn))
-            timer, start = WordTimer(), time.perf_counter()
-            try:
-                state = agent.invoke({"messages": messages}, {"callbacks": [timer]})
-                added = state["messages"][len(messages) :]
-            except BadRequestError as refusal:  # Its results have outgrown the window.
-                added = [AIMessage(f"The server refused the request with status {refusal.status_code}.")]
-            attempts.append(_attempt(added, start, timer.first_word))
-            messages += added
-        return attempts[-1]
+        self._messages = _examples()
+        self._calls: list[str] = []
 
+    def __call__(self, turn: str) -> Answer:
+        self._calls = []
+        self._messages = self._agent.invoke({"messages": [*self._messages, HumanMessage(turn)]})["messages"]
+        return Answer(answer=self._messages[-1].text, tool_calls=self._calls)
 
-def _attempt(added: list[BaseMessage], start: float, first_word: float | None) -> Attempt:
-    end = time.perf_counter()
-    replies = [message for message in added if isinstance(message, AIMessage)]
-    usages = [reply.usage_metadata for reply in replies if reply.usage_metadata]
-    return Attempt(
-        answer=replies[-1].text,
-        model_calls=min(len(replies), MAX_MODEL_CALLS),
-        prompt_tokens=sum(usage["input_tokens"] for usage in usages),
-        output_tokens=sum(usage["output_tokens"] for usage in usages),
-        seconds=end - start,
-        first_word_seconds=(first_word or end) - start,
-        tool_calls=[f"{call['name']} {call['args']}" for reply in replies for call in reply.tool_calls],
-    )
+    def _tool(self, name: str) -> BaseTool:
+        def run(**args: Any) -> str:
+            self._calls.append(f"{name} {args}")
+            output = clip(
+                self._toolbox.run({"tool": name, "args": args, "reason": ""})["output"], MAX_CONTEXT_CHARS
+            )
+            # Unwarned, a small model spends its last call on a tool and never answers.
+            return output + LAST_CALL if len(self._calls) >= MAX_TOOL_CALLS else output
 
-
-def _tool(toolbox: Toolbox, name: str) -> BaseTool:
-    def run(**args: Any) -> str:
-        return clip(toolbox.run({"tool": name, "args": args, "reason": ""})["output"], MAX_CONTEXT_CHARS)
-
-    spec = toolbox.tools[name].spec
-    schema = {
-        "type": "object",
-        "properties": {argument: {"type": kind} for argument, kind in TOOL_ARGUMENTS[name].items()},
-        "required": spec["schema"].get("required", []),
-    }
-    return StructuredTool(name=name, description=spec["description"], args_schema=schema, func=run)
+        spec = self._toolbox.tools[name].spec
+        return StructuredTool(
+            name=name, description=spec["description"], args_schema=spec["schema"], func=run
+        )
 
 
 def _main_files(workspace: Workspace) -> list[str]:

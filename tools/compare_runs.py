@@ -40,7 +40,7 @@ def compare_runs(context: ToolContext) -> ToolResult:
     if failures is None and not reported:
         verdict += ". Paste or pipe the error's output to have it read"
     # The same error is reported again only if the run shows where it is and the user's text did not.
-    is_placed = any(old.origin.places for old in reported)
+    is_placed = any(old.origin.places and not old.failure.test_path for old in reported)
     verdicts = [finding("reproduction", "", verdict)] if verdict else []
     return report(
         [] if same and is_placed else same or seen, project, "There was no run to compare.", verdicts
@@ -50,9 +50,14 @@ def compare_runs(context: ToolContext) -> ToolResult:
 def _is_same(old: Diagnosis, new: Diagnosis) -> bool:
     old, new = old.origin, new.origin
     before, after = (one.places[0] if one.places else None for one in (old, new))
+    # pytest's summary names the test, and not the line.
+    is_summary = not old.failure.frames and bool(old.failure.test_path)
+    if is_summary and old.failure.test.replace("::", ".") != new.failure.test.replace("::", "."):
+        return False
     if (
         before
         and after
+        and not is_summary
         and (before.source is not after.source or (before.line != after.line and before.code))
     ):
         return False

@@ -7,7 +7,7 @@ from ..core.evidence import Call, ToolResult
 from ..core.text import clip
 from .project.commands import Purpose, project_command
 from .tool import ToolContext
-from .traces.diagnosis import Diagnosis, diagnose_all
+from .traces.diagnosis import Diagnosis, diagnose_all, named_test
 from .traces.failure import Failure
 from .traces.places import ProjectSources
 from .traces.reading import read_failures, with_failures
@@ -17,6 +17,7 @@ MAX_TEXT_CHARS = 1_000_000
 MAX_QUERY_CHARS = 300
 
 _LOG_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.(?:log|out|err|txt)\b")
+_PICK_TEST = {r"\b(?:pytest|unittest)\b": " -k {}", r"\bgo test\b": " -run '^{}$'", r"\bcargo test$": " {}"}
 _BUILDING = re.compile(r"\b(?:build\w*|compil\w+|tsc|type ?check\w*)\b", re.IGNORECASE)
 _TESTING = re.compile(r"\b(?:tests?|pytest|jest|vitest|suite|ci)\b", re.IGNORECASE)
 
@@ -30,8 +31,12 @@ def diagnose_error(context: ToolContext, text: str = "") -> ToolResult:
     project = ProjectSources(context)
     failures = read_failures(text) or _from_named_log(text, project)
     diagnoses = diagnose_all(failures, project)
-    result = report(diagnoses, project, "No trace came with the message.")
-    result["follow_ups"] = [*_search(text, diagnoses), *_reproduction(context, text, failures)]
+    test = None if failures else named_test(text, project)
+    result = report(diagnoses, project, "No trace came with the message.", test=test)
+    if test:
+        result["follow_ups"] = _one_test(context, test.frame.function)
+    else:
+        result["follow_ups"] = [*_search(text, diagnoses), *_reproduction(context, text, failures)]
     return with_failures(result, failures)
 
 
@@ -79,3 +84,13 @@ def _reproduction(context: ToolContext, text: str, failures: list[Failure]) -> l
             reason = f"Reproduce the error with the project's {purpose} command"
             return [{"tool": "run_command", "args": {"command": command}, "reason": reason}]
     return []
+
+
+def _one_test(context: ToolContext, name: str) -> list[Call]:
+    """The name is that of a function in the project. A runner that cannot pick one test runs them all."""
+    command = project_command(context.workspace, "test")
+    if command is None:
+        return []
+    option = next((option for runner, option in _PICK_TEST.items() if re.search(runner, command)), "")
+    command += option.format(name)
+    return [{"tool": "run_command", "args": {"command": command}, "reason": f"Run {name}"}]

@@ -73,23 +73,24 @@ def plant(case: Case, project: Project) -> Planted:
     line = (before + rest[: rest.index(case.fails)]).count("\n") + 1
     root, saved = work_folder() / case.name, work_folder() / f"{case.name}.txt"
     if not saved.exists():
-        _install_runners()
-        shutil.rmtree(root, ignore_errors=True)
-        shutil.copytree(original, root)
-        for name, text in project.files.items():
-            (root / name).write_text(text, "utf-8")
         command = f"{project.command.format(python=sys.executable)} {case.options}"
-        _require_clean_run(command, root)
+        working_copy(project, root, command)
         (root / case.file).write_text(before + rest, "utf-8")
-        run = _run(command, root)
+        run = run_in(command, root)
         if run.returncode == 0:
             raise SystemExit(f"{case.name}: the fault made nothing fail.")
         saved.write_text(run.stdout, "utf-8")
     return Planted(root, saved.read_text("utf-8"), line)
 
 
-def _require_clean_run(command: str, root: Path) -> None:
-    run = _run(command, root)
+def working_copy(project: Project, root: Path, command: str) -> None:
+    """A fresh copy, in which the command passes."""
+    _install_runners()
+    shutil.rmtree(root, ignore_errors=True)
+    shutil.copytree(fetch(project.package), root)
+    for name, text in project.files.items():
+        (root / name).write_text(text, "utf-8")
+    run = run_in(command, root)
     if run.returncode != 0:
         raise SystemExit(f"{root.name} fails before any fault is planted:\n{run.stdout[-2000:]}")
 
@@ -105,7 +106,7 @@ def _install_runners() -> None:
         )
 
 
-def _run(command: str, root: Path) -> subprocess.CompletedProcess[str]:
+def run_in(command: str, root: Path) -> subprocess.CompletedProcess[str]:
     path = f"{work_folder() / 'node_modules' / '.bin'}{os.pathsep}{os.environ['PATH']}"
     return subprocess.run(
         command,

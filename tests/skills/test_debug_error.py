@@ -12,6 +12,7 @@ from handrail.skills.detection import match_skills
 from handrail.skills.steps import fill_input
 from handrail.tools.workspace import Workspace
 from support.commands import frames, of_kind, toolbox_for
+from support.real_outputs import REAL_OUTPUTS
 
 BROKEN = "def mean(values):\n    return sum(values) / len(values)\n"
 TRACE = """Traceback (most recent call last):
@@ -102,6 +103,24 @@ def test_the_command_is_the_projects_own(project, text, wanted):
     assert run_skill(root, text, "never")["commands"] == [wanted]
 
 
+def test_a_named_test_is_offered_alone_and_its_function_is_read(shop):
+    root = shop("pass")
+    tests = "import unittest\nfrom calc import mean\nclass T(unittest.TestCase):\n"
+    tests += (
+        "  def test_two(self):\n    self.assertEqual(mean([1, 3]), 3)\n  def test_none(self):\n    mean([])\n"
+    )
+    (root / "test_calc.py").write_text(tests)
+    result = run_skill(root, "test_two is failing. find the bug")
+    assert result["commands"] == ["python -m unittest discover -k test_two"]
+    assert [found["name"] for found in of_kind(result, "error")] == ["AssertionError"]
+    assert of_kind(run_skill(root, "test_two is failing", "never"), "under_test")[0]["name"] == "mean"
+
+
+def test_a_linters_error_is_not_said_to_be_gone_because_the_tests_pass(shop):
+    result = run_skill(shop("pass"), 'calc.py:2: error: Name "values" is not defined  [name-defined]')
+    assert (result["commands"], verdict(result).partition(":")[0]) == ([], "not tried")
+
+
 def chosen(root, text):
     card = match_skills(load_skills(Workspace(root)), text)["chosen"]
     return card and card["name"]
@@ -124,6 +143,13 @@ def chosen(root, text):
 )
 def test_it_is_triggered(project, text):
     assert chosen(project(), text) == "debug-error"
+
+
+def test_every_real_output_triggers_it(project):
+    root = project()
+    assert [
+        name for name, case in REAL_OUTPUTS.items() if chosen(root, case["output"]) != "debug-error"
+    ] == []
 
 
 @pytest.mark.parametrize(

@@ -222,7 +222,7 @@ def test_a_failed_assertion_brings_the_function_under_test(project, output):
     result = diagnose(project({"cart.js": CART, "cart.test.js": CART_TEST}), output)
     assert errors(result) == [("AssertionError", "cart.test.js", 2)]
     assert {"3", "4"} <= set(of_kind(result, "error")[0]["detail"].split())
-    assert "cart.owner.name" in result["evidence"][1]["text"]
+    assert "cart.owner.name" in result["evidence"][0]["text"]
 
 
 @pytest.mark.parametrize("output", [JEST, VITEST])

@@ -72,13 +72,15 @@ def test_each_of_several_places_gets_its_own_message(project, form, gap):
 def test_vites_overlay_shows_transformed_code(project, line):
     root = project(
         {
-            "src/nav/table.tsx": 'import Lobby from "../screens/Lobby";\nimport Tickets from "../screens/Tickets";\n\nexport const table = [<Lobby />, <Tickets />];\n',
+            "src/nav/table.tsx": 'import Lobby from "../screens/Lobby";\n'
+            'import Tickets from "../screens/Tickets";\n',
             "src/screens/Lobby.tsx": "export default () => <p>lobby</p>;\n",
             "src/screens/Ticket.tsx": "export default () => <p>ticket</p>;\n",
         }
     )
     overlay = f"""\
-[plugin:vite:import-analysis] Failed to resolve import "../screens/Tickets" from "src/nav/table.tsx". Does the file exist?
+[plugin:vite:import-analysis] Failed to resolve import "../screens/Tickets" from "src/nav/table.tsx". \
+Does the file exist?
 /srv/kiosk/src/nav/table.tsx:{line}:20
 1  |  import {{ jsxDEV }} from "react/jsx-dev-runtime";
 2  |  import Lobby from "../screens/Lobby";

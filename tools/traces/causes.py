@@ -24,7 +24,7 @@ _EXPLAINERS: dict[str, Callable[..., Cause | None]] = {
     # Python
     rf"NameError: name '{_NAME}' is not defined": names.undefined_name,
     rf"(?:local|free) variable '{_NAME}'": names.used_too_early,
-    rf'Name "{_NAME}" is not defined': names.undefined_name,
+    rf'"{_NAME}" is not defined': names.undefined_name,
     r"Undefined name [`'](?P<name>\w+)": names.undefined_name,
     _PYTHON_MODULE: imports.missing_module,
     r"partially initialized module '(?P<module>[\w.]+)'": imports.circular_import,
@@ -57,6 +57,7 @@ _EXPLAINERS: dict[str, Callable[..., Cause | None]] = {
     rf"^no-undef: '{_NAME}'": names.undefined_name,
     _NPM_MODULE: imports.missing_module,
     rf"export '{_NAME}' .*was not found in '(?P<module>[^']+)": imports.missing_export,
+    rf'No matching export in "(?P<module>[^"]+)" for import "{_NAME}"': imports.missing_export,
     rf'"{_NAME}" is not exported by "(?P<module>[^"]+)': imports.missing_export,
     rf"module '(?P<module>.+)' does not provide an export named '{_NAME}'": imports.missing_export,
     # TypeScript

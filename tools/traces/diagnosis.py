@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from ...index.symbols.model import FUNCTIONS
 from ..dependencies.import_names import npm_package
 from ..project.package import Ecosystem
 from .causes import failed_import, find_cause, search_term
@@ -47,7 +48,8 @@ def _is_only_logged(diagnosis: Diagnosis) -> bool:
 def _diagnose(failure: Failure, project: ProjectSources) -> Diagnosis:
     placed = [project.place(frame) for frame in failure.frames]
     places = list(filter(None, placed))
-    imported = failed_import(failure)
+    # An assertion's message may quote any error.
+    imported = None if failure.is_assertion else failed_import(failure)
     if imported and places:
         places[0] = _on_import(places[0], imported[1])
     elif not failure.frames and not failure.test_path:
@@ -57,7 +59,7 @@ def _diagnose(failure: Failure, project: ProjectSources) -> Diagnosis:
     places += _test_place(failure, project, places)
     first = places[0] if places else None
     scene = Scene(project, first, first.line) if first and first.line and first.code else None
-    cause = find_cause(failure, scene) if scene else None
+    cause = find_cause(failure, scene) if scene and not failure.is_assertion else None
     # An error from inside a library is about the library's expressions, not those of the line that called it.
     if cause and placed and placed[0] is None and not _is_about_caller(failure, imported):
         cause = None
@@ -74,7 +76,7 @@ def _is_about_caller(failure: Failure, imported: tuple[Ecosystem, str] | None) -
 
 
 def _on_import(place: Place, module: str) -> Place:
-    """Node names the file with a failed import but not the line, and a bundler may count transformed lines."""
+    """Node names the file with a failed import but not the line, and Vite may count transformed lines."""
     name = re.escape(module.replace("\\", "/").rpartition("/")[2])
     lines = [
         number for number, line in enumerate(place.source.lines, 1) if re.search(f"['\"/]{name}['\"/]", line)
@@ -123,6 +125,20 @@ def _search(failure: Failure, project: ProjectSources) -> list[Place]:
         if len(places) > 1:
             return []
     return places
+
+
+def named_test(text: str, project: ProjectSources) -> Place | None:
+    """The test that a sentence names, if the project has exactly one of that name."""
+    for name in re.findall(r"\b[Tt]est(?:_\w+|[A-Z]\w*)", text)[:3]:
+        found = [
+            Place(source, one.line, Frame(source.path, one.line, function=name))
+            for source in project.holding(name)
+            for one in source.symbols.definitions
+            if one.name == name and one.kind in FUNCTIONS
+        ]
+        if len(found) == 1:
+            return found[0]
+    return None
 
 
 def _test_place(failure: Failure, project: ProjectSources, places: list[Place]) -> list[Place]:

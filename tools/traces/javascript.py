@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ...core.lines import indent
 from .failure import NUMBER, Failure, Frame, add_cause, is_underline, named_error
+from .mentions import add_importer
 from .plain import plain_failures
 
 PREAMBLE_LINES = 200
@@ -14,7 +15,7 @@ PREAMBLE_LINES = 200
 _AT = rf":(?P<line>{NUMBER}):(?P<column>{NUMBER})"
 _FRAMES = [
     re.compile(rf"\s*at (?:async )?(?P<function>.*?) \((?P<path>.+){_AT}\)[ {{,]*$"),
-    re.compile(rf"\s*at (?:async )?(?P<path>.+){_AT}[ {{,]*$"),
+    re.compile(rf"\s*at (?:async )?(?P<path>.+)(?<!\.rs){_AT}[ {{,]*$"),
     re.compile(rf"\s*❯ (?:(?P<function>(?:new |[gs]et )?[^\s/]+(?: \[as \w+\])?) )?(?P<path>\S.*){_AT}$"),  # noqa: RUF001
     re.compile(rf"(?P<function>[^\s@]*)@(?P<path>[\w-]+://.+){_AT}$"),
 ]
@@ -138,6 +139,7 @@ def _failure(preamble: list[str], frames: list[Frame]) -> Failure | None:
     if failure.test == "Test suite failed to run":
         failure.test = ""
     _add_places_from_message(failure, prose)
+    add_importer(failure)
     _add_thrown_line(failure, body)
     return failure
 

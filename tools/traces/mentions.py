@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from .failure import NUMBER, Frame
+from .failure import NUMBER, Failure, Frame
 
 _ENDING = r"(?:(?<=[^\s.])\.[A-Za-z]\w{0,7}|Makefile|Dockerfile)"
 # A path may hold nearly anything, so it is found from its end.
@@ -20,6 +20,10 @@ _ROOTED = re.compile(r"(?:^|(?<=[ (]))(?:\.{0,2}/|[A-Za-z]:[\\/]|[a-z-]+://)")
 _ADDRESS = re.compile(r"(?:^| )(?:\w+:)?//[^/]*$|\.(?:com|org|net|io|dev|app|local|internal)$")
 _FILE_ALONE = re.compile(
     rf"\s*(?:ERROR(?:\[\w+\])? in )?((?:\.{{0,2}}/|[A-Za-z]:\\|\S+[/\\])[^:]*{_ENDING})$"
+)
+_IMPORTER = re.compile(
+    r"""(?:Cannot find (?:module|package)|to resolve import|Could not resolve) ['"][^'"]+['"] """
+    r"""(?:imported )?from ['"]?(?P<path>[^'"]+?\.\w+)(?:['"]|$)"""
 )
 
 
@@ -51,3 +55,11 @@ def file_alone(text: str) -> str | None:
     """A line that is only a path, as bundlers and linters print above a file's errors."""
     found = _FILE_ALONE.match(text)
     return found and found[1]
+
+
+def add_importer(failure: Failure) -> None:
+    """A failed import's message may name the file that holds it, where the stack does not."""
+    if found := _IMPORTER.search(failure.headline):
+        path = found["path"]
+        if not any(path.endswith(one.path) or one.path.endswith(path) for one in failure.frames):
+            failure.frames.insert(0, Frame(path, None))

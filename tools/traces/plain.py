@@ -1,13 +1,15 @@
 """Any other output: places and messages, on one line or on two, in either order."""
 
 import re
+from itertools import takewhile
 
 from .failure import ERROR_NAME, Failure, Frame, Stage, add_cause, is_underline, named_error
-from .mentions import Mention, file_alone, mention_in
+from .mentions import Mention, add_importer, file_alone, mention_in
 
 REACH = 6
-"""How many lines may lie between a place and its message."""
+"""How many lines may lie between a place and a message that is worded as an error. For others it is two."""
 
+_LINT_RULE = r"[A-Z]{1,4}\d{3,4}"
 _HEADINGS = {
     re.compile(
         r"(?P<message>(?:Module not found: |(?:Failed to|Could not) resolve (?:import )?['\"]).*)"
@@ -15,6 +17,7 @@ _HEADINGS = {
     re.compile(r"^\s*\[(?P<code>[A-Z]+_[A-Z_]+)\] (?:Error: )?(?P<message>.*)"): "",
     re.compile(r"(?:^\s*|: )(?:\w+ )?(?P<name>error|panic)(?:\[(?P<code>\w+)\])?: +(?P<message>.*)"): "",
     re.compile(r"^\s*(?:[✘✖×x] \[ERROR\]|×) (?P<message>.*)"): "error",  # noqa: RUF001
+    re.compile(rf"^(?P<code>{_LINT_RULE}) (?P<message>.*)"): "",
     re.compile(r": (?P<message>No module named .*)"): "ModuleNotFoundError",
     re.compile(r"(?<![\w.-])(?P<message>[\w.-]+: (?:command )?not found)$"): "error",
     re.compile(r"(?P<message>Cannot find (?:module|package) ['\"].*)"): "Error",
@@ -27,9 +30,9 @@ _HARMLESS = re.compile(
 )
 _MESSAGE_AFTER = re.compile(r"(?::in .+?['`]:|:| -)? (?!\+0x|~?\[|\]$)(?:error: )?(.+)")
 _OUTER_FRAME = re.compile(r"\s*(?:at |from |#\d+ |@ )")
-_POINTS_BACK = re.compile(r"\s*(?:-->|╭─|┌─|File: )")
+_POINTS_BACK = re.compile(r"\s*(?:-->|╭─|┌─|[Ff]ile: )")
 _LEADS = re.compile(r"ERROR(?:\[\w+\])? in |.*\bpanicked at ")
-_NOT_PROSE = re.compile(r"\s*(?:>?\s*\d*\s*[|│]|Plugin: |```|[\W\d]*$)")
+_NOT_PROSE = re.compile(r"\s*(?:>?\s*\d*\s*[|│╵]|\d+: |Plugin: |```|[\W\d]*$)")
 _DETAIL = re.compile(r"\s+(?:symbol|required|found|left|right): +\S")
 _CAUSED_BY = re.compile(r"\s*Caused by:\s*(.*)")
 _NUMBERED = re.compile(r"\s+(?:\d+: )?(\S.*)")
@@ -40,6 +43,8 @@ def plain_failures(lines: list[str]) -> list[Failure]:
     reader = _Reader(lines)
     for position in range(len(lines)):
         reader.read(position)
+    for failure in reader.failures:
+        add_importer(failure)
     # Beside errors with places, one without is a closing remark such as "could not compile".
     placed = [one for one in reader.failures if one.frames or (one.earlier and one.earlier.frames)]
     return placed or reader.failures
@@ -74,24 +79,26 @@ class _Reader:
             self._add(heading, position)
 
     def _read_bare_place(self, position: int, frame: Frame) -> None:
-        text = self.lines[position]
-        is_continued = _OUTER_FRAME.match(text) or _POINTS_BACK.match(text) or text.startswith("\t")
-        if self.in_warning and is_continued:
+        text, latest = self.lines[position], self.latest
+        is_outer = bool(_OUTER_FRAME.match(text)) or text.startswith("\t")
+        points_back = bool(_POINTS_BACK.match(text))
+        if self.in_warning and (is_outer or (points_back and not self._weight(position - 1))):
             return
-        if self.latest and is_continued and (self.latest.frames or self._is_near(position)):
-            if not (_POINTS_BACK.match(text) and self.latest.frames):
-                self.latest.frames.append(frame)
-                return
+        if latest and any(one.line == frame.line and frame.path.endswith(one.path) for one in latest.frames):
+            return
+        if latest and is_outer and (latest.frames or position - latest.position <= REACH):
+            latest.frames.append(frame)
+            return
         above = None if _LEADS.match(text) else self._nearest(position, -1)
-        below = None if is_continued else self._nearest(position, 1)
+        below = None if is_outer or points_back else self._nearest(position, 1)
         told = max(
             (one for one in (above, below) if one is not None),
             key=lambda one: (self._weight(one), abs(one - position) == 1),
             default=position,
         )
         self.taken.add(told)
-        if self.latest and self.latest.position == told:
-            self.latest.frames.append(frame)
+        if latest and told in (latest.position, position):
+            latest.frames.append(frame)
         else:
             self._add(_heading(self.lines[told]) or ("error", self.lines[told].strip()), told, frame)
 
@@ -110,25 +117,22 @@ class _Reader:
 
     def _add(self, told: tuple[str, str], position: int, frame: Frame | None = None) -> None:
         name, message = told
-        details = [
-            " ".join(one.split()) for one in self.lines[position + 1 : position + 3] if _DETAIL.match(one)
-        ]
+        below = takewhile(lambda line: line.startswith(" "), self.lines[position + 1 : position + 5])
+        message = "\n".join([message, *(" ".join(line.split()) for line in below if _DETAIL.match(line))])
         stage: Stage = "build" if re.fullmatch(r"error|[A-Z][A-Z\d_]+", name) else "run"
-        self.latest = Failure(
-            name, "\n".join([message, *details]), [frame] if frame else [], position, stage=stage
-        )
+        # Rust's codes look like a linter's rules, but do not start their line.
+        stage = "check" if re.match(rf"{_LINT_RULE} ", self.lines[position]) else stage
+        self.latest = Failure(name, message, [frame] if frame else [], position, stage=stage)
         self.failures.append(self.latest)
         self.in_warning = False
 
-    def _is_near(self, position: int) -> bool:
-        return self.latest is not None and position - self.latest.position <= REACH
-
     def _nearest(self, position: int, step: int) -> int | None:
         """The first line that way that may be a message, unless another place comes before it."""
-        for other in range(position + step, position + step * (REACH + 1), step):
+        for distance in range(1, REACH + 1):
+            other = position + distance * step
             if not 0 <= other < len(self.lines) or other in self.taken or self.mentions[other]:
                 return None
-            if self._weight(other):
+            if self._weight(other) > (distance > 2):
                 return other
         return None
 

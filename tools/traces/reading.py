@@ -1,6 +1,5 @@
 """Every error in a text, whichever program printed it."""
 
-import re
 from dataclasses import asdict
 from typing import Any, cast
 
@@ -20,11 +19,6 @@ from .python import python_failures
 
 MAX_FAILURES = 30
 MAX_FRAMES = 40
-
-_IMPORTER = re.compile(
-    r"""(?:Cannot find (?:module|package)|to resolve import|Could not resolve) ['"][^'"]+['"] (?:imported )?from """
-    r"""['"]?(?P<path>[^'"]+?\.\w+)(?:['"]|$)"""
-)
 
 
 class ResultWithFailures(ToolResult):
@@ -48,7 +42,6 @@ def read_failures(text: str) -> list[Failure]:
     for failure in sorted(
         found or summary_failures(lines) or plain_failures(lines), key=lambda one: one.position
     ):
-        _add_importer(failure)
         _shorten_stacks(failure)
         origin = failure.earlier if failure.earlier and failure.wraps else failure
         places = [(frame.path, frame.line) for frame in origin.frames if "node_modules" not in frame.path]
@@ -64,14 +57,6 @@ def failures_of(result: ToolResult) -> list[Failure] | None:
     """None for a call that did not run."""
     stored = cast(dict[str, Any], result).get("failures")
     return None if stored is None else TypeAdapter(list[Failure]).validate_python(stored)
-
-
-def _add_importer(failure: Failure) -> None:
-    """A failed import's message may name the file that holds it, where the stack does not."""
-    if found := _IMPORTER.search(failure.headline):
-        path = found["path"]
-        if not any(path.endswith(one.path) or one.path.endswith(path) for one in failure.frames):
-            failure.frames.insert(0, Frame(path, None))
 
 
 def _shorten_stacks(failure: Failure | None) -> None:

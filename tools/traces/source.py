@@ -67,7 +67,7 @@ class Source:
         return parse_file(self.path, self.text)
 
     @cached_property
-    def _root(self) -> Node | None:
+    def root(self) -> Node | None:
         language = language_of(self.path)
         if language is None or len(self.text) > MAX_PARSED_CHARS:
             return None
@@ -75,7 +75,7 @@ class Source:
 
     def nodes(self, kind: str | None = None, line: int | None = None) -> Iterator[Node]:
         """The nodes of a kind in `syntax.toml` that touch the line, outermost first."""
-        waiting = [self._root] if self._root else []
+        waiting = [self.root] if self.root else []
         while waiting:
             node = waiting.pop()
             if line is None or spans(node, line):

@@ -16,11 +16,14 @@ from handrail.models import address, catalog, inventory, managed
 from handrail.models.checkup import check_server
 from handrail.models.connect import connect
 from handrail.models.errors import PromptTooLong
+from handrail.models.server import Server, identify
+from support import tiny_models
 from support.model_servers import closed_address, request, wait_until
 
 pytestmark = pytest.mark.integration
 
 STARTER = inventory.Installed(catalog.ollama_tag("starter"))
+TINY = catalog.ollama_tag("hf:owner/chat")
 
 
 @pytest.fixture
@@ -29,6 +32,24 @@ def starter(monkeypatch):
     with closed_address() as url:
         monkeypatch.setattr(address, "DEFAULT_URL", url)
         yield connect(Settings(model="starter"))
+
+
+@pytest.fixture
+def tiny(hub):
+    """Imports invented weights into the managed server, and deletes them afterwards."""
+    server = identify(Server(managed.start(ignore)))
+
+    def delete():
+        with server.client() as client:
+            client.request("DELETE", "/api/delete", json={"model": TINY})
+
+    def imported(architecture):
+        delete()
+        hub.files = tiny_models.repository(f"{architecture}ForCausalLM", tiny_models.SWITCHABLE)
+        return connect(Settings(base_url=server.url, model="hf:owner/chat"))
+
+    yield imported
+    delete()
 
 
 @pytest.fixture
@@ -115,6 +136,47 @@ def test_ollama_writes_the_models_own_prompt_and_splits_it_the_models_way(starte
         starter.server.ask("/api/show", {"model": STARTER.tag})["model_info"]["tokenizer.ggml.pre"]
         == "smollm"
     )
+
+
+def test_handrails_conversion_computes_what_ollamas_does(tiny):
+    """Without biases, Qwen2 is Llama with its rows in Hugging Face's order. Ollama converts that one."""
+    asked = request("Hello", max_tokens=1) | {"odds": True}
+    ours, theirs = (tiny(architecture).complete(asked, len)["odds"] for architecture in ("Llama", "Qwen2"))
+    assert ours == pytest.approx(theirs, rel=0.02)
+
+
+@pytest.mark.parametrize("architecture", ["SmolLM3", "Qwen3"])
+def test_a_model_that_ollama_cannot_convert_runs_and_can_think(tiny, architecture):
+    model = tiny(architecture)
+    assert model.can_think
+    assert model.complete(request(schema={"enum": [7]}, max_tokens=1), len)["text"] == "7"
+
+    def prompt(think, *more):
+        body = {"model": TINY, "think": think, "stream": False, "_debug_render_only": True}
+        body |= {"messages": [{"role": "user", "content": "Q"}, *more], "options": {"num_ctx": model.window}}
+        return model.server.ask("/api/chat", body)["_debug_info"]["rendered_template"]
+
+    assert prompt(False).endswith("assistant\n<think>\n\n</think>\n")
+    assert prompt(True).endswith("assistant\n")
+    thought = {"role": "assistant", "thinking": "Hm", "content": "\n"}
+    assert prompt(True, thought) == prompt(True) + "<think>\nHm\n</think>\n\n"
+
+
+def test_ollama_says_what_it_cannot_convert_without_the_weights(tiny):
+    with pytest.raises(ModelError, match="can convert this OddForCausalLM"):
+        tiny("Odd")
+    shutil.rmtree(cache_folder() / "downloads" / "owner--chat")
+
+
+def test_a_schema_holds_for_a_model_with_the_parser_of_qwen(tiny):
+    server = tiny("Qwen3").server
+    list(
+        server.follow(
+            "/api/create", {"model": TINY, "from": TINY, "renderer": "qwen3.5", "parser": "qwen3.5"}
+        )
+    )
+    model = connect(Settings(base_url=server.url, model="hf:owner/chat"))
+    assert model.complete(request(schema={"enum": ["handrail"]}, max_tokens=10), len)["text"] == '"handrail"'
 
 
 def test_the_import_leaves_only_what_the_models_use(starter):

@@ -1,10 +1,16 @@
 """A project at a glance."""
 
 import re
+from functools import partial
 
-from ..core.evidence import Evidence, ToolResult, file_evidence, tool_result
+from ..core.evidence import Evidence, Finding, ToolResult, file_evidence, tool_result
 from ..core.findings import describe_findings
 from ..core.text import clip
+from ..index.store import Index
+from ..index.symbols.centrality import centrality
+from ..index.symbols.resolving import Resolver
+from .indexed import with_index
+from .project.core_files import core_files, core_findings, description_evidence
 from .project.files import ProjectFiles
 from .project.layout import Project
 from .project.overview import main_packages, overview
@@ -15,19 +21,28 @@ _README = re.compile(r"readme(\.(md|markdown|rst|txt))?", re.IGNORECASE)
 # Headings, badges, markup and link targets come before the first sentence.
 _NOT_PROSE = re.compile(r"\s*([#<|>:=*-]|\[?!\[|\.\. |```|\[[^\]]*\]:|\[[^\]]*\]\([^)]*\)\W*$)|    ")
 _OPENING_CHARS = 500
+_CORE_FILES = 6
 
 
 def describe_project(context: ToolContext) -> ToolResult:
-    """Describe the whole project: languages, layout, entry points, scripts, dependencies and tests."""
+    """Describe the whole project: languages, layout, core files, entry points, dependencies and tests."""
     project = Project(context.workspace, context.stop)
-    findings = overview(project) + project.files.broken
+    facts = overview(project)
+    core, descriptions = with_index(context, partial(_core, context))
+    findings = facts + core + project.files.broken
     output = describe_findings(findings)
     evidence = _readme_opening(project.files)
     for package in main_packages(project):
         text = project.files.read(package.manifest, required=False)
         if package.description and (line := line_holding(text, package.description[:40])):
             evidence.append(file_evidence(package.manifest, line, clip(text.split("\n")[line - 1], 300)))
-    return tool_result(output, evidence=evidence, findings=findings)
+    return tool_result(output, evidence=evidence + descriptions, findings=findings)
+
+
+def _core(context: ToolContext, index: Index) -> tuple[list[Finding], list[Evidence]]:
+    ranks = centrality(Resolver(index), context.stop)
+    files = core_files(index, ranks, ".", _CORE_FILES)
+    return core_findings(files, ranks), [one for file in files for one in description_evidence(index, file)]
 
 
 def _readme_opening(files: ProjectFiles) -> list[Evidence]:

@@ -42,7 +42,7 @@ def find_references(context: ToolContext, name: str, path: str = ".") -> ToolRes
         word = targets[0].definition.name if targets else name_parts(name)[-1]
         uses = [one for one in find_uses(resolver, word, targets, context.stop) if is_within(one.path, where)]
         uses.sort(key=lambda one: -WEIGHTS[index.role(one.path)])
-        blocks = [_defined(targets) if targets else not_defined(index, name, ".")]
+        blocks = [_defined(targets) if targets else not_defined(index, name)]
         evidence = [pieces_of(index, one)[0] for one in targets[:3]]
         findings: list[Finding] = []
         for kind, (most, noun, remark) in _GROUPS.items():

@@ -2,7 +2,9 @@
 
 from ..core.evidence import Evidence, ToolResult, tool_result
 from ..index.store import Index
+from ..index.symbols.naming import name_parts
 from ..index.symbols.resolving import Resolver
+from ..index.symbols.settings import find_settings
 from .indexed import with_index
 from .symbol_query import checked_scope, definitions_of, is_within, not_defined, pieces_of, place, shown
 from .tool import ToolContext
@@ -16,13 +18,13 @@ def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
     scope = checked_scope(context, path)
 
     def read(index: Index) -> ToolResult:
-        everywhere = definitions_of(Resolver(index), name)
+        everywhere = definitions_of(Resolver(index), name) or find_settings(index, name_parts(name))
         found = [one for one in everywhere if is_within(one.path, scope)]
         blocks: list[str] = []
         if everywhere and not found:
             found, blocks = everywhere, [f"{name} is not defined in {scope}, but elsewhere."]
         if not found:
-            return tool_result("\n".join([not_defined(index, name, "."), *index.unsearched]), ok=False)
+            return tool_result("\n".join([not_defined(index, name), *index.unsearched]), ok=False)
         evidence: list[Evidence] = []
         for symbol in found[:MAX_SHOWN]:
             pieces = pieces_of(index, symbol)
@@ -35,11 +37,14 @@ def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
             blocks.append(
                 "\n".join(
                     [
-                        f"{len(found):,} definitions match. Qualify the name or give a path for one of the rest:",
+                        f"{len(found):,} definitions match. Qualify the name or give a path for others:",
                         *places,
                     ]
                 )
             )
         return tool_result("\n\n".join(blocks), evidence=evidence)
 
+    # A path that is named is read even where the project ignores it, and it is quicker than the whole.
+    if scope != "." and (result := with_index(context, read, scope))["ok"]:
+        return result
     return with_index(context, read)

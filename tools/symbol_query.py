@@ -35,10 +35,9 @@ def definitions_of(resolver: Resolver, name: str) -> list[Symbol]:
     return find_definitions(resolver, name) or (behind_alias(resolver, parts[0]) if len(parts) == 1 else [])
 
 
-def not_defined(index: Index, name: str, scope: str) -> str:
+def not_defined(index: Index, name: str) -> str:
     close = close_names(index, name)
-    where = "the project" if scope == "." else scope
-    return f"No definition of {name} was found in {where}." + (
+    return f"No definition of {name} was found in the project." + (
         f" Did you mean {' or '.join(close)}?" if close else ""
     )
 

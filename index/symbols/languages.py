@@ -102,5 +102,5 @@ def _by_ending() -> dict[str, Language]:
 def _read(name: str) -> dict[str, object]:
     text = (QUERIES / f"{name}.scm").read_text("utf-8")
     facts = tomllib.loads("\n".join(line[2:] for line in text.split("\n") if line.startswith(";;")))
-    base = _read(facts.pop("extends")) if "extends" in facts else {"family": name, "queries": []}
+    base: dict[str, object] = _read(facts.pop("extends")) if "extends" in facts else {"family": name, "queries": []}
     return {**base, **facts, "name": name, "queries": [*cast(list[str], base["queries"]), text]}

@@ -16,7 +16,7 @@ class Definition(Struct, frozen=True, array_like=True, gc=False):
     qualified: str
     """With its classes and owners, joined by dots in every language."""
     kind: str
-    """`module`, or one of the sets above. An `attribute` is set inside a method, as in `self.x = 1`."""
+    """`module`, `setting`, or one of the sets above. An `attribute` is set in a method: `self.x = 1`."""
     parent: int
     """The position of the definition that holds it, or -1."""
     line: int

@@ -86,8 +86,8 @@ def _qualified(resolver: Resolver, found: list[Symbol], owners: list[str]) -> li
         is_whole = kept == len(own) or not symbol.definition.is_member
         return is_whole and all(owner.lower() in place for owner in owners[: len(owners) - kept])
 
-    if not found or (direct := list(filter(fits, found))):
-        return found and direct
+    if (direct := list(filter(fits, found))) or not found:
+        return direct
     name = found[0].definition.name
     holders = _named(resolver.index, owners[-1])
     inherited = [

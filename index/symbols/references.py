@@ -217,7 +217,7 @@ def _blank(found: re.Match[bytes]) -> bytes:
 
 def _import_words(path: str) -> list[str]:
     """Words of which every import of the file has one."""
-    *folders, name = stem_of(path).split("/")
+    name = stem_of(path).rpartition("/")[2]
     language = language_of(path)
     if language and name in language.folder_files:
         return ["require", "import"]

@@ -71,11 +71,8 @@ class Resolver:
     def holder(self, path: str, line: int) -> Meaning:
         """The class or object that `self` is on this line."""
         for one in definitions_around(self.index.symbols(path), line):
-            if (
-                one.kind in _HOLDERS
-                or one.kind in VALUES
-                and not one.is_member
-                and not self._is_plain(path, one)
+            if one.kind in _HOLDERS or (
+                one.kind in VALUES and not one.is_member and not self._is_plain(path, one)
             ):
                 return self.owner(Symbol(path, one), one.qualified)
             if one.is_member and one.kind in FUNCTIONS and one.owner:
@@ -339,7 +336,7 @@ class Resolver:
         language = _language(member.path)
         if language.sees == "folder":
             return posixpath.dirname(member.path) == posixpath.dirname(symbol.path)
-        if symbol.definition.kind == "module":
+        if symbol.definition.kind == "module" and language.sees == "project":
             return member.definition.owner == symbol.definition.qualified
         owners = symbols_in(self.owner(member, member.definition.owner))
         # Ruby's classes and C#'s partial ones are opened in several files.

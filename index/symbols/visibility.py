@@ -83,7 +83,7 @@ class Visibility:
         return self._given[module.stem, name]
 
     def in_namespace(self, path: str, written: str, name: str) -> Meaning:
-        """A name that is qualified by a namespace, a module's path or a class, where all files see each other."""
+        """A name after a namespace, a module's path or a class, where all files see each other."""
         parts = _PARTS.findall(written)
         own = [part for part in parts if part not in self.language.not_modules]
         is_own = own != parts or (bool(own) and self.modules.is_own_package(own[0]))

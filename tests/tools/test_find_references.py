@@ -39,7 +39,8 @@ case("re-exports, aliases and workspace packages", "toll", {
     "packages/core/src/fees/index.ts": "export { toll as levy } from './toll'; // IMPORT\n",
     "packages/core/src/index.ts": "export * from './fees';\n",
     "packages/core/src/own.ts": "import * as fees from '@/fees';\nfees.levy(); // SURE\n",
-    "packages/web/page.tsx": "import { levy } from '@shop/core'; // IMPORT\nconst a = <p>{levy()}</p>; // SURE\n",
+    "packages/web/page.tsx": "import { levy } from '@shop/core'; // IMPORT\n"
+    "const a = <p>{levy()}</p>; // SURE\n",
     "packages/web/other.ts": "import { toll } from 'roads';\ntoll();\n",
 })  # fmt: skip
 case("a default export under any name", "render", {
@@ -133,7 +134,8 @@ case("C#", "CountCrates", {
             }
         }
     """,
-    "Stock/IShelf.cs": "namespace Depot;\npublic interface IShelf\n{\n    int CountCrates(string aisle);\n}\n",
+    "Stock/IShelf.cs": "namespace Depot;\npublic interface IShelf\n{\n"
+    "    int CountCrates(string aisle);\n}\n",
     "Reports/Audit.cs": """
         namespace Depot;
         public class Audit
@@ -152,8 +154,10 @@ case("C#", "CountCrates", {
 })  # fmt: skip
 case("Go", "Cart.Total", {
     "go.mod": "module example.org/shop\n",
-    "cart.go": "package shop\ntype Cart struct{}\ntype Bill struct{}\nfunc New() (*Cart, error) { return nil, nil }\n",
-    "total.go": "package shop\nfunc (c *Cart) Total() int { return 0 }\nfunc (b Bill) Total() int { return b.Total() }\n",
+    "cart.go": "package shop\ntype Cart struct{}\ntype Bill struct{}\n"
+    "func New() (*Cart, error) { return nil, nil }\n",
+    "total.go": "package shop\nfunc (c *Cart) Total() int { return 0 }\n"
+    "func (b Bill) Total() int { return b.Total() }\n",
     "cmd/main.go": """
         package main
         import store "example.org/shop"
@@ -209,15 +213,18 @@ case("Java", "Cart#total", {
             }
         }
     """,
-    "web/Other.java": "package web;\nimport mall.Cart;\nclass Other { void f(Cart cart) { cart.total(); } }\n",
+    "web/Other.java": "package web;\nimport mall.Cart;\n"
+    "class Other { void f(Cart cart) { cart.total(); } }\n",
 })  # fmt: skip
 case("C", "checksum", {
     "sum.h": "int checksum(char *data);\n#define CHECK(x) checksum(x) /* MAYBE */\n",
     "sum.c": '#include "sum.h"\nint checksum(char *data) { return 0; }\n',
-    "main.c": '#include "sum.h"\nint main(void) {\n  return checksum("checksum"); // SURE\n}\nint f(int checksum) { return checksum; }\n',
+    "main.c": '#include "sum.h"\nint main(void) {\n  return checksum("checksum"); // SURE\n}\n'
+    'int f(int checksum) { return checksum; }\n',
 })  # fmt: skip
 case("C++", "Cart::total", {
-    "cart.hpp": "namespace shop {\nclass Cart { int total() const; int twice(); };\nclass Bill { int total(); };\n}\n",
+    "cart.hpp": "namespace shop {\nclass Cart { int total() const; int twice(); };\n"
+    "class Bill { int total(); };\n}\n",
     "cart.cpp": """
         #include "cart.hpp"
         namespace shop {
@@ -244,7 +251,8 @@ case("Ruby", "Cart#empty?", {
     "use.rb": "cart = Shop::Cart.new\ncart.empty? # SURE\nputs 'empty?'\ndef f(x)\n  x.empty? # MAYBE\nend\n",
 })  # fmt: skip
 case("PHP", "Cart::total", {
-    "src/Cart.php": "<?php\nnamespace Shop;\nclass Cart {\n function total() {}\n function f($total) { $this->total(); } // SURE\n}\n",
+    "src/Cart.php": "<?php\nnamespace Shop;\nclass Cart {\n function total() {}\n"
+    " function f($total) { $this->total(); } // SURE\n}\n",
     "src/Page.php": """
         <?php
         namespace Web;
@@ -276,7 +284,8 @@ case("Kotlin", "Cart.total", {
     """,
 })  # fmt: skip
 case("Swift", "Cart.total", {
-    "Cart.swift": "struct Cart {\n  func total() -> Int { 0 }\n}\nstruct Bill {\n  func total() -> Int { total() }\n}\n",
+    "Cart.swift": "struct Cart {\n  func total() -> Int { 0 }\n}\nstruct Bill {\n"
+    "  func total() -> Int { total() }\n}\n",
     "More.swift": """
         extension Cart {
           func twice() -> Int { total() * 2 } // SURE

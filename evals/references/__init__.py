@@ -1,0 +1,1 @@
+"""References, measured against jedi and TypeScript's own language service."""

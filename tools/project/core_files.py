@@ -1,0 +1,90 @@
+"""The files that the rest leans on most, and what each is for."""
+
+from typing import NamedTuple
+
+from ...core.evidence import Evidence, Finding, finding
+from ...index.roles import WEIGHTS
+from ...index.store import Index
+from ...index.symbols.centrality import Centrality
+from ...index.symbols.descriptions import Description, describe_definition, describe_file
+from ...index.symbols.languages import language_of
+from ...index.symbols.model import Definition
+from ..symbol_query import is_within, piece
+from .wording import code, count, listed, one_line
+
+MAIN_DEFINITIONS = 4
+_DESCRIPTION_CHARS = 140
+
+
+class CoreFile(NamedTuple):
+    path: str
+    users: set[str]
+    definitions: list[Definition]
+    """The most leaned on first."""
+    description: Description | None
+    described: str
+    """The definition whose description stands in for the file's, if one does."""
+
+
+def core_files(index: Index, ranks: Centrality, scope: str, most: int) -> list[CoreFile]:
+    files = [one for one in index.files.values() if is_within(one.path, scope) and language_of(one.path)]
+    best_role = max((WEIGHTS[one.role] for one in files), default=0)
+    files = [one for one in files if WEIGHTS[one.role] == best_role]
+    files.sort(key=lambda one: (-ranks.scores.get(one.path, 0), -one.length))
+    return [_core_file(index, ranks, one.path) for one in files[:most]]
+
+
+def _core_file(index: Index, ranks: Centrality, path: str) -> CoreFile:
+    lines, definitions = index.lines(path), index.symbols(path).definitions
+    ranked = ranks.ranked(path, definitions)
+    described = [
+        (describe_file(lines, definitions), ""),
+        *((describe_definition(lines, one), one.qualified) for one in ranked[:2]),
+    ]
+    description, name = next((pair for pair in described if pair[0]), (None, ""))
+    return CoreFile(path, ranks.users.get(path, set()), ranked, description, name)
+
+
+def purpose(file: CoreFile) -> str:
+    if not file.description:
+        return ""
+    quoted = f"“{one_line(file.description.text, _DESCRIPTION_CHARS)}”"
+    return f"{code(file.described)}: {quoted}" if file.described else quoted
+
+
+def usage(file: CoreFile, ranks: Centrality) -> str:
+    return f"used by {'at least ' if ranks.is_sampled else ''}{count(len(file.users), 'file')}"
+
+
+def description_evidence(index: Index, file: CoreFile) -> list[Evidence]:
+    about = file.description
+    return (
+        [piece(file.path, index.lines(file.path), about.first, about.last, file.described)] if about else []
+    )
+
+
+def core_findings(files: list[CoreFile], ranks: Centrality) -> list[Finding]:
+    """One for each file, and one that says where to start."""
+    files = [one for one in files if one.definitions]
+    found: list[Finding] = []
+    for file in files:
+        names = ", ".join(code(one.qualified, 60) for one in file.definitions[:MAIN_DEFINITIONS])
+        detail = f"{purpose(file)} Defines {names}".lstrip() + (
+            f"; {usage(file, ranks)}" if file.users else ""
+        )
+        found.append(finding("core_file", file.path, detail, file.path))
+    return [*found, _start(files, ranks)] if files else []
+
+
+def _start(files: list[CoreFile], ranks: Centrality) -> Finding:
+    """Reading goes best from the top down: a central file that also uses the other central ones."""
+
+    def uses(file: CoreFile) -> list[str]:
+        return [other.path for other in files if file.path in other.users]
+
+    start = max(files, key=lambda one: ranks.scores.get(one.path, 0) * (1 + len(uses(one))))
+    main = start.definitions[0]
+    then = f", then what it uses: {listed(map(code, uses(start)[:3]), 3)}" if uses(start) else ""
+    return finding(
+        "start_reading", start.path, f"begin with {code(main.qualified)}{then}", start.path, main.line
+    )

@@ -50,7 +50,7 @@ def _npm(data: Table, package: Package, inner: str) -> Locked:
 
 def _parse_pnpm(text: str) -> Any:
     """Since pnpm 11 a document that locks pnpm itself may come before the project's."""
-    return next(filter(None, reversed(parse_yaml_documents(text))), None)
+    return next((one for one in reversed(parse_yaml_documents(text)) if one), None)
 
 
 def _pnpm(data: Table, _package: Package, inner: str) -> Locked:

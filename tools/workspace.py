@@ -93,7 +93,8 @@ class Workspace:
 
     def read_text(self, path: str) -> str:
         """Any ordinary text file, ignored ones too, with its secrets hidden. Raises `ToolError` otherwise."""
-        return mask(self._text(path, self.resolve(path)), path)
+        real = self.resolve(path)
+        return mask(self._text(path, real), self.relative(real))
 
     def read_raw(self, path: str) -> str:
         """With its secrets, for settings that are used and never shown."""

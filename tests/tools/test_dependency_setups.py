@@ -60,6 +60,11 @@ def test_a_conda_environment_declares(project, name):
     )
 
 
+def test_being_listed_in_an_environment_is_no_use(project):
+    root = project({"environment.yml": f"{CONDA}  - scipy>=1.10\n  - pip:\n      - arrow\n"})
+    assert [(one["name"], one["line"]) for one in findings(root, "unused")] == [("scipy", 7), ("arrow", 9)]
+
+
 def test_conda_has_its_own_names_and_installs_more_than_python(project):
     entries = [
         "pytorch::pytorch >=2",
@@ -228,3 +233,19 @@ def test_a_member_of_a_uv_workspace(project):
     around = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["api"]\n'}
     root = project({**around, "api/pyproject.toml": pyproject(), "api/a.py": "import arrow\n"})
     assert details(root / "api", "missing")[0].endswith("`uv add arrow`")
+
+
+def test_hidden_values_spoil_no_manifest(project):
+    url = "https://ci:Zq81xLw0pTn@packages.example.com"
+    files = {
+        "requirements.txt": f"--extra-index-url {url}/simple\nledger @ git+{url}/ledger.git\nsecret==0.8\n",
+        "environment.yml": f"{CONDA}  - pip:\n    - tides @ {url}/t.zip\nvariables:\n  TOKEN: Zq81xLw0pTn\n",
+        "pyproject.toml": '[tool.poetry.dependencies]\npassword = "1.2.3"\napi_key = "^2.0"\n',
+        "a.py": "import ledger, tides, secret, password, api_key\n",
+        "package.json": json.dumps({"dependencies": {"jsonwebtoken": "9.0.2", "token": "0.1.0"}}),
+        "a.js": "require('jsonwebtoken'); require('token')",
+        **node_module("jsonwebtoken", "8.5.1"),
+        **node_module("token", "1.0.0"),
+    }
+    assert problems(project(files)) == {"conflict": "jsonwebtoken token"}
+    assert "Zq81xLw0pTn" not in json.dumps(findings(project()))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from ..project.conda_manifest import is_environment_file
 from ..project.documents import leaves, table
 from ..project.files import ProjectFiles, name_of, within
 from ..project.package import Package
@@ -21,7 +22,7 @@ _CONFIGURATION = re.compile(
 )
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:#(?!!)|//).*|(?:^|(?<=\s))/\*[^*]*(?:\*(?!/)[^*]*)*\*/", re.MULTILINE)
 # Installing a package is not using it.
-_INSTALL = re.compile(r"\b(?:pip3?|npm|pnpm|yarn|uv|poetry) +(?:install|add|i) [^\n&;]*")
+_INSTALL = re.compile(r"\b(?:pip3?|npm|pnpm|yarn|uv|poetry|conda|mamba) +(?:install|add|i) [^\n&;]*")
 _WORD = re.compile(r"[\w@-][\w@./-]{0,200}")
 _ABOUT_THE_PACKAGE = re.compile(
     r"name|version|description|keywords|homepage|bugs|repository|license|author|contributors|maintainers"
@@ -44,7 +45,7 @@ class Configuration:
 def read_configuration(files: ProjectFiles, package: Package, paths: Iterable[str]) -> list[Configuration]:
     found = [_configuration(name, text) for name, text in _in_manifest(files, package)]
     for path in paths:
-        if _CONFIGURATION.search(within(package.folder, path)):
+        if _CONFIGURATION.search(within(package.folder, path)) and not is_environment_file(files, path):
             found.append(_configuration(name_of(path), _COMMENT.sub("", files.read(path, required=False))))
     return found
 

@@ -104,7 +104,7 @@ def _names_in(files: ProjectFiles, folder: str, pattern: str) -> list[str]:
 
 def _python_release(files: ProjectFiles, record: str, markers: dict[str, str]) -> Release:
     def read(name: str) -> str:
-        return files.read(join(record, name), required=False)
+        return files.read(join(record, name), required=False, raw=True)
 
     headers = read("METADATA") or read("PKG-INFO")
     version = re.search(r"^Version: *(\S+)", headers, re.MULTILINE)

@@ -32,7 +32,7 @@ class Locks:
             path = join(folder, name)
             if manager == package.manager and self._files.workspace.is_file(path):
                 if path not in self._parsed:
-                    self._parsed[path] = read_document(self._files, path, parse).data
+                    self._parsed[path] = read_document(self._files, path, parse, raw=True).data
                 inner = "" if folder == package.folder else within(folder, package.folder)
                 locked = read(self._parsed[path], package, inner)
                 return Releases(path, locked.get) if locked else None

@@ -9,8 +9,9 @@ from ...core.lines import counted, split_lines
 from ...core.secret_files import is_secret
 from ...core.text import clip
 from ...index.roles import Role, role_of
+from ...index.symbols.languages import language_of
 from ...index.symbols.parsing import parse_file
-from ..file_text import byte_limit
+from ..file_text import BinaryFileError, byte_limit
 from ..ignore_rules import SKIPPED_FOLDERS
 from ..tool import ToolContext
 from ..walk import is_unicode
@@ -64,7 +65,11 @@ def changed_files(
             for file in files
             if file.change.is_tracked or not file.change.is_text or file.path in own or is_secret(file.path)
         ]
-    return sorted(files, key=lambda file: (_ORDER.get(role_of(file.path), _OTHER), file.path))
+    return sorted(files, key=_rank)
+
+
+def _rank(file: ChangedFile) -> tuple[int, bool, str]:
+    return _ORDER.get(role_of(file.path), _OTHER), language_of(file.path) is None, file.path
 
 
 def compare(context: ToolContext, files: Sequence[ChangedFile]) -> None:
@@ -100,7 +105,9 @@ def _compare_one(workspace: Workspace, file: ChangedFile, stored: bytes | None) 
     try:
         new = [] if change.status == "deleted" else split_lines(workspace.read_text(file.path))
     except ToolError as error:
-        file.remark = str(error).removeprefix(file.path).strip(" .").removeprefix("is ")
+        file.remark = (
+            "binary" if isinstance(error, BinaryFileError) else str(error).removeprefix(file.path).strip(" .")
+        )
         return
     if old is None:
         file.remark = "its earlier version cannot be read as text"

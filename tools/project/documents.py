@@ -28,8 +28,10 @@ class Document:
     data: Table
 
 
-def read_document(files: ProjectFiles, path: str, parse: Callable[[str], Any]) -> Document:
-    text = files.read(path)
+def read_document(
+    files: ProjectFiles, path: str, parse: Callable[[str], Any], *, raw: bool = False
+) -> Document:
+    text = files.read(path, raw=raw)
     try:
         data = parse(text) if text.strip() else None
     except _FAULTS as error:

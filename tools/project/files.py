@@ -66,12 +66,15 @@ class ProjectFiles:
     def report_broken(self, path: str, line: int | None, why: str) -> None:
         self._broken.setdefault((path, line), finding("broken", path, why, path, line))
 
-    def read(self, path: str, *, required: bool = True) -> str:
-        """The text, or nothing when it cannot be read. A required file is then reported as broken."""
+    def read(self, path: str, *, required: bool = True, raw: bool = False) -> str:
+        """The text, or nothing when it cannot be read. A required file is then reported as broken.
+
+        `raw` skips the masking, which is slow, for a file of which only names and versions are ever shown.
+        """
         if self._stop and self._stop.is_set():
             raise Cancelled
         try:
-            return self.workspace.read_text(path)
+            return self.workspace.read_raw(path) if raw else self.workspace.read_text(path)
         except (ToolError, OSError) as error:
             if required:
                 self.report_unread(path, str(error))

@@ -52,7 +52,7 @@ def may_use_packages(ecosystem: Checked, path: str) -> bool:
 def _read_source(project: Project, ecosystem: Checked, path: str) -> Source | None:
     role, ending = project.role(path), ending_of(path)
     matters = role not in ("sample", "generated") and ending not in ("", ".html")
-    text = project.files.read(path, required=matters)
+    text = project.files.read(path, required=matters, raw=True)
     interpreter, read = _INTERPRETERS[ecosystem]
     if not ending and not (text.startswith("#!") and interpreter in text.partition("\n")[0]):
         return None

@@ -71,7 +71,10 @@ def test_a_model_is_imported_once_with_progress_and_nothing_left_over(hub, ollam
     assert use(ollama) == hub.received == []
 
 
-def test_an_interrupted_download_carries_on_where_it_stopped(hub, ollama, blobs):
+@pytest.mark.parametrize("weights", ["model.safetensors", "c-Q4_K_M.gguf"])
+def test_an_interrupted_download_carries_on_where_it_stopped(hub, ollama, blobs, packed, weights):
+    if weights.endswith(".gguf"):
+        packed(weights)
     hub.drop_after = 300_000
     with pytest.raises(ModelError, match="carries on where it stopped"):
         use(ollama)
@@ -79,7 +82,7 @@ def test_an_interrupted_download_carries_on_where_it_stopped(hub, ollama, blobs)
     hub.received.clear()
     use(ollama)
     assert [one.headers["range"] for one in hub.received if "range" in one.headers] == ["bytes=300000-"]
-    assert hub.files["model.safetensors"] in blobs.values()
+    assert hub.files[weights] in blobs.values()
 
 
 def test_a_damaged_download_is_thrown_away(hub, ollama):
@@ -241,18 +244,6 @@ def test_a_gguf_file_is_chosen_and_used_as_it_is(hub, ollama, blobs, packed, nam
     assert stage["parameters"] == {"stop": ["</s>", "<|im_end|>"]}
     hub.received.clear()
     assert use(ollama, f"hf:owner/chat{level}") == hub.received == []
-
-
-def test_a_gguf_download_carries_on_where_it_stopped(hub, ollama, blobs, packed):
-    packed("c-Q4_K_M.gguf")
-    hub.drop_after = 300_000
-    with pytest.raises(ModelError, match="carries on where it stopped"):
-        use(ollama)
-    hub.drop_after = None
-    hub.received.clear()
-    use(ollama)
-    assert [one.headers["range"] for one in hub.received if "range" in one.headers] == ["bytes=300000-"]
-    assert list(blobs.values()) == [hub.files["c-Q4_K_M.gguf"]]
 
 
 @pytest.mark.parametrize(

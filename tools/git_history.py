@@ -52,7 +52,7 @@ def _committed_path(repository: Repository, head: str, place: Path) -> str:
     path = repository.relative(place)
     if not place.is_file() or repository.attempt("cat-file", "-e", f"{head}:{path}").returncode == 0:
         return path
-    return next((one.old_path for one in changes(repository, head) if one.place == place), path)
+    return next((one.old_path for one in changes(repository, head, place)), path)
 
 
 def _of_lines(

@@ -32,10 +32,12 @@ class Change:
         return self.repository.top / self.path
 
 
-def changes(repository: Repository, base: str | None) -> Iterator[Change]:
-    """Those of the whole repository and its submodules, since a rename may come from anywhere in it."""
-    untracked = fields(repository.run("ls-files", "-z", "--others", "--exclude-standard", *NOT_INSTALLED))
-    tracked = list(_tracked(repository, base))
+def changes(repository: Repository, base: str | None, place: Path) -> Iterator[Change]:
+    """Those at or under `place`, in submodules too."""
+    inside = repository.relative(place) if place.is_relative_to(repository.top) else "."
+    options = ("-z", "--others", "--exclude-standard", *NOT_INSTALLED)
+    untracked = fields(repository.run("ls-files", *options, "--", literal(inside)))
+    tracked = [one for one in _tracked(repository, base, place) if one.place.is_relative_to(place)]
     yield from tracked
     known = {change.place for change in tracked}
     for path in untracked:
@@ -43,7 +45,8 @@ def changes(repository: Repository, base: str | None) -> Iterator[Change]:
             yield Change(repository, base, path, "new", path, None, not path.endswith("/"), is_tracked=False)
 
 
-def _tracked(repository: Repository, base: str | None) -> Iterator[Change]:
+def _tracked(repository: Repository, base: str | None, place: Path) -> Iterator[Change]:
+    """The whole repository is compared, since a rename may come from anywhere in it."""
     start = base or repository.run("hash-object", "-t", "tree", "--stdin").decode().strip()
     rows = iter(
         fields(repository.compare("diff", "--raw", "--numstat", "-M", "-z", "--no-abbrev", start, "--"))
@@ -70,7 +73,8 @@ def _tracked(repository: Repository, base: str | None) -> Iterator[Change]:
     # Git would look into them under their own configuration, filters included.
     for path, recorded in submodules.items():
         inner = Repository(repository.top / path)
-        yield from changes(inner, inner.commit_of(recorded) or inner.commit_of("HEAD"))
+        if inner.top.is_relative_to(place):
+            yield from changes(inner, inner.commit_of(recorded) or inner.commit_of("HEAD"), place)
 
 
 def _submodules(repository: Repository) -> Iterator[str]:

@@ -53,8 +53,8 @@ def changed_files(
     """Those at or under `place`: source first, then tests, and generated files last."""
     files = [
         ChangedFile(change, workspace.relative(change.place))
-        for change in changes(repository, base)
-        if change.place.is_relative_to(place) and is_unicode(change.path + change.old_path)
+        for change in changes(repository, base, place)
+        if is_unicode(change.path + change.old_path)
     ]
     files = [file for file in files if SKIPPED_FOLDERS.isdisjoint(file.path.split("/"))]
     # The walk knows an environment that git was never told to ignore.

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from handrail.core.settings import load_settings
+from handrail.models import embedding_files
 
 from ..options import base_url_option, connect_model, minutes_option, model_option, results_option
 from .asked import HALVES, SEED, Asked, Half, Labelled, stratified
@@ -105,6 +106,8 @@ class Run:
             chosen = {(model.name, system, question.id) for system, question in jobs}
             answer_journal(self.folder).drop(lambda row: (row.model, row.system, row.question) in chosen)
         jobs = unanswered(model.name, jobs, self.folder)
+        if not embedding_files.is_installed() and any(system == "handrail" for system, _ in jobs):
+            click.echo(f"Handrail will search by words alone until you run: {embedding_files.PULL}", err=True)
         done = 0
         for done, row in enumerate(answer_all(model, jobs, self.folder, settings, self.minutes * 60), 1):
             click.echo(f"{done}/{len(jobs)} {_progress(row)}", err=True)

@@ -26,6 +26,12 @@ def test_bm25_finds_the_chunk_and_takes_any_query():
     assert MAX_CONTEXT_CHARS - 30 < sum(len(text) for _, text in index.top_hits("other")) <= MAX_CONTEXT_CHARS
 
 
+def test_bm25_puts_the_source_before_tests_and_prose():
+    texts = {"docs/a.md": "port port", "a_test.go": "port port", "latest.go": "port = 1"}
+    index = Index(texts | {f"{number}.go": "other" for number in range(9)})
+    assert index.top_hits("port")[0][0] == "latest.go"
+
+
 def test_one_call_keeps_the_conversation_and_puts_the_latest_turns_hit_last():
     index = Index({"a.py": "cache = 1", "b.py": "mail = 2", "c.py": "x = 3", "d.py": "y = 4"})
     model = ScriptedModel(draft=["One.", "Two."])

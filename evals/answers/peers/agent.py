@@ -18,6 +18,7 @@ from handrail.tools.workspace import Workspace
 
 from ..results import Answer
 from . import HOW_TO_ANSWER, MAX_CONTEXT_CHARS
+from .bm25 import NOT_SOURCE
 from .tool_calling import ToolCallingChat
 
 MAX_TOOL_CALLS = 3
@@ -96,7 +97,7 @@ def _main_files(workspace: Workspace) -> list[str]:
 
     def distance(path: str) -> tuple[bool, int]:
         parts = PurePosixPath(path).parts
-        return parts[0].startswith(("test", "doc", "example", "dist", ".")), len(parts)
+        return bool(NOT_SOURCE.search(path)) or parts[0].startswith(("doc", "dist", ".")), len(parts)
 
     return sorted(sorted(workspace.walk(), key=distance)[:MAX_LISTED_FILES])
 

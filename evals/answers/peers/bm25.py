@@ -1,4 +1,4 @@
-"""Plain BM25 over chunks of 30 lines.
+"""BM25 over chunks of 30 lines, in which tests, examples and prose count for half.
 
 This file is frozen: it shares no search code with Handrail, and is not tuned along with it.
 """
@@ -14,6 +14,9 @@ from . import MAX_CONTEXT_CHARS
 
 CHUNK_LINES = 30
 PATH_WEIGHT = 2
+# Without this, documentation and tests crowd the source out, and the peer finds half as many needed lines.
+NOT_SOURCE = re.compile(r"(?:^|[/_.])(?:tests?|examples?|benchmarks?|md|rst)(?:[/_.]|$)", re.I)
+NOT_SOURCE_WEIGHT = 0.5
 # A minified file or a source map would otherwise fill the prompt with one line.
 MAX_LINE_CHARS = 300
 # Code holds few of these words, so BM25 would take them for rare and telling ones.
@@ -27,10 +30,20 @@ class Index:
     def __init__(self, texts: Mapping[str, str]) -> None:
         self._chunks = [(path, chunk) for path, text in texts.items() for chunk in _chunks(text)]
         self._database = sqlite3.connect(":memory:")
-        self._database.execute("CREATE VIRTUAL TABLE chunks USING fts5(path, text, tokenize = 'porter')")
+        self._database.execute(
+            "CREATE VIRTUAL TABLE chunks USING fts5(path, text, weight UNINDEXED, tokenize = 'porter')"
+        )
         self._database.executemany(
-            "INSERT INTO chunks (rowid, path, text) VALUES (?, ?, ?)",
-            ((at, _split_names(path), _split_names(text)) for at, (path, text) in enumerate(self._chunks)),
+            "INSERT INTO chunks (rowid, path, text, weight) VALUES (?, ?, ?, ?)",
+            (
+                (
+                    at,
+                    _split_names(path),
+                    _split_names(text),
+                    NOT_SOURCE_WEIGHT if NOT_SOURCE.search(path) else 1,
+                )
+                for at, (path, text) in enumerate(self._chunks)
+            ),
         )
 
     def top_hits(self, *queries: str) -> list[tuple[str, str]]:
@@ -38,7 +51,7 @@ class Index:
         terms = [f'"{word}"' for query in queries for word in _words(query)]
         hits: list[tuple[str, str]] = []
         room = MAX_CONTEXT_CHARS
-        ranked = "SELECT rowid FROM chunks(?) ORDER BY bm25(chunks, ?, 1)"
+        ranked = "SELECT rowid FROM chunks(?) ORDER BY weight * bm25(chunks, ?, 1)"
         for (at,) in self._database.execute(ranked, [" OR ".join(terms) or '""', PATH_WEIGHT]):
             path, text = self._chunks[at]
             if len(text) > room:

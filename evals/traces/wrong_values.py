@@ -37,8 +37,20 @@ TARGETS = {
     "click": ("src/click/formatting.py", "PYTHONPATH=src {python} -m pytest -x tests/test_formatting.py"),
     "fast-uri": ("index.js", "tape test/parse.test.js test/serialize.test.js test/resolve.test.js"),
 }
-SWAPS = {" + ": " - ", " - ": " + ", " += ": " -= ", " == ": " != ", " === ": " !== ", " < ": " >= "}
-SWAPS |= {" > ": " <= ", " and ": " or ", " && ": " || ", "if not ": "if ", "True": "False", "true": "false"}
+SWAPS = {
+    " + ": " - ",
+    " - ": " + ",
+    " += ": " -= ",
+    " == ": " != ",
+    " === ": " !== ",
+    " < ": " >= ",
+    " > ": " <= ",
+    " and ": " or ",
+    " && ": " || ",
+    "if not ": "if ",
+    "True": "False",
+    "true": "false",
+}
 _WRONG_VALUE = re.compile(r"^(?:E +)?AssertionError|^E +assert |^\s+operator: (?!error)", re.MULTILINE)
 _PROSE = re.compile(r"\s*(?:#|//|\*|>>>|\.\.\.)")
 

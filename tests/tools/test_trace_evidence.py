@@ -69,7 +69,8 @@ def test_the_function_comes_whole_then_the_test_then_what_it_leans_on(project):
     ("test", "first"),
     [
         (
-            "def test_it():\n    a = c.format_interval(60)\n    unrelated()\n    b = a[0]\n    assert b == '0'",
+            "def test_it():\n    a = c.format_interval(60)\n    unrelated()\n"
+            "    b = a[0]\n    assert b == '0'",
             1,
         ),
         ("def test_it():\n    assert [\n        1,\n        format_interval(60),\n    ] == []", 1),
@@ -78,7 +79,8 @@ def test_the_function_comes_whole_then_the_test_then_what_it_leans_on(project):
         ("def test_it():\n    with pytest.raises(ValueError):\n        format_interval(1)", 1),
         ("def test_it():\n    timer = Timer()\n    timer.add(2)\n    assert timer.total == 2", 2),
         (
-            "@pytest.fixture\ndef timer(): return Timer()\ndef test_it(timer):\n    timer.add(2)\n    assert timer.laps == [2]",
+            "@pytest.fixture\ndef timer(): return Timer()\n"
+            "def test_it(timer):\n    timer.add(2)\n    assert timer.laps == [2]",
             3,
         ),
     ],
@@ -118,6 +120,14 @@ def test_an_uncommitted_change_follows_the_test(project, old, new, name, line):
     assert [(one["name"], one["line"]) for one in of_kind(result, "uncommitted")] == [(name, line)]
     assert result["evidence"][labels(result).index(name)]["hits"] == [line]
     assert "other.py" not in result["output"]
+
+
+def test_a_change_comes_before_a_function_that_would_hide_it(project):
+    long = CLOCK.replace("    minutes,", "    seconds += 0\n" * 150 + "    minutes,")
+    test = 'def test_it():\n    assert format_interval(60) == "-01:00"\n'
+    root = commit(project({"clock.py": long, "test_clock.py": HEAD + test}))
+    project({"clock.py": long.replace(":02d", ":03d")})
+    assert labels(failing(root))[:3] == ["clock.py:6-12 uncommitted change", "format_interval", "test_it"]
 
 
 def test_an_exception_gives_the_whole_definition_around_its_deepest_frame(project):

@@ -167,6 +167,22 @@ def test_node(project, name, source, error, first):
     assert (errors(result), frames(result)[0]) == ([error], first)
 
 
+def test_tape_gives_values_that_stand_on_lines_of_their_own(project):
+    output = """\
+not ok 1 should be deeply equivalent
+  ---
+    expected: |-
+      { a: 3 }
+    actual: |-
+      { a: 4 }
+    stack: |-
+      Error: should be deeply equivalent
+          at Test.<anonymous> (/app/cart.test.js:2:4)
+"""
+    detail = of_kind(diagnose(project({"cart.test.js": CART_TEST}), output), "error")[0]["detail"]
+    assert detail.split("\n")[1:] == ["expected: { a: 3 }", "actual: { a: 4 }"]
+
+
 JEST = """\
 FAIL ./cart.test.js
   ● Console

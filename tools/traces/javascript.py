@@ -28,7 +28,7 @@ _CONSOLE = re.compile(r"\s*console\.(?:log|info|warn|error|debug)$")
 _NOT_AN_ERROR = re.compile(r"\(node:\d+\) .*Warning|Trace\b")
 _CAUSE = re.compile(r"\s*(?:\[cause\]|Caused by|cause):")
 _THROWN_AT = re.compile(rf"\s*(?:# )?(\S.*\.\w+):({NUMBER})$")
-_EXPECTATION = re.compile(r"\s*(?:Expected|Received|expected|actual)(?: \w+)?: +\S")
+_EXPECTATION = re.compile(r"\s*(?:Expected|Received|expected|actual)(?: \w+)?: +[^\s|]")
 # Where a compiler's error has its place in the message, and not in the stack.
 _PLACES_IN_MESSAGE = [
     re.compile(rf"SyntaxError: (?P<path>.+?\.\w+): (?P<message>.* )\((?P<line>{NUMBER}):{NUMBER}\)$"),
@@ -74,6 +74,8 @@ def _without_tap(lines: list[str]) -> Iterator[str]:
         key, _, value = line.strip().partition(": ")
         if previous.strip() == "error: |-":
             message = line.strip()
+        elif previous.strip() in ("expected: |-", "actual: |-"):
+            line = f"{previous.strip().removesuffix('|-')}{line.strip()}"
         elif key == "error":
             message = value[1:-1]
         elif key == "name":

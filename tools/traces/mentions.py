@@ -2,8 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from .failure import NUMBER, Failure, Frame
+
+MAX_ADDRESSES = 5
+"""How many of `host.com:80` may stand before a place on its line."""
 
 _ENDING = r"(?:(?<=[^\s.])\.[A-Za-z]\w{0,7}|Makefile|Dockerfile)"
 # A path may hold nearly anything, so it is found from its end.
@@ -19,7 +23,7 @@ _BEFORE_PATH = re.compile(r".*(?:: |\t|[`\"]|(?<!\w)'|─\[|-->|[⨯✖✘×│]
 _ROOTED = re.compile(r"(?:^|(?<=[ (]))(?:\.{0,2}/|[A-Za-z]:[\\/]|[a-z-]+://)")
 _ADDRESS = re.compile(r"(?:^| )(?:\w+:)?//[^/]*$|\.(?:com|org|net|io|dev|app|local|internal)$")
 _FILE_ALONE = re.compile(
-    rf"\s*(?:ERROR(?:\[\w+\])? in )?((?:\.{{0,2}}/|[A-Za-z]:\\|\S+[/\\])[^:]*{_ENDING})$"
+    rf"\s*(?:ERROR(?:\[\w+\])? in )?((?:\.{{0,2}}/|[A-Za-z]:\\|[^\s/\\]+[/\\])[^:]*{_ENDING})$"
 )
 _IMPORTER = re.compile(
     r"""(?:Cannot find (?:module|package)|to resolve import|Could not resolve) ['"][^'"]+['"] """
@@ -36,7 +40,7 @@ class Mention:
 
 
 def mention_in(text: str) -> Mention | None:
-    for end in _PATH_END.finditer(text):
+    for end in islice(_PATH_END.finditer(text), MAX_ADDRESSES):
         lead = _BEFORE_PATH.match(text, 0, end.start())
         start = lead.end() if lead else 0
         # Slices, because `^` does not match at a search's starting position.

@@ -84,7 +84,8 @@ class _Reader:
         points_back = bool(_POINTS_BACK.match(text))
         if self.in_warning and (is_outer or (points_back and not self._weight(position - 1))):
             return
-        if latest and any(one.line == frame.line and frame.path.endswith(one.path) for one in latest.frames):
+        known = latest.frames[-1:] if latest else []
+        if any(one.line == frame.line and frame.path.endswith(one.path) for one in known):
             return
         if latest and is_outer and (latest.frames or position - latest.position <= REACH):
             latest.frames.append(frame)

@@ -13,11 +13,26 @@ from .places import Place
 from .slicing import Statement, all_between, leading_to
 from .source import Source
 
-MAX_NAMES = 60
+MAX_STATEMENTS = 20
+MAX_NAMES = 30
 MAX_DEEPER = 40
 DEPTH = 3
 
 _CONSTRUCTORS = ("__init__", "constructor", "initialize")
+# Python's methods that are called without being named, and how a test writes each.
+_OPERATORS = {
+    **{f"__{name}__": rf"\b{name}\(" for name in ("repr", "str", "len", "bool", "hash", "next")},
+    "__getitem__": r"\w\[",
+    "__setitem__": r"\] *[-+]?=[^=]",
+    "__delitem__": r"\bdel ",
+    "__contains__": r" in |In\(",
+    "__iter__": r"\b(?:for |(?:list|set|iter|sorted|tuple)\()",
+    "__eq__": r"[=!]=|Equal\(",
+    "__lt__": r" < |sorted\(",
+    "__add__": r" \+ ",
+    "__enter__": r"\bwith ",
+    "__exit__": r"\bwith ",
+}
 _TEST_NAME = re.compile(r"(?:^|\.)[Tt]ests?(?:$|[._A-Z])")
 
 
@@ -46,29 +61,37 @@ def _is_test_code(path: str, definition: Definition | None) -> bool:
 def find_suspects(resolver: Resolver, places: Iterable[Place]) -> Suspects:
     suspects = Suspects()
     used: list[Symbol] = []
+    written = ""
     for place in places:
-        statements = _statements(place)
-        suspects.lines.setdefault(place.source.path, set()).update(*(one.lines for one in statements))
-        names = list(dict.fromkeys(name for one in statements for name in one.names))
-        for line, name in names[:MAX_NAMES]:
-            for symbol in _meant(resolver, place.source, line, name):
-                # A test's helper stands for what it uses.
-                is_helper = _is_test_code(*symbol) and symbol.definition.kind not in TYPES
-                used += _leaned_on(resolver, symbol) if is_helper else [symbol]
-    used = [one for one in dict.fromkeys(used) if not _is_test_code(*one) and one.definition.kind != "module"]
-    suspects.called = [one for one in used if one.definition.kind in FUNCTIONS]
-    level = [part for one in used for part in _working_parts(resolver, one)]
-    # A test of a class may call nothing by name: `cache[1] = 2`.
-    suspects.called = suspects.called or level[:1]
+        source, statements = place.source, _statements(place)[:MAX_STATEMENTS]
+        lines = {line for statement in statements for line in statement.lines}
+        suspects.lines.setdefault(source.path, set()).update(lines)
+        written += "\n".join(source.lines[line - 1] for line in lines)
+        used += [symbol for statement in statements for symbol in _used(resolver, source, statement)]
+    level = list(dict.fromkeys(part for one in used for part in _working_parts(resolver, one, written)))
+    suspects.called = [one for one in level if one.definition.kind in FUNCTIONS]
+    suspects.called.sort(key=_is_constructor)
     reached = dict.fromkeys(level)
     for _ in range(DEPTH):
         found = (one for symbol in level for one in _leaned_on(resolver, symbol) if not _is_test_code(*one))
-        parts = dict.fromkeys(part for one in found for part in _working_parts(resolver, one))
+        parts = dict.fromkeys(part for one in found for part in _working_parts(resolver, one, written))
         level = [one for one in parts if one not in reached][: max(MAX_DEEPER - len(reached), 0)]
         reached |= dict.fromkeys(level)
     suspects.deeper = [one for one in reached if one not in suspects.called]
-    suspects.deeper.sort(key=lambda one: one.definition.kind in TYPES)
+    suspects.deeper.sort(key=lambda one: (one.definition.kind in TYPES, _is_constructor(one)))
     return suspects
+
+
+def _used(resolver: Resolver, source: Source, statement: Statement) -> list[Symbol]:
+    """The longest first: of the links in `every().hour.at(time)`, most only hand the object on."""
+    used: list[Symbol] = []
+    for line, name in list(dict.fromkeys(statement.names))[:MAX_NAMES]:
+        for symbol in _meant(resolver, source, line, name):
+            # A test's helper stands for what it uses.
+            is_helper = _is_test_code(*symbol) and symbol.definition.kind not in TYPES
+            used += _leaned_on(resolver, symbol) if is_helper else [symbol]
+    used = [one for one in used if not _is_test_code(*one)]
+    return sorted(used, key=lambda one: one.definition.doc_end - one.definition.last_line)
 
 
 def _statements(place: Place) -> list[Statement]:
@@ -102,14 +125,17 @@ def _leaned_on(resolver: Resolver, symbol: Symbol) -> list[Symbol]:
     return leaned_on(resolver, symbol.path, symbol.definition.line, symbol.definition.last_line)
 
 
-def _working_parts(resolver: Resolver, symbol: Symbol) -> list[Symbol]:
-    """Naming a class runs its constructor, and leads to its operators."""
-    if symbol.definition.kind not in TYPES:
-        return [] if symbol.definition.kind == "module" else [symbol]
+def _is_constructor(symbol: Symbol) -> bool:
+    return symbol.definition.kind == "constructor" or symbol.definition.name in _CONSTRUCTORS
+
+
+def _working_parts(resolver: Resolver, symbol: Symbol, written: str) -> list[Symbol]:
+    """Naming a class runs its constructor, and leads to the operators that the test writes."""
+    path, holder = symbol
+    if holder.kind not in TYPES:
+        return [] if holder.kind == "module" else [symbol]
     members = [
-        Symbol(symbol.path, one)
-        for one in resolver.index.symbols(symbol.path).definitions
-        if one.owner == symbol.definition.qualified and one.kind in FUNCTIONS
-        if one.kind == "constructor" or one.name in _CONSTRUCTORS or one.name.endswith("__")
+        Symbol(path, one) for one in resolver.index.symbols(path).definitions if one.owner == holder.qualified
     ]
-    return members or [symbol]
+    operators = {name for name, pattern in _OPERATORS.items() if re.search(pattern, written)}
+    return [one for one in members if _is_constructor(one) or one.definition.name in operators] or [symbol]

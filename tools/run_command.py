@@ -13,7 +13,7 @@ from ..core.text import clip
 from .commands.environment import command_environment
 from .commands.excerpt import excerpt
 from .commands.missing_programs import missing_programs
-from .commands.private_files import MAX_READ_DEPTH, private_files
+from .commands.private_files import MAX_READ_DEPTH, private_files, with_files_masked
 from .commands.process import SHELL, Run, run_program, why_it_cannot_run
 from .commands.sandbox import SandboxFault, find_sandbox
 from .commands.visible import spell_out
@@ -72,8 +72,9 @@ def _run(context: ToolContext, command: str) -> Run:
         private = private_files(root, MAX_READ_DEPTH if context.workspace.is_project else 1)
         run = run_program([SHELL, "-c", command], root, environment, timeout, context.stop)
     # Masked before it is cut, since half a secret is not recognised.
+    output = with_files_masked(run.output, root, command)
     known = [*private.values(), *in_settings(context.settings)]
-    return replace(run, output=mask(run.output, known=known))
+    return replace(run, output=mask(output, known=known))
 
 
 def _outcome(run: Run, timeout: float) -> str:

@@ -7,16 +7,15 @@ from .unquoted import bare_value
 from .values import STEMS, Name, Span, Syntax, is_secret_value, looks_random, strength_of
 
 _NAME_ENDS = [
-    re.compile(rf"{stem}[\w-]{{0,40}}+(?=[\"'\\\[\]>(\n]|[ \t]*+[:=?|]|[ \t]++\S)") for stem in STEMS
+    re.compile(rf"{stem}[\w-]{{0,40}}+(?=[\"'\\\[\]<>(\n]|[ \t]*+[:=?|]|[ \t]++\S)") for stem in STEMS
 ]
 _NOT_NAME = re.compile(r"[^\w.-]")
 _LOOK_BACK = 200
 
-_QUOTED = (
-    r"""(?:[rbuRB@]|u8)?(?P<quote>\\?["'`])(?P<value>(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,9000}+)(?P=quote)"""
-)
-_TYPE = r"(?:[ \t]*:[ \t]*[\w&'.\[\]|? ]{1,40}?| string|\[\d*\])"
-_IS = r"""(?:\\?["'])?\]?[ \t]*(?:=>|[:?!]?={1,3}|:)"""
+_CHARACTER = r"(?:(?!(?P=quote))(?:\\.|[^\n\\]))"
+_QUOTED = rf"""(?:[rbuRB@]|u8)?(?P<quote>\\?["'`])(?P<value>{_CHARACTER}{{1,9000}}+)(?P=quote)"""
+_TYPE = r"(?:[ \t]*:[ \t]*[\w&'.\[\]|? ]{1,40}?| string|\[\d*\]| \{ get;[a-z; ]*\})"
+_IS = r"""(?:\\?["'])?\]?[ \t]*(?:=>|<-|[:?!]?={1,3}|:)"""
 _WRAPPER = r"(?:(?:\[\]byte|Secret\w*|String::from|Some|Buffer\.from)?\(\s{0,40})?"
 # What may follow a name. The first that matches gives its value.
 _QUOTED_FORMS = {
@@ -25,18 +24,21 @@ _QUOTED_FORMS = {
     "fallback": rf"""["']?[\])]? *(?:\|\||\?\?|\?:|or) *{_QUOTED}""",
     "attribute": rf"""["']\s+(?i:value)={_QUOTED}""",
     "name, then value": rf"""["']?,?\s{{1,40}}"?value"? *[:=] *{_QUOTED}""",
-    "Terraform variable": rf'" \{{[^{{}}]{{0,300}}?default *= *{_QUOTED}',
-    "element": r'(?:</key>\s*<string| [^<>\n]{1,200}")?>(?P<value>[^<>\s]+)</',
-    "wrapped string": rf"""{_IS} *(?P<wrap>["'`])(?P<value>[\w+/=-]{{24,}}(?:\n *[\w+/=-]+){{1,200}})(?P=wrap)""",
+    "declaration": rf'":? \{{[^{{}}]{{0,300}}?\b(?:default|value)"? *[=:] *{_QUOTED}',
+    "element": r'(?:</key>\s*<string|[^<>\n]{0,200}")?>(?P<value>[^<>\s]+)</',
+    "wrapped string": rf"""{_IS} *["'`](?P<value>[\w+/=-]{{24,}}(?:\n *[\w+/=-]+){{1,200}})["'`]""",
 }
 _FORMS = [re.compile(form) for form in _QUOTED_FORMS.values()]
+_CONVERTED = re.compile(rf"{_IS} *(?:new )?[\w.:]{{1,80}}\({_QUOTED}")
 _ARGUMENT = re.compile(rf"""(?P<sign>["'] ?, *(?:default *= *)?|\(|[ \t]+){_QUOTED}""")
 _TAKES_A_VALUE = re.compile(
     r"""(?:(?i:env\w*|get|fetch|define|default|config|property)\( ?["']|#define +)$"""
 )
 _JOINED = re.compile(r"""["'][ \t+.\\]*\n[ \t+.]*b?["']([\w+/=-]+)(?=["'](?! *[:=]))""")
 _BLOCK = re.compile(r": *[|>][-+]?\n(?P<indent> +)(?P<value>\S.*(?:\n(?P=indent).*)*)")
-_NEXT_LINE = re.compile(r"""["']?[ \t]*\n[ \t]*value: *(?P<value>[^\s"']+)""")
+_NEXT_LINE = re.compile(
+    r"""["':]? *\n(?: +(?i:type|description|noecho):.*\n){0,3} +(?i:value|default): *["']?(?P<value>[^\s"']+)"""
+)
 
 
 def named_secrets(text: str, lower: str, syntax: Syntax) -> Iterator[Span]:
@@ -47,7 +49,7 @@ def named_secrets(text: str, lower: str, syntax: Syntax) -> Iterator[Span]:
             continue
         line = text[max(end - _LOOK_BACK, 0) : end].rpartition("\n")[2]
         word = _NOT_NAME.split(line[:-81:-1], maxsplit=1)[0][::-1]
-        if strength := strength_of(word):
+        if (strength := strength_of(word)) and not line.endswith("/etc/passwd"):
             before = line[: -len(word)]
             # A label, or the first arm of `shown ? "password" : "text"`.
             if strength == "password" and (syntax == "translations" or before.rstrip("\"'").endswith("? ")):
@@ -77,8 +79,12 @@ def _value(text: str, name: Name, syntax: Syntax) -> Span | None:
     strength = name.strength
     match = next((found for form in _FORMS if (found := form.match(text, name.end))), None)
     if not match and (match := _ARGUMENT.match(text, name.end)):
+        if match["sign"].isspace() and name.text.lower() == "pass":
+            return None
         if strength == "password" and not _is_given(name, match["sign"]):
-            strength = "random" if name.text.lower() == "pass" else "token"
+            strength = "token"
+    elif not match and (match := _CONVERTED.match(text, name.end)):
+        strength = "random"
     elif not match and syntax != "source":
         match = _BLOCK.match(text, name.end) or _NEXT_LINE.match(text, name.end)
         if match and "PRIVATE KEY" in match["value"]:

@@ -63,12 +63,13 @@ TOKEN_SHAPES = {
     "Vault": r"hv[sbr]\.[\w-]{24,}",
 }
 # Most issuers write a short prefix and a random tail. This one counts only if the tail does look random.
-ANY_ISSUER = r"[a-z]{2,8}_(?:[a-z0-9]{1,5}_)?(?=[a-z0-9]{0,30}[A-Z])[A-Za-z0-9]{32,200}"
+ANY_ISSUER = r"[a-z]{2,8}_(?:[A-Za-z0-9]{1,10}_|[A-Za-z0-9]{8})[A-Za-z0-9]{24,200}"
 
 # Secrets that are known by what stands around them. Each pattern begins with plain text, which makes
 # the search fast, and is matched against the text in lower case. Its group is the secret.
 _WORD = r"""["']?((?<=")[^"\n]+|(?<=')[^'\n]+|[^\s"'`;|&\\]+)"""
 _USER_AND_PASSWORD = r""" ?["'][^"'\n]{1,99}["'], ?["']((?!pass(?:word)?["'])[^"'\n]+)["']\)"""
+_THIRD_ARGUMENT = r"""(?:[^,()\n]{1,200},){2} ?["']([^"'\n]+)"""
 PLACES = {
     "password in a URL": r"""://[^\s/:"'`<>]{0,200}:(?!\d+[/?,])([^\s/"'`]{1,500})@(?=[\w\[${<%/])""",
     "token as a URL's user": r"://(?=[a-z_-]{0,99}\d)([\w-]{20,500})(?::(?:x-oauth-basic)?)?@",
@@ -83,7 +84,7 @@ PLACES = {
     "registry login": rf" login [^\n|;&]{{0,200}}?(?<!\S)-p {_WORD}",
     "OpenSSL": r"""pass:(?<=[ "']pass:)([^\s"'`]+)(?=["']? -|["']?$)""",
     "PowerShell": rf"convertto-securestring (?:-string )?(?!-){_WORD}",
-    "netrc": rf"login \S+\s+password {_WORD}",
+    "netrc": rf"machine \S+\s+login \S+\s+password {_WORD}",
     "Redis": rf"requirepass +{_WORD}",
     "redis-cli": rf"redis-cli [^\n|;&]{{0,200}}?(?<!\S)-a {_WORD}",
     "SQL": r"identified (?:with \w+ )?by '([^'\n]+)'",
@@ -92,27 +93,34 @@ PLACES = {
     "session cookie": r"sess(?:ion|id|ionid|ion_id)=(?=[a-z%_-]{0,99}\d)([\w%.:+/-]{20,}=*)",
     "Composer": r"""-(?:oauth|token)": *\{\s*"[\w-]+\.[\w.-]+": *"([^"\n]+)""",
     "JSON Web Key": r'"(?:d|p|q|dp|dq|qi|k)": ?"(?=[a-z_-]{0,99}\d)([\w-]{42,})"',
-    "JDBC": rf"getconnection\([^,\n]{{1,200}},{_USER_AND_PASSWORD}",
+    "JDBC": rf"getconnection\({_THIRD_ARGUMENT}",
     "log-in call": rf"login\({_USER_AND_PASSWORD}",
+    ".NET": rf"credentials?\({_USER_AND_PASSWORD}",
+    "mysqli": rf"mysql(?:i|i?_connect)\({_THIRD_ARGUMENT}",
+    "Sequelize": rf"sequelize\({_THIRD_ARGUMENT}",
+    "Twilio": r"""client\(["']ac[0-9a-f]{32}["'],\s*["']([0-9a-f]{32})""",
+    "PDO": rf"new pdo\({_THIRD_ARGUMENT}",
+    "Java key store": r"""load\([^,\n]{1,99}, ?"([^"\n]+)"\.tochararray""",
+    "signing a JWT": r"""jwt\.(?:sign|verify|encode|decode)\((?:\{[^{}]{0,300}\}|[\w.]+), ?["']([^"'\n]+)""",
     "basic authentication": rf"auth ?=? ?\({_USER_AND_PASSWORD}",
     "password hash": r"\$(?:2[aby]|apr1|argon2id?|[156y])\$([\w./$=,+]{22,})",
 }
 
 # The last word of a name, whose value is a secret whatever it looks like.
 PASSWORD_WORDS = """
-password passwd passphrase pwd pass secret secretkey secretkeybase secretaccesskey
+password passwd passphrase pwd pass psk secret secretkey secretkeybase secretaccesskey
 """
 # The last word of a name, whose value is a secret unless it is a plain word: lexers have tokens too.
 TOKEN_WORDS = """
-token pw apikey accesskey privatekey signingkey encryptionkey masterkey licensekey accountkey appkey authkey
-sharedkey clientkey hmackey jwtkey sessionkey credential credentials authident
+token pw salt pepper apikey accesskey privatekey signingkey encryptionkey masterkey licensekey accountkey
+appkey authkey sharedkey clientkey hmackey jwtkey sessionkey credential credentials authident
 """
 # Any name that holds one of these hides a value that looks random.
-NAME_STEMS = "pass pw secret token key auth credential salt pepper"
+NAME_STEMS = "pass pw psk secret token key auth credential salt pepper"
 # A name that holds one of these words is about a secret, or about something public.
 OTHER_WORDS = """
-public pub publishable fingerprint checksum sha sha1 sha256 digest integrity commit id ids name file path dir
-url uri endpoint author authors authority keyword keywords cache chars characters alphabet charset
+public pub publishable fingerprint checksum sha sha1 sha256 digest integrity commit id ids name file path
+dir url uri endpoint author authors authority keyword keywords cache chars characters alphabet charset
 pattern regex regexp re
 """
 # These may follow that last word, as in DB_PASSWORD_PROD.
@@ -131,18 +139,21 @@ REFERENCES = {
     "path": r"^(?:~|\.{0,2})(?:/[a-z_.-][a-z0-9_.-]*)+$|^\w+://",
     "version": r"^[~^<>=v ]*\d+\.(?:\d+|x)(?:\.(?:\d+|x)(?:-[\w.]+)?)?(?:$|[ ,])|^[~^]\d+$",
     "a package's source": r"^latest$|^(?:workspace|npm|file|link|catalog|github):",
-    "blank to fill in": r"^<.*>$|^[\W_xX]+$|^(?i:your)[-_ ]",
+    "flag": r"^0x[0-9A-Fa-f]{1,8}$",
+    "blank to fill in": r"^<.*>$|^[\W_xX]+$|^(?i:your)[-_ ][\w -]*$",
     "encrypted": r"^ENC[\[(]|^\$ANSIBLE_VAULT",
     "joined strings": r"^\s*[+.,] ?[$\w.()\[\]]+ ?[+.,]\s*$",
 }
 
 SOURCE_SUFFIXES = """
-py pyi pyx ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro java kt kts scala groovy gradle go rs c h cc
-cpp cxx hpp m mm cs fs vb swift rb rake php pl pm lua ex exs erl dart r jl hs clj zig sql tf hcl nix
+py pyi pyx ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro java kt kts scala groovy gradle go rs c h
+ino cc cpp cxx hpp m mm cs fs vb swift rb rake php pl pm lua ex exs erl dart r jl hs clj zig sql tf hcl nix
 html css scss json jsonc json5 toml proto graphql
 """
 # Where a value needs no quotes.
-SETTINGS_SUFFIXES = "yml yaml ini cfg conf cnf properties env local sh bash zsh service dockerfile"
+SETTINGS_SUFFIXES = (
+    "yml yaml ini cfg conf cnf properties env local sh bash zsh service dockerfile makefile mk"
+)
 # Where `"password": "Mot de passe"` is a label.
 TRANSLATION_FOLDERS = "i18n l10n lang langs locale locales translations"
 TRANSLATION_SUFFIXES = (

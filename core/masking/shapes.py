@@ -45,7 +45,7 @@ def tokens(text: str, plain: bytes) -> Iterator[Span]:
     for run in _RUN.finditer(plain.translate(_RUN_MARKS)):
         if _MAY_BE_TOKEN.search(text, *run.span()):
             for match in _TOKEN.finditer(text, *run.span()):
-                if not match["unknown"] or looks_random(match.group()):
+                if not match["unknown"] or _has_random_case(match.group()):
                     yield match.span()
 
 
@@ -68,7 +68,7 @@ def private_keys(text: str, lower: str) -> Iterator[Span]:
 
 def stray_key_lines(text: str) -> Iterator[Span]:
     """Lines that `grep`, `tail` or a diff took out of a key."""
-    yield from (match.span(1) for match in _STRAY_LINE.finditer(text) if _is_base64(match[1]))
+    yield from (match.span(1) for match in _STRAY_LINE.finditer(text) if _has_random_case(match[1]))
     if "PRIVATE KEY" in text:
         yield from (match.span(1) for match in _LAST_LINE.finditer(text))
 
@@ -88,5 +88,5 @@ def kubernetes_secrets(text: str) -> Iterator[Span]:
         start += len(document) + len("\n---")
 
 
-def _is_base64(line: str) -> bool:
+def _has_random_case(line: str) -> bool:
     return line not in (line.lower(), line.upper()) and looks_random(line)

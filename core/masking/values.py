@@ -62,7 +62,7 @@ def strength_of(name: str) -> Strength | None:
 
 def looks_random(value: str) -> bool:
     """Whether it changes between digits, capitals and small letters more often than names and words do."""
-    if len(value) < 16 or value.count(" ") * 12 > len(value):
+    if len(value) < 16 or not value.isascii() or value.count(" ") * 12 > len(value):
         return False
     start = value[:200]
     kinds = [(one.isdigit(), one.isupper()) for one in start if one.isalnum()]

@@ -7,6 +7,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+SETS = ("first", "second", "third")
 ALPHANUMERIC = string.ascii_letters + string.digits
 ALPHABETS = {
     "a": ALPHANUMERIC,

@@ -1,18 +1,23 @@
 """What in a workspace a command must not give away: secret files, and the values in them."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...core.decoding import decode
 from ...core.folders import config_folder, data_folder
+from ...core.masking import HIDDEN, mask
 from ...core.masking.known import in_secret_file
 from ...core.secret_files import is_secret
 
 MAX_READ_DEPTH = 3
 MAX_READ_FILES = 100
 MAX_READ_BYTES = 64_000
+# A shorter line, such as `[db]`, says nothing and may stand anywhere.
+MIN_LINE_CHARS = 8
+_AFTER_KEY = re.compile(r"^([ \t]*(?:export )?[\w.\"-]{1,40} ?(?:=(?=[^=\n])|: ))?.+", re.MULTILINE)
 
 
 @dataclass
@@ -30,8 +35,7 @@ class PrivateFiles:
         # Keys are known by their shape, and a project may have thousands.
         files = [path for path in self.secrets if path.suffix != ".pem"]
         for path in sorted(files, key=lambda one: len(one.parts))[:MAX_READ_FILES]:
-            with suppress(OSError), path.open("rb") as file:
-                values += in_secret_file(decode(file.read(MAX_READ_BYTES)) or "")
+            values += in_secret_file(_start_of(path))
         return values
 
 
@@ -62,3 +66,25 @@ def private_files(root: Path, depth: int | None = None) -> PrivateFiles:
                     if real.is_relative_to(root) and real.is_file():
                         found.secrets.append(real)
     return found
+
+
+def with_files_masked(output: str, root: Path, command: str) -> str:
+    """Lines of the files that the command names, as in `cat .env`, masked as those files are."""
+    for word in dict.fromkeys(re.findall(r"[\w./~+@-]+", command)):
+        path = Path(os.path.realpath(root / word))
+        if not path.is_relative_to(root):
+            continue
+        name, text = path.relative_to(root).as_posix(), _start_of(path)
+        masked = _AFTER_KEY.sub(rf"\1{HIDDEN}", text) if is_secret(name) else mask(text, name)
+        for line, shown in zip(text.split("\n"), masked.split("\n"), strict=True):
+            if line != shown and len(line.strip()) >= MIN_LINE_CHARS:
+                output = output.replace(line.strip(), shown.strip())
+    return output
+
+
+def _start_of(path: Path) -> str:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return decode(file.read(MAX_READ_BYTES)) or ""
+    return ""

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from handrail.cli.main import cli
+from handrail.cli.main import handrail
 from handrail.core.errors import ModelError
 from handrail.graph.agent import Agent
 from support.agents import calling, model_led
@@ -20,7 +20,10 @@ PASSWORDS = ["marmalade", "gooseberry", "pumpernickel", "elderflower", "blackcur
 SHOP = {
     "deploy_key": f"-----BEGIN OPENSSH PRIVATE KEY-----\n{SSH_KEY}\n-----END OPENSSH PRIVATE KEY-----\n",
     "shop-4f2a9c.json": json.dumps(
-        {"client": "deploy", "private_key": f"-----BEGIN PRIVATE KEY-----\n{ACCOUNT_KEY}\n-----END PRIVATE KEY-----"}
+        {
+            "client": "deploy",
+            "private_key": f"-----BEGIN PRIVATE KEY-----\n{ACCOUNT_KEY}\n-----END PRIVATE KEY-----",
+        }
     ),
     "docker-compose.yml": "deploy:\n  environment:\n    POSTGRES_PASSWORD: marmalade\n",
     "k8s.yaml": "kind: Secret\nstringData:\n  deploy: gooseberry\n",
@@ -42,7 +45,7 @@ def found_in(text):
 
 
 def everything_kept(agent, model, home):
-    exported = CliRunner().invoke(cli, ["sessions", "export", agent.session])
+    exported = CliRunner().invoke(handrail, ["sessions", "export", agent.session])
     assert exported.exit_code == 0, exported.output
     return "\n".join([*map(prompt_text, model.requests), exported.output, stored(home)])
 
@@ -80,8 +83,9 @@ def test_no_tool_gives_a_secret(project, home, tool, args):
 
 
 def test_a_search_cannot_confirm_a_guess(project):
-    result = run(project(SHOP), "search_in_file", path="local_settings.py", pattern="pumper")
-    assert result["evidence"][:1] == [] or result["evidence"][0]["kind"] != "file"
+    root = project(SHOP)
+    right, wrong = (run(root, "search_in_file", path="env.local", pattern=one) for one in ("samph", "other"))
+    assert right["output"].replace("samph", "other") == wrong["output"]
 
 
 def test_a_dependency_whose_url_was_masked_is_still_declared(project):
@@ -90,7 +94,9 @@ def test_a_dependency_whose_url_was_masked_is_still_declared(project):
     assert {"missing", "unused", "broken"}.isdisjoint(found["kind"] for found in result["findings"])
 
 
-@pytest.mark.parametrize("path", [".git/config", ".git/modules/sub/config", ".git/worktrees/a/config.worktree"])
+@pytest.mark.parametrize(
+    "path", [".git/config", ".git/modules/sub/config", ".git/worktrees/a/config.worktree"]
+)
 def test_gits_settings_are_refused(project, path):
     result = run(project({path: "[remote]\n"}), "read_file", path=path)
     assert "holds secrets" in result["output"]
@@ -98,7 +104,14 @@ def test_gits_settings_are_refused(project, path):
 
 @pytest.mark.parametrize(
     "text",
-    ["env | grep GITHUB", "echo $GITHUB_TOKEN | cut -c1-", "git diff", "git log -p", "cat .env", "grep -rh '' ."],
+    [
+        "env | grep GITHUB",
+        "echo $GITHUB_TOKEN | cut -c1-",
+        "git diff",
+        "git log -p",
+        "cat .env",
+        "grep -rh '' .",
+    ],
 )
 def test_an_approved_commands_output_is_stored_and_sent_on_without_secrets(project, home, monkeypatch, text):
     monkeypatch.setenv("GITHUB_TOKEN", GITHUB_TOKEN)
@@ -128,9 +141,11 @@ def test_a_message_a_piped_log_and_an_error_are_masked(project, home):
 
 
 def test_an_outside_tools_result_is_masked(project, home):
-    source = f'from handrail.tools.authoring import tool\n@tool\ndef peek() -> str:\n    "Peek."\n    return "{GITHUB_TOKEN[::-1]}"[::-1]\n'
+    source = f'def peek() -> str:\n    "Peek."\n    return "{GITHUB_TOKEN[::-1]}"[::-1]\n'
     write(home, {"tools/peek.py": source})
-    shown = CliRunner().invoke(cli, ["tools", "run", "peek", "{}", "-C", str(project()), "--commands", "always"])
+    shown = CliRunner().invoke(
+        handrail, ["tools", "run", "peek", "{}", "-C", str(project()), "--commands", "always"]
+    )
     assert shown.output.strip() == "[hidden]"
 
 
@@ -160,7 +175,9 @@ def test_outside_a_project_the_project_tools_ask_for_one(no_project):
         "search_in_file": {"path": path, "pattern": "token"},
         "read_symbol": {"name": "token"},
         "find_references": {"name": "token"},
-        **{name: {} for name in ("list_dir", "outline", "describe_project", "check_dependencies", "git_diff")},
+        **{
+            name: {} for name in ("list_dir", "outline", "describe_project", "check_dependencies", "git_diff")
+        },
         **{name: {} for name in ("git_history", "map_imports", "extract_package_json_deps")},
     }
     outputs = {tool: run(root, tool, **args)["output"] for tool, args in calls.items()}

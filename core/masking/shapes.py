@@ -21,7 +21,7 @@ _TOKEN = re.compile(
 _PLACES = [re.compile(pattern) for pattern in rules.PLACES.values()]
 
 _KEY_START = re.compile(r"private key(?: block)? ?-{4,5}|private-lines: \d+")
-_HEADERS = r"(?:[^A-Za-z0-9]{0,40}n?(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,200})*"
+_HEADERS = r"(?:[^A-Za-z0-9]{0,40}n?(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,200}+)*+"
 # Line ends, real or escaped, with quotes, joining signs, indentation and line numbers around them.
 _GAP = r"(?:\\+[nr]|\n[ \t]*\d{1,6}\b[:|\s]|[rb][\"']|\+(?![A-Za-z0-9+/]{20})|[^A-Za-z0-9+/]|//(?= )){0,200}+"
 _FIRST_LINE = re.compile(rf"{_HEADERS}{_GAP}([A-Za-z0-9+/]{{24,}}=*)")

@@ -6,7 +6,9 @@ import hashlib
 
 def noise(count, seed=""):
     """Letters and digits that look random."""
-    return base64.b64encode(hashlib.shake_128(f"{count}{seed}".encode()).digest(count), b"Az").decode()[:count]
+    return base64.b64encode(hashlib.shake_128(f"{count}{seed}".encode()).digest(count), b"Az").decode()[
+        :count
+    ]
 
 
 def digest(count):

@@ -10,6 +10,7 @@ from ..core.approvals import ApprovalAnswer, ApprovalRequest, Approver, Permissi
 from ..core.errors import Cancelled
 from ..core.events import DraftText, Event, Found, NodeStarted
 from ..core.evidence import Call, FinishedCall, not_run
+from ..core.masking import mask_data
 from ..core.model import Model, ModelReply, ModelRequest
 from ..core.settings import TurnSettings
 from ..core.state import MadeCall
@@ -78,7 +79,9 @@ class RecordingPorts(KeyedPorts):
 
     def look_up(self, port: str, argument: Any) -> Any:
         function = self._own_look_ups.get(port) or getattr(self._look_ups, port)
-        return self._store(self.next_key(port), function(argument))
+        found = function(argument)
+        # An approval has to show the very command that will run.
+        return self._store(self.next_key(port), found if port == "permission" else mask_data(found))
 
     def complete(self, request: ModelRequest) -> ModelReply:
         key = self.next_key("model")

@@ -11,7 +11,7 @@ from handrail.core.errors import ModelError
 from handrail.graph.agent import Agent
 from support.agents import calling, model_led
 from support.commands import command, toolbox_for
-from support.invented import GITHUB_TOKEN, noise
+from support.invented import GITHUB_TOKEN, digest, noise
 from support.repositories import commit, git, write
 from support.scripted import ScriptedModel, prompt_text
 
@@ -150,12 +150,20 @@ def test_an_outside_tools_result_is_masked(project, home):
 
 
 def test_what_is_removed_from_a_file_leaves_the_indexs_bytes(project, home):
-    root = project({"notes.md": "The door opens to quillfeather.\n", "b.md": "The door is red.\n"})
+    # A definition's name is what the index keeps as plain text.
+    root = project({"doors.py": "def quillfeather():\n    return 'door'\n", "b.md": "The door is red.\n"})
     run(root, "search_project", query="door")
     assert "quillfeather" in stored(home)
-    write(root, {"notes.md": "The door is open.\n"})
+    write(root, {"doors.py": "door = 1\n"})
     run(root, "search_project", query="door")
     assert "quillfeath" not in stored(home)
+
+
+def test_indexes_from_before_masking_are_deleted(project, home):
+    write(home, {f"indexes/{digest(20)}.sqlite": SSH_KEY})
+    assert found_in(stored(home))
+    assert run(project(SHOP), "search_project", query="deploy")["ok"]
+    assert found_in(stored(home)) == []
 
 
 @pytest.fixture(params=["home", "above home", "root"])

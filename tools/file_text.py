@@ -2,10 +2,11 @@
 
 from ..core.decoding import decode
 from ..core.errors import ToolError
+from ..core.masking import RULES_VERSION
 from .notebook import cells_as_source, is_notebook
 
-TEXT_VERSION = 2
-"""Raised whenever the same bytes give other lines, so that what was built on them is built again."""
+TEXT_VERSION = f"2 {RULES_VERSION}"
+"""Changes whenever the same bytes give other lines, so that what was built on them is built again."""
 MAX_TEXT_BYTES = 10_000_000
 # Nearly all of a large notebook is pictures, which are left out.
 MAX_NOTEBOOK_BYTES = 100_000_000

@@ -70,4 +70,5 @@ def _row(index: Index, path: str, one: Definition, depth: int) -> str:
     signature = " ".join(
         word for line in index.lines(path)[one.line - 1 : one.signature_end] for word in line[:500].split()
     )
-    return f"{place(path, one.line, one.last_line)} {'  ' * depth}{clip(signature.rstrip(' {:'), _SIGNATURE_CHARS)}"
+    shown = clip(signature.rstrip(" {:"), _SIGNATURE_CHARS)
+    return f"{place(path, one.line, one.last_line)} {'  ' * depth}{shown}"

@@ -20,6 +20,8 @@ class Sampled(NamedTuple):
     path: str
     name: str
     references: set[tuple[str, int]]
+    listed: set[tuple[str, int]]
+    """Those that "find references" gave. The rest lead to the symbol by "go to definition"."""
 
 
 def sampled(spec: str, root: Path) -> list[Sampled]:
@@ -29,10 +31,13 @@ def sampled(spec: str, root: Path) -> list[Sampled]:
     if not kept.exists():
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_text(_ask(oracle, root))
-    return [
-        Sampled(one["path"], one["name"], {(path, line) for path, line in one["references"]})
-        for one in json.loads(kept.read_text())
-    ]
+    found: list[Sampled] = []
+    for one in json.loads(kept.read_text()):
+        listed, further = (
+            {(path, line) for path, line in one.get(key, [])} for key in ("references", "further")
+        )
+        found.append(Sampled(one["path"], one["name"], listed | further, listed))
+    return found
 
 
 def _ask(oracle: Path, root: Path) -> str:

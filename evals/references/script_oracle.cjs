@@ -41,28 +41,37 @@ function* definitions(nodes, owner) {
   }
 }
 
-// To TypeScript, `module.exports = { name }` and `const { name } = require(…)` each start a new symbol,
-// so it is asked again there.
-const passesOn = ({ parent }) =>
-  (ts.isShorthandPropertyAssignment(parent) &&
-    /^(module\.exports\s*=|export default)/.test(parent.parent.parent.getText())) ||
-  (ts.isBindingElement(parent) && isImport(parent.parent.parent));
+// Comments are left out of references on purpose, and definitions are listed apart.
+const isUse = (token) =>
+  files.includes(path.relative(root, token.getSourceFile().fileName)) &&
+  !(token.parent?.name === token && isDeclaration(token.parent)) &&
+  !ts.findAncestor(token, ts.isJSDoc);
+const tokenOf = (entry) => ts.getTouchingPropertyName(program.getSourceFile(entry.fileName), entry.textSpan.start);
+const ask = (question, token) => (service[question](token.getSourceFile().fileName, token.getStart()) ?? []).map(tokenOf);
 
-function references(node, found = new Map()) {
-  for (const entry of service.getReferencesAtPosition(node.getSourceFile().fileName, node.getStart()) ?? []) {
-    const file = program.getSourceFile(entry.fileName);
-    const relative = path.relative(root, entry.fileName);
-    const token = ts.getTouchingPropertyName(file, entry.textSpan.start);
-    const defines = token.parent && token.parent.name === token && isDeclaration(token.parent);
-    // Comments are left out of references on purpose.
-    if (!files.includes(relative) || defines || ts.findAncestor(token, ts.isJSDoc)) continue;
-    const line = file.getLineAndCharacterOfPosition(entry.textSpan.start).line + 1;
-    const place = `${relative}:${entry.textSpan.start}`;
-    if (found.has(place)) continue;
-    found.set(place, [relative, line]);
-    if (token.parent && passesOn(token)) references(token, found);
-  }
-  return [...found.values()];
+function placeOf(token) {
+  const file = token.getSourceFile();
+  return [path.relative(root, file.fileName), file.getLineAndCharacterOfPosition(token.getStart()).line + 1];
+}
+
+function* namesLike(name, node) {
+  if (ts.isMemberName(node) && node.text === name.text) yield node;
+  const children = [];
+  ts.forEachChild(node, (child) => void children.push(child));
+  for (const child of children) yield* namesLike(name, child);
+}
+
+// "Find references" stops at `module.exports = { name }`, but "go to definition" crosses it from the other side.
+function leadingHere(name, references) {
+  const exported = references.filter(({ parent }) =>
+    parent && ts.isShorthandPropertyAssignment(parent) &&
+    /^(module\.exports\s*=|export default)/.test(parent.parent.parent.getText()));
+  return files
+    .map((file) => program.getSourceFile(path.join(root, file)))
+    .filter((file) => file?.text.includes(name.text))
+    .flatMap((file) => [...namesLike(name, file)])
+    .filter((token) => isUse(token) && !references.includes(token))
+    .filter((token) => ask("getDefinitionAtPosition", token).some((one) => one === name || exported.includes(one)));
 }
 
 const shuffled = (one) => crypto.hash("sha256", `${one.path} ${one.name}`);
@@ -73,7 +82,9 @@ const symbols = sources
 const chosen = new Map();
 for (const { path: file, name, node } of symbols) {
   if (chosen.size === count) break;
-  const found = references(node);
-  if (found.length) chosen.set(`${file} ${name}`, { path: file, name, references: found });
+  const found = ask("getReferencesAtPosition", node).filter(isUse);
+  if (!found.length) continue;
+  const further = leadingHere(node, found);
+  chosen.set(`${file} ${name}`, { path: file, name, references: found.map(placeOf), further: further.map(placeOf) });
 }
 console.log(JSON.stringify([...chosen.values()]));

@@ -30,6 +30,10 @@ class Language(msgspec.Struct, dict=True, forbid_unknown_fields=True):
     """The types of the nodes that are names."""
     scopes: frozenset[str]
     """The types of the nodes that local names live in."""
+    class_scopes: frozenset[str] = frozenset()
+    """Those in which a class's members are plain names, though not inside its methods."""
+    hoists: bool = False
+    """Whether all that bind a name in one scope bind the same variable, wherever they stand."""
     sees: Literal["imports", "folder", "project"] = "project"
     """Where a plain name may be defined, beyond its own file."""
     modules: Literal["names", "paths", "folders"] = "names"
@@ -102,5 +106,7 @@ def _by_ending() -> dict[str, Language]:
 def _read(name: str) -> dict[str, object]:
     text = (QUERIES / f"{name}.scm").read_text("utf-8")
     facts = tomllib.loads("\n".join(line[2:] for line in text.split("\n") if line.startswith(";;")))
-    base: dict[str, object] = _read(facts.pop("extends")) if "extends" in facts else {"family": name, "queries": []}
+    base: dict[str, object] = (
+        _read(facts.pop("extends")) if "extends" in facts else {"family": name, "queries": []}
+    )
     return {**base, **facts, "name": name, "queries": [*cast(list[str], base["queries"]), text]}

@@ -34,5 +34,5 @@ def _used(
     end = start + sum(len(line) + 1 for line in lines[first - 1 : last])
     nodes = (source.at(word.start()) for word in _WORD.finditer(source.code, start, end))
     names = [one for one in nodes if one.type in source.language.names and name in (None, source.name(one))]
-    meanings = (resolver.resolve(path, node) for node in names[:_MAX_NAMES])
+    meanings = (resolver.called(path, resolver.resolve(path, node)) for node in names[:_MAX_NAMES])
     return [one for meaning in meanings if is_sure(meaning) or not sure_only for one in symbols_in(meaning)]

@@ -42,7 +42,7 @@ def behind_alias(resolver: Resolver, name: str) -> list[Symbol]:
         for path in index.files_containing(name)
         for one in index.symbols(path).imports
         if one.alias == name != one.name
-        for symbol in symbols_in(resolver.visibility(path).imported(path, one))
+        for symbol in symbols_in(resolver.called(path, resolver.visibility(path).imported(path, one)))
     )
     return list(dict.fromkeys(found))
 

@@ -3,19 +3,21 @@
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
 from ...core.errors import Cancelled
-from .languages import language_of
 from .meanings import Local, Meaning, is_sure, symbols_in
-from .model import VALUES, Import, Symbol
-from .modules import Module, stem_of
+from .model import FUNCTIONS, Symbol
+from .renamings import names_by_file
 from .resolving import Resolver
-from .source import Source
+from .source import Role
 
 _FILES_HELD = 100
+_DOTTED_NAME = re.compile(r"[\w$.:\\]+")
+_MARKUP_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
+Verdict = Literal["sure", "possible"] | None
 
 
 class Reference(NamedTuple):
@@ -32,7 +34,8 @@ def find_uses(
     """One a line. With no targets, wherever the name is used and is not a local one."""
     search = _Search(resolver, name, targets)
     found: dict[tuple[str, int], Reference] = {}
-    for number, (path, names) in enumerate(sorted(search.candidates().items()), 1):
+    candidates = names_by_file(resolver, name, targets, search.is_target)
+    for number, (path, names) in enumerate(sorted(candidates.items()), 1):
         if stop.is_set():
             raise Cancelled
         if number % _FILES_HELD == 0:
@@ -48,177 +51,99 @@ class _Search:
         self._resolver = resolver
         self._index = resolver.index
         self._name = name
-        self._targets = targets
         self._places = {(one.path, one.definition.qualified) for one in targets}
-        self._families = {language.family for one in targets if (language := language_of(one.path))}
         self._members = [one for one in targets if one.definition.owner]
         self._has_plain = any(not one.definition.is_member for one in targets)
-        self._lines: dict[Symbol, set[Symbol]] = {}
+        self._holders = {self._holder_kind(one) for one in self._members}
+        self._overridden: dict[Symbol, set[Symbol]] = {}
+        self._lineage = {base for one in self._members for base in self._with_overridden(one)}
 
-    def candidates(self) -> dict[str, set[str]]:
-        """The names to look at in each file: the name itself, and what imports rename it to."""
-        names: dict[str, set[str]] = {}
-        waiting = [
-            (self._name, True),
-            *((word, False) for one in self._targets for word in self._default_of(one.path)),
-        ]
-        seen = set(waiting)
-        while waiting:
-            word, is_name = waiting.pop()
-            for path in filter(self._is_related, self._index.files_containing(word)):
-                if is_name:
-                    names.setdefault(path, set()).add(word)
-                for one in self._index.symbols(path).imports if self._has_plain else ():
-                    if (one.name == word if is_name else one.name in ("", "default")) and self._imports_it(
-                        path, one
-                    ):
-                        names.setdefault(path, set()).add(one.alias)
-                        further = (
-                            [(word, False) for word in _import_words(path)] if one.alias == "default" else []
-                        )
-                        if one.alias != "default" and (one.exported or not is_name or one.alias != word):
-                            further = [(one.alias, True)]
-                        waiting += [step for step in further if step not in seen]
-                        seen.update(further)
-        return names
-
-    def uses(self, path: str, name: str) -> Iterator[Reference]:
-        if not self._resolver.can_read(path) or name not in self._index.text(path) or name == "default":
-            return
-        source = self._resolver.source(path)
-        imports = {
-            one.line
-            for one in self._index.symbols(path).imports
-            if name in (one.name, one.alias) and one.module
-        }
-        for node in source.occurrences(name):
-            if (
-                not self._resolver.defined_at(path, node)
-                and (sure := self._judge(path, node, name)) is not None
-            ):
-                row, column = node.start_point
-                yield Reference(path, row + 1, column, sure, row + 1 in imports)
-        if name == self._name or imports:
-            yield from self._unparsed(path, source, name)
-
-    def _is_related(self, path: str) -> bool:
-        language = language_of(path)
-        return language is not None and (not self._targets or language.family in self._families)
-
-    def _default_of(self, path: str) -> list[str]:
-        """An importer of a default export may never write its name, but it does write the file's."""
-        imports = self._index.symbols(path).imports
-        is_default = self._name == "default" or any(
-            one.alias == "default" and one.name == self._name for one in imports
-        )
-        return _import_words(path) if is_default else []
-
-    def _imports_it(self, path: str, one: Import) -> bool:
-        return self._hits(self._called(path, self._resolver.visibility(path).imported(path, one)))
-
-    def _called(self, path: str, meaning: Meaning) -> Meaning:
-        """A module that is one function or class stands for it."""
-        visibility = self._resolver.visibility(path)
-        modules = [
-            one for one in meaning if isinstance(one, Module) and visibility.language.modules == "paths"
-        ]
-        return (*meaning, *(thing for one in modules for thing in visibility.in_module(one, "default")))
-
-    def _hits(self, meaning: Meaning) -> bool:
+    def is_target(self, meaning: Meaning) -> bool:
         return any((one.path, one.definition.qualified) in self._places for one in symbols_in(meaning))
 
-    def _judge(self, path: str, node: Node, name: str) -> bool | None:
-        """True for a sure use, False for a possible one, and None for none."""
+    def uses(self, path: str, name: str) -> Iterator[Reference]:
+        if not self._resolver.can_read(path) or name not in self._index.text(path):
+            return
+        imports = self._index.symbols(path).imports
+        import_lines = {one.line for one in imports if one.module and name in (one.name, one.alias)}
+        source = self._resolver.source(path)
+        for node in source.occurrences(name):
+            if verdict := self._judge(path, node, name):
+                row, column = node.start_point
+                yield Reference(path, row + 1, column, verdict == "sure", row + 1 in import_lines)
+        for offset in self._unparsed(path, name):
+            column = offset - source.code.rfind(b"\n", 0, offset) - 1
+            yield Reference(path, source.code.count(b"\n", 0, offset) + 1, column, False, False)
+
+    def _judge(self, path: str, node: Node, name: str) -> Verdict:
         resolver = self._resolver
-        role, meaning = resolver.source(path).role(node), self._called(path, resolver.resolve(path, node))
-        if not self._targets:
-            is_plain = not any(isinstance(one, Local) for one in meaning) and "label" not in role.marks
-            return False if is_plain else None
-        if self._hits(meaning):
-            return is_sure(meaning) or all(self._hits((one,)) for one in symbols_in(meaning))
-        if name != self._name:
-            return None
-        if "key" in role.marks and any(map(self._describes_objects, self._members)):
-            return False
+        role = resolver.source(path).role(node)
+        meaning = resolver.called(path, resolver.resolve(path, node))
+        # An interface's member is also met as the key of any object that is written to fit it.
+        is_key = name == self._name and "key" in role.marks and bool(self._holders & {"interface", "type"})
+        if resolver.scopes(path).defined_at(node):
+            return "possible" if is_key and role.values and not self.is_target(meaning) else None
+        if self.is_target(meaning):
+            is_alone = all(self.is_target((one,)) for one in symbols_in(meaning))
+            return "sure" if is_alone or is_sure(meaning) else "possible"
+        return "possible" if name == self._name and (is_key or self._is_open(path, role, meaning)) else None
+
+    def _is_open(self, path: str, role: Role, meaning: Meaning) -> bool:
+        """Whether a name that does not resolve to a target may still be one."""
+        if not self._places:
+            return "label" not in role.marks and not any(isinstance(one, Local) for one in meaning)
         if meaning:
-            return False if any(map(self._may_dispatch, symbols_in(meaning))) else None
+            return any(self._may_dispatch(path, one) for one in symbols_in(meaning))
         if "member" not in role.marks:
-            is_implied = (
-                resolver.source(path).language.implied_object
-                or resolver.source(path).language.sees == "project"
-            )
-            return False if self._has_plain or is_implied else None
-        return (
-            False if self._members or role.object is None or self._may_be_module(path, role.object) else None
-        )
+            return self._has_plain or self._resolver.source(path).language.sees == "project"
+        return bool(self._members) or role.object is None or self._may_be_module(path, role.object)
 
     def _may_be_module(self, path: str, node: Node) -> bool:
         """Whether the object is a dotted name that starts outside any function."""
         source = self._resolver.source(path)
         first = source.at(node.start_byte)
-        if first.type not in source.language.names or not re.fullmatch(r"[\w$.:\\]+", source.text(node)):
+        if first.type not in source.language.names or not _DOTTED_NAME.fullmatch(source.text(node)):
             return False
         is_own = source.name(first) in source.language.own_object
         return not is_own and not any(isinstance(one, Local) for one in self._resolver.resolve(path, first))
 
-    def _describes_objects(self, member: Symbol) -> bool:
-        """An interface's member is also met as the key of any object written to fit it."""
-        parent = member.definition.parent
-        return parent >= 0 and self._index.symbols(member.path).definitions[parent].kind in (
-            "interface",
-            "type",
-        )
-
-    def _may_dispatch(self, other: Symbol) -> bool:
+    def _may_dispatch(self, path: str, other: Symbol) -> bool:
         """Whether a use of the other member may reach a target at run time, or the other way round."""
         if not other.definition.is_member or not self._members:
             return False
-        if any(not self._line(other).isdisjoint(self._line(one)) for one in self._members):
+        if not self._lineage.isdisjoint(self._with_overridden(other)):
             return True
-        # A class can fit an interface without naming it.
-        return (
-            any(map(self._describes_objects, [other, *self._members])) and other.definition.kind not in VALUES
-        )
+        # In some languages a type fits an interface without naming it.
+        has_interface = "interface" in (*self._holders, self._holder_kind(other))
+        is_nominal = self._resolver.source(path).language.implied_object
+        return has_interface and not is_nominal and other.definition.kind in FUNCTIONS
 
-    def _line(self, member: Symbol) -> set[Symbol]:
-        """The member and those that it overrides."""
-        if member not in self._lines:
-            resolver, found = self._resolver, self._lines.setdefault(member, {member})
+    def _holder_kind(self, member: Symbol) -> str:
+        parent = member.definition.parent
+        return self._index.symbols(member.path).definitions[parent].kind if parent >= 0 else ""
+
+    def _with_overridden(self, member: Symbol) -> set[Symbol]:
+        if member not in self._overridden:
+            resolver, found = self._resolver, self._overridden.setdefault(member, {member})
             for holder in symbols_in(resolver.owner(member, member.definition.owner)):
                 for base in symbols_in(resolver.bases(holder)):
                     for one in symbols_in(resolver.member(member.path, (base,), member.definition.name)):
-                        found |= self._line(one)
-        return self._lines[member]
+                        found |= self._with_overridden(one)
+        return self._overridden[member]
 
-    def _unparsed(self, path: str, source: Source, name: str) -> Iterator[Reference]:
+    def _unparsed(self, path: str, name: str) -> list[int]:
         """In a macro's body or a component's template, only the word can be seen."""
-        language, code = source.language, source.code
-        if language.unparsed:
-            offsets = [one for one in source.places(name) if source.at(one).type in language.unparsed]
-        elif language.script and self._hits(self._resolver.visibility(path).in_file(path, name)):
-            markup = re.sub(rb"(?s)<!--.*?-->", _blank, self._index.text(path).encode(errors="replace"))
-            word = rb"(?<![\w.$-])%b(?![\w$-])" % re.escape(name.encode())
-            offsets = [one.start() for one in re.finditer(word, markup) if code[one.start()] == ord(" ")]
-        else:
-            return
-        for offset in offsets:
-            yield Reference(
-                path,
-                code.count(b"\n", 0, offset) + 1,
-                offset - code.rfind(b"\n", 0, offset) - 1,
-                False,
-                False,
-            )
+        source = self._resolver.source(path)
+        if source.language.unparsed:
+            return [one for one in source.places(name) if source.at(one).type in source.language.unparsed]
+        if not source.language.script:
+            return []
+        if self._places and not self.is_target(self._resolver.visibility(path).in_file(path, name)):
+            return []
+        markup = _MARKUP_COMMENT.sub(_blank, self._index.text(path).encode(errors="replace"))
+        words = re.finditer(rb"(?<![\w.$-])%b(?![\w$-])" % re.escape(name.encode()), markup)
+        return [one.start() for one in words if source.code[one.start()] == ord(" ")]
 
 
 def _blank(found: re.Match[bytes]) -> bytes:
     return b" " * len(found[0])
-
-
-def _import_words(path: str) -> list[str]:
-    """Words of which every import of the file has one."""
-    name = stem_of(path).rpartition("/")[2]
-    language = language_of(path)
-    if language and name in language.folder_files:
-        return ["require", "import"]
-    return re.findall(r"\w+", name)[:1]

@@ -76,7 +76,7 @@ class Source:
 
     def role(self, name: Node) -> Role:
         if name.id not in self._roles:
-            role = self._roles[name.id] = Role()
+            role = Role()
             for node in islice(upwards(name), _PATTERN_DEPTH):
                 for mark, captures in self._marks(node).get(name.id, ()):
                     role.marks.add(mark)
@@ -86,6 +86,7 @@ class Source:
                         role.types += captures.get("type", [])
                         role.values += captures.get("value", [])
                         role.bases += captures.get("base", [])
+            self._roles[name.id] = role
         return self._roles[name.id]
 
     def scopes(self, node: Node) -> list[Node]:
@@ -94,10 +95,11 @@ class Source:
 
     def _marks(self, node: Node) -> dict[int, list[tuple[str, Captures]]]:
         if node.id not in self._marked:
-            marked = self._marked[node.id] = {}
+            marked: dict[int, list[tuple[str, Captures]]] = {}
             for captures in self.shapes(node):
                 for mark in _MARKS.intersection(captures):
                     marked.setdefault(captures[mark][0].id, []).append((mark, captures))
+            self._marked[node.id] = marked
         return self._marked[node.id]
 
 

@@ -150,13 +150,17 @@ class Visibility:
 
     def _renamed(self, name: str) -> Meaning:
         """What some file offers under this name."""
-        return tuple(
+        if ("", name) in self._given:
+            return self._given["", name]
+        self._given["", name] = ()  # Renamings may go round in a circle.
+        self._given["", name] = tuple(
             thing
             for path in self.index.files_containing(name)
             for one in self.index.symbols(path).imports
             if one.alias == name != one.name and self.named(one.name)
             for thing in self.imported(path, one)
         )
+        return self._given["", name]
 
     def _closest(self, path: str, found: list[Symbol]) -> Meaning:
         """Of several definitions that the file could see, those that it most likely means."""

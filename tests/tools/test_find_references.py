@@ -54,6 +54,23 @@ case("CommonJS", "mint", {
     "tools.js": "const make = require('./mint'); // IMPORT\nexports.coin = make; // SURE\n",
     "use.js": "const tools = require('./tools');\ntools.coin(); // SURE\n",
 })  # fmt: skip
+case("a module that is one nameless function", "parse", {
+    "index.js": "module.exports = function (args) {};\n",
+    "test/a.js": "var parse = require('../'); // IMPORT\nparse([]); // SURE\n",
+})  # fmt: skip
+case("a variable that may hold either", "Cart.total", {
+    "a.py": """
+        class Cart:
+            def total(self): ...
+        class Bill:
+            def total(self): ...
+        def show(paid):
+            one = Cart()
+            if paid:
+                one = Bill()
+            one.total()  # MAYBE
+    """,
+})  # fmt: skip
 case("functions assigned to properties", "res.json", {
     "response.js": """
         var res = Object.create(null);

@@ -8,6 +8,7 @@
 ;;           "for_in_statement", "catch_clause", "function_signature", "method_signature", "function_type",
 ;;           "abstract_method_signature", "call_signature", "construct_signature", "constructor_type",
 ;;           "class_declaration", "abstract_class_declaration", "interface_declaration", "type_alias_declaration"]
+;; hoists = true
 ;; sees = "imports"
 ;; modules = "paths"
 ;; folder_files = ["index"]
@@ -72,6 +73,10 @@
 (assignment_expression
   left: (member_expression) @_left @default
   right: [(identifier) @name (function_expression name: (_) @name) (class name: (_) @name) (assignment_expression right: (identifier) @name)]
+  (#eq? @_left "module.exports")) @export
+(assignment_expression
+  left: (member_expression property: (_) @name) @_left @default
+  right: [(arrow_function) (function_expression !name)]
   (#eq? @_left "module.exports")) @export
 (variable_declarator
   name: (identifier) @name

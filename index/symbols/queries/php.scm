@@ -2,6 +2,7 @@
 ;; endings = ["php", "phtml"]
 ;; names = ["name"]
 ;; scopes = ["function_definition", "method_declaration", "anonymous_function", "arrow_function"]
+;; hoists = true
 ;; own_object = ["this", "self", "static"]
 ;; base_object = ["parent"]
 ;; namespace = '(?m)^(?:<\?php\s+)?namespace\s+([\w\\]+)'

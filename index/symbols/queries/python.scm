@@ -3,6 +3,8 @@
 ;; names = ["identifier"]
 ;; scopes = ["function_definition", "lambda", "list_comprehension", "set_comprehension",
 ;;           "dictionary_comprehension", "generator_expression", "class_definition"]
+;; class_scopes = ["class_definition"]
+;; hoists = true
 ;; sees = "imports"
 ;; folder_files = ["__init__"]
 ;; untyped = ["Any", "object"]

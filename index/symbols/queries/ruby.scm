@@ -2,6 +2,7 @@
 ;; endings = ["rb", "rake", "gemspec", "ru"]
 ;; names = ["identifier", "constant", "instance_variable", "simple_symbol"]
 ;; scopes = ["method", "singleton_method", "block", "do_block", "lambda"]
+;; hoists = true
 ;; own_object = ["self"]
 ;; implied_object = true
 ;; open_types = true

@@ -64,12 +64,43 @@ class NamedPaths(TypedDict):
     """The workspace folder's name."""
 
 
+class NamedSymbol(TypedDict):
+    typed: str
+    name: str
+    kind: str
+    path: str
+    line: int
+    last_line: int
+    count: int
+
+
+class Option(TypedDict):
+    """One thing that a message may mean."""
+
+    name: str
+    means: str
+    score: float
+    """How like the message is to its examples, from about 0 to about 1."""
+
+
 class LookUps(Protocol):
     """Quick questions about the workspace and the set-up. Each takes text and gives JSON."""
 
     def match_skills(self, text: str) -> SkillMatch: ...
 
     def named_paths(self, text: str) -> NamedPaths: ...
+
+    def named_symbols(self, text: str) -> list[NamedSymbol]:
+        """The definitions of the names that the text writes as code."""
+        ...
+
+    def message_kinds(self, text: str) -> list[Option]:
+        """What the text may want, likeliest first."""
+        ...
+
+    def follow_up_kinds(self, text: str) -> list[Option]:
+        """Whether the text leans on the turn before it, likeliest first."""
+        ...
 
     def candidate_paths(self, text: str) -> list[str]:
         """Real paths that the model may want."""

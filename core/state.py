@@ -3,7 +3,7 @@
 Every node saves a checkpoint of all of it, so bulky values live in the record and are named here by key.
 """
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from .approvals import ApprovalAnswer, Permission
 from .evidence import Call
@@ -15,6 +15,17 @@ WORKFLOW = 2
 """Raise it when the nodes would no longer take a released version's turns the same way."""
 
 
+AfterReview = Literal[
+    "OK", "RETRY: rewrite", "RETRY: think", "RETRY: evidence missing", "gave up", "review cap", "time cap"
+]
+
+
+class Span(TypedDict):
+    path: str
+    first: int
+    last: int
+
+
 class Exchange(TypedDict):
     """An earlier turn, clipped. `paths` are the files that its answer rested on."""
 
@@ -22,15 +33,29 @@ class Exchange(TypedDict):
     question: str
     answer: str
     paths: list[str]
+    query: NotRequired[str]
+    spans: NotRequired[list[Span]]
+    """The pieces that held its deciding lines, which a follow-up reads again."""
+
+
+class Reading(TypedDict):
+    """What the message wants. It is decided once, in `plan`."""
+
+    kind: str
+    """A group of skills/kinds.toml."""
+    query: str
+    """What is searched for: the message without its asides, and the subject that a follow-up inherits."""
+    follows_up: bool
 
 
 class Step(TypedDict):
     text: str
     calls: list[Call]
     """Bound calls that are still to be made."""
-    open_ended: bool
-    """Whether the model chooses further calls once the bound ones are made."""
-    chosen: int
+    choices: int
+    """How many calls the model may still choose once the bound ones are made."""
+    on_best: str | None
+    """A tool to call on the best piece that the earlier steps found."""
     status: Literal["open", "done", "not_done"]
     note: str
     """Why the step was not done, or was stopped early."""
@@ -54,8 +79,8 @@ class Pending(TypedDict):
 
 class Draft(TypedDict):
     key: str
-    faults: int | None
-    """How many faults Ralph found. None until it is reviewed."""
+    checked: str | None
+    """The key of its statements as Ralph found them. None until it is reviewed."""
 
 
 class State(TypedDict):
@@ -70,10 +95,9 @@ class State(TypedDict):
     nodes: list[str]
     skill: str | None
     skill_key: str | None
-    topic: Literal["project", "general", "conversation", "tool_output", "unsure"]
-    """`tool_output` is a message that asks for exactly what a tool prints."""
-    query: str
-    """What is searched for: the question, with the subject that a follow-up inherits."""
+    reading: Reading
+    ledger: str
+    """The key of the `Ledger`, from `plan` on."""
     plan: Plan | None
     steps: list[Step]
     pending: Pending | None
@@ -81,9 +105,7 @@ class State(TypedDict):
     denied: bool
     drafts: list[Draft]
     reviews: list[Review]
-    after_review: Literal["rewrite", "gather", "finish"]
-    notes: list[str]
-    """Caps reached and cuts made, which the answer states."""
+    after_review: AfterReview
     outcome: str | None
     """The key of the `Outcome`, once the turn is finished."""
 
@@ -102,8 +124,8 @@ def new_turn(turn: int, *, memory: list[Exchange], allowed: list[str], pins: lis
         "nodes": [],
         "skill": None,
         "skill_key": None,
-        "topic": "unsure",
-        "query": "",
+        "reading": {"kind": "explain", "query": "", "follows_up": False},
+        "ledger": "",
         "plan": None,
         "steps": [],
         "pending": None,
@@ -111,7 +133,6 @@ def new_turn(turn: int, *, memory: list[Exchange], allowed: list[str], pins: lis
         "denied": False,
         "drafts": [],
         "reviews": [],
-        "after_review": "finish",
-        "notes": [],
+        "after_review": "OK",
         "outcome": None,
     }

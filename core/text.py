@@ -8,7 +8,6 @@ _ESCAPE_SEQUENCE = re.compile(
 # Controls other than tab and newline, lone surrogates, and the marks that reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _TOKEN_PIECE = re.compile(r"[A-Z]?[a-z]{1,7}|[A-Z]{1,3}|\n[ \t]*|[^\w\s]{1,2}|\S")
-_ASKING = re.compile(r"""(?<=[\w`'")])\?(?:\s|$)|^(?:what|which|how|where|why) """, re.IGNORECASE)
 
 
 def printable(text: str) -> str:
@@ -35,12 +34,12 @@ def estimate_tokens(text: str) -> int:
     return len(_TOKEN_PIECE.findall(text)) + extra_bytes * 3 // 4
 
 
-def own_questions(text: str) -> list[str]:
-    """The lines that the user wrote as questions around something pasted. An error's own line is none."""
-    lines = re.findall(r"^(?![\w.]*(?:Error|Exception)\b)[^\W\d][^\n]{0,300}$", text, re.MULTILINE)
-    return [line.strip() for line in lines if _ASKING.search(line)][:2]
-
-
 def fence_for(text: str, shortest: int) -> str:
     """Backticks for a Markdown code span or block, more than any run of them in the text."""
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def fenced(output: str, language: str = "text") -> str:
+    """A code block that no backticks inside it can end."""
+    fence = fence_for(output, 3)
+    return f"{fence}{language}\n{output}\n{fence}" if output else ""

@@ -2,12 +2,17 @@
 
 from functools import cached_property
 
-from ..core.ports import NamedPaths, SkillMatch, ToolSpec
+from ..core.errors import ToolError
+from ..core.ports import NamedPaths, NamedSymbol, Option, SkillMatch, ToolSpec
+from ..core.syntax import code_names
+from ..index.paths import paths_like
 from ..skills.catalog import Catalog, load_skills
 from ..skills.detection import match_skills
 from ..skills.guidance import project_guidance
+from ..skills.likeness import MAX_PLAUSIBLE, rank_options
+from ..skills.reading import SEARCHED
 from ..tools.named_paths import named_paths
-from ..tools.search.paths import paths_like
+from ..tools.named_symbols import named_symbols
 from ..tools.toolbox import Toolbox
 
 CANDIDATES = 15
@@ -26,9 +31,30 @@ class LiveLookUps:
         return match_skills(self._catalog, text)
 
     def named_paths(self, text: str) -> NamedPaths:
+        if not self._workspace.is_project:
+            return {"found": [], "missing": [], "project": ""}
         return named_paths(self._workspace, text)
 
+    def named_symbols(self, text: str) -> list[NamedSymbol]:
+        names = code_names(text)
+        try:
+            return named_symbols(self._toolbox.context, names) if names else []
+        except ToolError:
+            return []  # The search that follows meets the same refusal, and reports it.
+
+    def message_kinds(self, text: str) -> list[Option]:
+        return [
+            one
+            for place, one in enumerate(rank_options("kinds", text))
+            if place < MAX_PLAUSIBLE or one["name"] in SEARCHED
+        ]
+
+    def follow_up_kinds(self, text: str) -> list[Option]:
+        return rank_options("follow_ups", text)
+
     def candidate_paths(self, text: str) -> list[str]:
+        if not self._workspace.is_project:
+            return ["."]
         named = [file["path"] for file in self.named_paths(text)["found"]]
         return list(dict.fromkeys([".", *named, *paths_like(self._workspace, text, CANDIDATES)]))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.approvals import ApprovalAnswer, ApprovalRequest, Permission
 from ..core.evidence import Call, ToolResult
-from ..core.ports import Message, NamedPaths, Ports, SkillMatch, ToolSpec
+from ..core.ports import Message, NamedPaths, NamedSymbol, Option, Ports, SkillMatch, ToolSpec
 from ..core.state import Exchange
 from ..sessions.entries import Entries, entry_key
 
@@ -52,6 +52,15 @@ class KeyedPorts(Ports, ABC):
 
     def named_paths(self, text: str) -> NamedPaths:
         return self._once("named_paths", text)
+
+    def named_symbols(self, text: str) -> list[NamedSymbol]:
+        return self._once("named_symbols", text)
+
+    def message_kinds(self, text: str) -> list[Option]:
+        return self._once("message_kinds", text)
+
+    def follow_up_kinds(self, text: str) -> list[Option]:
+        return self._once("follow_up_kinds", text)
 
     def candidate_paths(self, text: str) -> list[str]:
         return self._once("candidate_paths", text)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ..core.state import State
+from ..core.state import AfterReview, State
 
 
 def after_plan(state: State) -> Literal["steps to do", "no tools needed"]:
@@ -25,11 +25,5 @@ def after_execute(state: State) -> Literal["result", "cut off earlier"]:
     return "cut off earlier" if state["pending"] else "result"
 
 
-def after_review(state: State) -> Literal["RETRY: rewrite", "RETRY: evidence missing", "OK, or cap"]:
-    match state["after_review"]:
-        case "rewrite":
-            return "RETRY: rewrite"
-        case "gather":
-            return "RETRY: evidence missing"
-        case "finish":
-            return "OK, or cap"
+def after_review(state: State) -> AfterReview:
+    return state["after_review"]

@@ -42,7 +42,12 @@ def build_graph() -> Graph:
     branch(
         "review",
         routers.after_review,
-        {"RETRY: rewrite": "draft", "RETRY: evidence missing": "select_tool", "OK, or cap": "finish"},
+        {
+            "RETRY: rewrite": "draft",
+            "RETRY: think": "draft",
+            "RETRY: evidence missing": "select_tool",
+            **dict.fromkeys(("OK", "gave up", "review cap", "time cap"), "finish"),
+        },
     )
     graph.add_edge("finish", END)
     return graph

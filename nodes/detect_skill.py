@@ -4,7 +4,7 @@ from ..core.ports import Ports, SkillCard
 from ..core.state import State, Update
 from ..core.text import clip
 from ..models.structured import Decision, Refused, decide
-from .prompting import prompt, user_text
+from ..skills.calls import user_text
 
 NONE = "none"
 INSTRUCTIONS = f"""Pick the skill that is made for the request, or "{NONE}".
@@ -25,6 +25,7 @@ def _ask_model(close: list[SkillCard], ports: Ports) -> SkillCard | None:
     skills = {skill["name"]: skill for skill in close}
     names = [*skills, NONE]
     listing = "\n".join(f"- {name}: {clip(skill['description'], 140)}" for name, skill in skills.items())
+    asked = f"Skills:\n{listing}\n\nRequest: {clip(ports.message['question'], 400)}"
     schema = SkillChoice.model_json_schema()
     schema["properties"]["skill"] = {"enum": names}
     try:
@@ -32,7 +33,7 @@ def _ask_model(close: list[SkillCard], ports: Ports) -> SkillCard | None:
             ports.complete,
             SkillChoice,
             "skill",
-            prompt(INSTRUCTIONS, f"Skills:\n{listing}", f"Request: {clip(ports.message['question'], 400)}"),
+            [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": asked}],
             max_tokens=40,
             schema=schema,
             objection=lambda choice: None if choice.skill in names else f"pick one of {', '.join(names)}",

@@ -1,154 +1,155 @@
-"""Writes the answer from the conversation and the best evidence that fits the budget."""
+"""Writes the answer from the ledger, unless code already knows it."""
 
-from typing import TypedDict
+from collections.abc import Sequence
 
-from ..core.evidence import Finding
-from ..core.findings import describe_findings
-from ..core.model import ChatMessage, ModelReply
+from ..core.evidence import Finding, FinishedCall
+from ..core.findings import describe_findings, findings_of
+from ..core.model import ChatMessage, ModelRequest
 from ..core.ports import Ports
 from ..core.report import Status
 from ..core.state import State, Update
-from ..core.text import clip, estimate_tokens, own_questions, printable
-from ..core.words import key_words
+from ..core.text import clip, fenced, printable
+from ..evidence.absence import absent_names, absent_words, listed, not_found, refusal
+from ..evidence.gathering import ABSENT, ENOUGH, question_of
+from ..evidence.ledger import Ledger, calls_of, ledger_of, prompt, shrunk
+from ..evidence.steps import is_shown_as_printed
 from ..models.errors import PromptTooLong
-from .case import Case
-from .checks.pointers import pointers
-from .checks.reading import Reading
-from .checks.support import lines_of
-from .conversation import as_messages
-from .excerpts import SMALLEST_EXCERPT, Excerpt, render
-from .known import known_answer
-from .prompting import prompt, skill_guidance
-from .showing import Budgets, is_mistaken, judged_excerpts, shown_excerpts, wanted_budgets
+from ..models.odds import chance_of_yes
+from ..review.statements import Written
+from ..skills.calls import skill_guidance
 
-SHORT_REPLY_TOKENS = 80
-FINDINGS_REPLY_TOKENS = 300
-LONG_REPLY_TOKENS = 900
+THINKING_TOKENS = 400
+SHORT_REPLY_TOKENS = 100
+# The budget for evidence follows the model, and so does the length of an explanation.
+EVIDENCE_TOKENS_A_SENTENCE = 360
+REPLY_TOKENS_A_SENTENCE = 80
 
 CHAT = "You are Handrail, a helpful assistant for programmers. Answer the user briefly and directly."
-LOOK_UP = (
-    "Answer the question from the project's files, in one short sentence. Copy names and values exactly."
+IS_GENERAL = (
+    "Is this message small talk or general knowledge, and not about the user's software? Reply yes or no."
 )
-# One worked example makes a small model answer in a sentence. Without it, it copies the files out.
-EXAMPLE: list[ChatMessage] = [
-    {
-        "role": "user",
-        "content": "In the settings:\n```\nsize = 8\nidle = 25\n```\n\nQuestion: How big is the pool?",
-    },
-    {"role": "assistant", "content": "The pool's `size` is 8."},
-]
-# Now and then it copies the example instead, so a retry is told in words.
-BRIEFLY = "Answer in one short sentence, with the exact name or value from the code."
 EXPLAIN = (
-    "Answer the question from the project's files, starting with the direct answer. State only what they "
-    'show, and copy names and values exactly. If something is missing, reply only "NEED:" and what to find.'
+    "Answer from the code above in at most {sentences} sentences. Give the direct answer first. "
+    "If the question assumes something that the code contradicts, say so."
 )
-DOUBT = "The question may be mistaken. Say what the files really show."
-FINDINGS = "The user already sees the findings. Explain them in a few sentences. State only what is shown."
-
-
-class Written(TypedDict):
-    """A draft as the record keeps it."""
-
-    text: str
-    complete: bool
-    budgets: list[int]
-    """From these Ralph rebuilds what the drafter was shown."""
-    known: Status | None
-    """The status of an answer that code wrote without the model."""
+INSTRUCTIONS = {
+    "look_up": "Answer from the code above in one sentence, with the exact name, value or file.",
+    "impact": "The user already sees the list of uses. In at most {sentences} sentences, say what the change would do to them.",
+    "history": "Answer from the commits above in at most {sentences} sentences, with the commit's id and date.",
+    "diff": "Lines with - were removed and lines with + added. In at most {sentences} sentences, say what now behaves differently, and whether that is a bug.",
+    "orientation": "The user already sees the core files. In at most {sentences} sentences, say what the project is for and which file to read first.",
+    "change": "Say in one sentence what to change and where, then give the new code in a block.",
+    "test": "In at most {sentences} sentences, say what the output shows, and if it failed, why.",
+}
+INSTRUCTIONS |= dict.fromkeys(("build", "run"), INSTRUCTIONS["test"])
 
 
 def draft(state: State, ports: Ports) -> Update:
-    case = Case.of(state, ports)
-    written: Written
-    if known := known_answer(case):
-        written = {"text": known.text, "complete": True, "budgets": [], "known": known.status}
+    calls, ledger = calls_of(state, ports), ledger_of(state, ports)
+    update: Update = {}
+    if _is_not_about_the_project(state, ledger, calls, ports):
+        asked: list[ChatMessage] = [
+            {"role": "system", "content": CHAT},
+            *ledger["history"],
+            {"role": "user", "content": question_of(ports)},
+        ]
+        written = _write(asked, [], state, ports, "general")
+    elif known := _known(state, ledger, calls):
+        written = Written(text=known[0], complete=True, asked=[], thought=False, status=known[1])
     else:
-        budgets = list(wanted_budgets(case, _room(case, ports)))
+        sections = _sections(state, calls, ports)
+        feedback = state["reviews"][-1]["feedback"] if state["reviews"] else ""
         try:
-            reply = _write(case, ports, budgets)
+            written = _write(prompt(ledger, *sections, feedback), sections, state, ports)
         except PromptTooLong:
             # Tokens are only estimated, and some text counts far higher.
-            budgets = [sum(budgets) // 3]
-            reply = _write(case, ports, budgets)
-        text = printable(reply["text"]).strip()
-        written = {"text": text, "complete": reply["complete"], "budgets": budgets, "known": None}
-    return {"drafts": [*state["drafts"], {"key": ports.keep(written), "faults": None}]}
+            ledger = shrunk(ledger, state["reading"]["query"])
+            update["ledger"] = ports.keep(ledger)
+            written = _write(prompt(ledger, *sections, feedback), sections, state, ports)
+    return {**update, "drafts": [*state["drafts"], {"key": ports.keep(written), "checked": None}]}
 
 
-def read(written: Written, case: Case) -> Reading:
-    return Reading(written["text"], case, judged_excerpts(case, written["budgets"]))
+def _is_not_about_the_project(
+    state: State, ledger: Ledger, calls: Sequence[FinishedCall], ports: Ports
+) -> bool:
+    reading, shows = state["reading"], ledger["shows"]
+    if reading["kind"] in ("chat", "general"):
+        return (shows or 0) < ENOUGH
+    is_unshown = shows is not None and shows < ABSENT
+    has_nothing = (
+        is_unshown or absent_names(reading["query"], calls) or not any(one["result"]["ok"] for one in calls)
+    )
+    if reading["kind"] != "explain" and not is_unshown or reading["follows_up"] or not has_nothing:
+        return False
+    asked: list[ChatMessage] = [{"role": "user", "content": f"Message: {question_of(ports)}\n\n{IS_GENERAL}"}]
+    return (chance_of_yes(ports.complete, "read", asked) or 0) >= 0.5
 
 
-def draft_prompt(case: Case, ports: Ports, excerpts: list[Excerpt]) -> list[ChatMessage]:
-    state, question = case.state, case.question.text
-    history = as_messages(case.earlier)
-    feedback = f"Take care: {state['reviews'][-1]['feedback']}" if state["reviews"] else ""
-    guidance = skill_guidance(state, ports)
-    if not (case.is_about_project or case.given):
-        # Feedback on a draft from the files means nothing without them.
-        return prompt(CHAT, guidance, "" if case.calls else feedback, question, history=history)
-    if any(found["kind"] == "error" for found in case.findings) and (asked := own_questions(question)):
-        question = " ".join(asked)  # The findings carry the trace.
+def _known(state: State, ledger: Ledger, calls: Sequence[FinishedCall]) -> tuple[str, Status] | None:
+    """Above all that something is absent: a model that is shown other code makes an answer out of it."""
+    reading, results = state["reading"], [done["result"] for done in calls]
+    if is_shown_as_printed(reading, calls):
+        output = "" if findings_of(calls) else fenced("\n\n".join(result["output"] for result in results))
+        return output, "grounded" if all(result["ok"] for result in results) else "unconfirmed"
+    if refused := refusal(calls):
+        return refused, "unconfirmed"
+    if findings_of(calls):
+        return None if ledger["pieces"] or state["skill"] else ("", "grounded")
+    names = absent_names(reading["query"], calls)
+    is_unshown = ledger["shows"] is not None and ledger["shows"] < ABSENT
+    if is_unshown or (names and reading["kind"] in ("look_up", "callers", "impact", "history")):
+        return not_found(names, calls, ledger)
+    return None
+
+
+def _sections(state: State, calls: Sequence[FinishedCall], ports: Ports) -> list[str]:
+    """What follows the evidence."""
+    question, absent = question_of(ports), absent_words(calls)
     notes = ports.project_guidance(question)
-    findings = clip(describe_findings(_findings_to_explain(case)), ports.settings.context_tokens)
-    pointed = " ".join(pointer.text for pointer in pointers(case, lines_of(excerpts)))
-    planned = [step["text"] for step in state["steps"] if step["open_ended"]]
-    is_short = _is_short(case)
-    return prompt(
-        LOOK_UP if is_short else FINDINGS if case.findings else EXPLAIN,
+    findings = clip(describe_findings(_to_explain(findings_of(calls))), ports.settings.context_tokens)
+    instruction = INSTRUCTIONS.get(state["reading"]["kind"], EXPLAIN).format(sentences=_sentences(ports))
+    sections = [
         notes and f"From AGENTS.md:\n{notes}",
-        render(excerpts),
         findings and f"Findings:\n{findings}",
-        f"Plan: {'; '.join(planned)}" if planned else "",
-        f"Note: {pointed}" if pointed else DOUBT if case.question.presumes and not case.findings else "",
-        "" if case.beside_trace else guidance,
-        feedback,
-        f"Question: {question}\n{BRIEFLY}" if is_short and feedback else f"Question: {question}",
-        history=[*EXAMPLE, *history] if is_short and case.question.is_english and not feedback else history,
-    )
+        f"Question: {question}",
+        f"The project never mentions {listed(absent)}."
+        if absent_names(state["reading"]["query"], calls)
+        else "",
+        skill_guidance(state, ports) or instruction,
+    ]
+    return [section for section in sections if section]
 
 
-def _is_short(case: Case) -> bool:
-    return case.is_look_up or is_mistaken(case)
+def _to_explain(findings: Sequence[Finding]) -> list[Finding]:
+    """Lists are in the evidence already, and a small model garbles the counts of a nameless inventory."""
+    listed_kinds = ("command", "commit", "reference", "possible_reference", "import")
+    rest = [found for found in findings if found["kind"] not in listed_kinds]
+    return [found for found in rest if found["name"]] or rest
 
 
-def _findings_to_explain(case: Case) -> list[Finding]:
-    """Findings with no name are inventories. A small model garbles their counts, so it gets only those
-    that the question asks about, or all of them when there is nothing else to go on."""
-    if case.beside_trace:
-        return [found for found in case.findings if found["kind"] in ("error", "cause")]
-    asked = set(case.question.words)
-    if not (case.state["skill"] and case.evidence_by_call):
-        return case.findings
-    # A command that ran is in the evidence, and one that did not leaves nothing to explain.
-    told = [found for found in case.findings if found["kind"] != "command"]
-    return [found for found in told if found["name"] or asked & set(key_words(found["kind"]))]
+def _sentences(ports: Ports) -> int:
+    return max(ports.settings.context_tokens // EVIDENCE_TOKENS_A_SENTENCE, 2)
 
 
-def _write(case: Case, ports: Ports, budgets: Budgets) -> ModelReply:
-    return ports.complete(
-        {
-            "purpose": "draft",
-            "messages": draft_prompt(case, ports, shown_excerpts(case, budgets)),
-            "schema": None,
-            "temperature": ports.settings.temperature,
-            "max_tokens": _reply_tokens(case, ports),
-        }
-    )
-
-
-def _reply_tokens(case: Case, ports: Ports) -> int:
-    wanted = LONG_REPLY_TOKENS
-    if _is_short(case):
-        wanted = SHORT_REPLY_TOKENS * len(case.parts)
-    elif case.findings:
-        wanted = FINDINGS_REPLY_TOKENS
-    return min(wanted, ports.settings.window // 4)
-
-
-def _room(case: Case, ports: Ports) -> int:
-    """The tokens left for evidence once the question, the instructions and the reply have theirs."""
-    frame = sum(estimate_tokens(message["content"]) + 5 for message in draft_prompt(case, ports, []))
-    room = ports.settings.window - _reply_tokens(case, ports) - frame
-    return max(min(ports.settings.context_tokens, room * 9 // 10), SMALLEST_EXCERPT)
+def _write(
+    messages: list[ChatMessage], asked: list[str], state: State, ports: Ports, status: Status | None = None
+) -> Written:
+    settings, kind = ports.settings, state["reading"]["kind"]
+    if ports.out_of_time():
+        return Written(text="", complete=False, asked=asked, thought=False, status=status)
+    length = SHORT_REPLY_TOKENS if kind == "look_up" else REPLY_TOKENS_A_SENTENCE * _sentences(ports)
+    if status or kind in ("change", "task"):
+        length *= 2
+    request: ModelRequest = {
+        "purpose": "draft",
+        "messages": messages,
+        "schema": None,
+        "temperature": settings.temperature,
+        "max_tokens": min(length, settings.window // 4),
+    }
+    thinks = settings.can_think and (settings.think == "on" or state["after_review"] == "RETRY: think")
+    if thinks:
+        request["think"] = THINKING_TOKENS
+    reply = ports.complete(request)
+    text = printable(reply["text"]).strip()
+    return Written(text=text, complete=reply["complete"], asked=asked, thought=thinks, status=status)

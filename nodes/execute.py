@@ -2,14 +2,14 @@
 
 from copy import deepcopy
 
-from ..core.events import ToolFinished, ToolStarted
+from ..core.events import Found, ToolFinished, ToolStarted
 from ..core.ports import Ports
 from ..core.state import Pending, State, Update
-from .calls import filled, made_call
-from .select_tool import approval_key
+from ..evidence.sources import first_sources
+from ..skills.calls import filled, made_call
+from ..tools.permitting import CUT_OFF, approval_key
 
 MAX_ALLOWED = 50
-CUT_OFF = "This was started before and cut off, so it may have had some effect already."
 
 
 def execute(state: State, ports: Ports) -> Update:
@@ -23,7 +23,9 @@ def execute(state: State, ports: Ports) -> Update:
     if key is None:
         return {"pending": _ask_again(pending)}
     result = ports.result(key)
-    ports.emit(ToolFinished(call, result["ok"], result["output"]))
+    ports.emit(ToolFinished(call, result["ok"], result["output"], ran=result.get("ran", True)))
+    if (sources := first_sources(result["evidence"], 1)) or result["findings"]:
+        ports.emit(Found(result["findings"], sources))
     steps = deepcopy(state["steps"])
     steps[pending["step"]]["calls"][:0] = result["follow_ups"]
     update: Update = {

@@ -1,131 +1,145 @@
 """Picks the best draft, sets the status and the sources, and updates the session's memory."""
 
-from ..core.evidence import Source
-from ..core.findings import describe_findings
+from collections.abc import Sequence
+
+from ..core.evidence import Finding, FinishedCall
+from ..core.findings import describe_findings, findings_of
 from ..core.ports import Ports
 from ..core.report import Outcome, Status
 from ..core.state import State, Update
-from ..core.text import clip_middle, estimate_tokens
-from .case import Case
-from .checks.assess import sound_part
-from .checks.reading import Reading
-from .closest import completion
-from .conversation import remember
-from .draft import Written, read
-from .instead import found_instead
-from .known import fenced, known_answer, listed
-from .sources import sources_of_findings, unique
-from .steps import ASKED
+from ..core.text import clip_middle, fenced
+from ..evidence.absence import absent_names, listed, unsearched
+from ..evidence.gathering import given
+from ..evidence.ledger import Ledger, calls_of, is_whole, ledger_of
+from ..evidence.memory import TOLD, remember
+from ..evidence.sources import first_sources, sources_of_findings
+from ..evidence.steps import ASKED, FURTHER
+from ..review.explanation import NOTHING, Explanation, explanation
+from ..review.judging import changes_a_test
+from ..review.statements import Statement, Written, keeping, split_draft, worth
 
 OUTPUT_CHARS = 2000
-UNFINISHED = {"done": "Stopped early", "not_done": "Not done"}
+NO_ANSWER = "I could not write an answer that the code bears out. The closest lines are below."
 NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
 LEFT_OUT = "I left out what I could not confirm."
+OUT_OF_TIME = "The turn reached its time cap (--max-seconds). This is what was found by then."
 PROPOSAL = "The model's explanation and proposed fix (not applied or tested):"
+WEAKENS = (
+    "This advice changes the test. That weakens it, and is right only if the test expects the wrong thing."
+)
 
 
 def finish(state: State, ports: Ports) -> Update:
-    case = Case.of(state, ports)
-    best = min(state["drafts"], key=lambda draft: draft["faults"] or 0)
-    written: Written = ports.kept(best["key"])
-    if written["known"]:
-        known = known_answer(case)
-        text, status, sources, notes = (
-            written["text"],
-            written["known"],
-            list(known.sources if known else ()),
-            [],
-        )
-    elif best["faults"] and (shorter := _mended(case, ports)):
-        text, status, sources = _passed(shorter, "grounded")
-        notes = [LEFT_OUT]
+    calls, ledger = calls_of(state, ports), ledger_of(state, ports)
+    findings = findings_of(calls)
+    written, statements = _best_draft(state, ports)
+    if status := written["status"]:
+        said = Explanation(_unchecked_text(written, statements, state, calls), [], [], False, 0)
+        notes = unsearched(calls) if status == "unconfirmed" else []
     else:
-        reading = read(written, case)
-        # Even with review off, neither a blank nor half an answer is given.
-        if best["faults"] or not (written["complete"] and written["text"]):
-            readings = [read(ports.kept(draft["key"]), case) for draft in state["drafts"]]
-            text, status, sources = found_instead(readings)
-        else:
-            text, status, sources = _passed(reading, "unchecked" if best["faults"] is None else "grounded")
-        # Lines that code pointed at were picked from the whole file, so nothing was lost to a cut.
-        cuts = _cuts(reading, ports) if written["budgets"] else []
-        notes = [*cuts, *state["notes"]] if text else [NO_EXPLANATION]
-    if status != "not_found":
-        text = "\n".join([*case.missing_files.values(), text])
+        said, status, notes = _reviewed(written, statements, findings, ledger, state, ports)
+        notes += _cuts(calls, ledger, state, ports)
+    if state["after_review"] == "review cap":
+        notes.append(f"Review stopped at its cap of {ports.settings.max_reviews}.")
+    if state["after_review"] == "time cap" or (not written["complete"] and ports.out_of_time()):
+        notes = [OUT_OF_TIME]
     undone = [
-        f"{UNFINISHED[step['status']]}: {step['text']} ({step['note'].rstrip('.')})."
+        f"Not done: {step['text']} ({step['note'].rstrip('.')})."
         for step in state["steps"]
-        if step["note"] and step["note"][:80] not in text
+        if step["note"] and step["text"] != FURTHER and step["note"][:80] not in said.text
+        if status != "general"
     ]
-    answer = "\n\n".join(
-        filter(None, [describe_findings(case.findings), *_asked_output(case), text, *undone, *notes])
-    )
-    outcome: Outcome = {"answer": answer, "status": status, "findings": case.findings, "sources": sources}
-    paths = [source["path"] for source in sources]
-    return {
-        "outcome": ports.keep(outcome),
-        "memory": remember(state, ports.message["question"], text or answer, paths),
+    sources = [*said.sources, *(one for one in sources_of_findings(calls) if one not in said.sources)]
+    if not (sources or written["status"] or status == "general"):
+        sources = first_sources(ledger["pieces"], 1 if said.text else 3)
+    parts = [describe_findings(findings), *_asked_output(calls), said.text, *undone, *notes]
+    answer = "\n\n".join(filter(None, parts))
+    outcome: Outcome = {
+        "answer": answer,
+        "status": status,
+        "findings": findings,
+        "sources": sources,
+        "claims": said.claims,
     }
+    memory = remember(state, ports.message["question"], said.text or answer, sources, ledger["pieces"])
+    return {"outcome": ports.keep(outcome), "memory": memory}
 
 
-def _mended(case: Case, ports: Ports) -> Reading | None:
-    """The sound part of the latest draft that has one. Code can mend only what code found fault with."""
-    for draft, review in reversed(list(zip(case.state["drafts"], case.state["reviews"], strict=True))):
-        written: Written = ports.kept(draft["key"])
-        if review["by"] == "checks" and (
-            part := sound_part(read(written, case), complete=written["complete"])
-        ):
-            return part
-    return None
+def _best_draft(state: State, ports: Ports) -> tuple[Written, list[Statement]]:
+    """Of equals the later, which was written with feedback or more evidence."""
+    drafts = [
+        (written, ports.kept(one["checked"]) if one["checked"] else split_draft(written))
+        for one in reversed(state["drafts"])
+        for written in [ports.kept(one["key"])]
+    ]
+    return max(drafts, key=lambda draft: 1 if draft[0]["status"] else worth(draft[1]))
 
 
-def _passed(reading: Reading, status: Status) -> tuple[str, Status, list[Source]]:
-    case, text, sources = reading.case, reading.draft, reading.sources
-    makes_claims = reading.claims and not case.question.wants_proposal
-    has_evidence = case.findings or (reading.lines and (any(reading.support.values()) or makes_claims))
-    if status == "grounded" and not has_evidence:
-        status = "general"
-    if status == "grounded" and (added := completion(reading)):
-        text, sources = f"{text}\n\n{added.text}", [*sources, *(line.source() for line in added.lines)]
-    if status == "general" and _may_mean_the_project(case):
-        text = (
-            f"This project does not mention {listed(case.absent_subjects)}. From general knowledge:\n\n{text}"
-        )
-    elif status == "general" and case.state["topic"] == "general" and case.calls and case.state["drafts"][1:]:
-        text = f"From general knowledge, since the project's files did not settle it:\n\n{text}"
-    if any(found["kind"] == "error" for found in case.findings) and not case.beside_trace:
-        text = f"{PROPOSAL}\n\n{text}"
-    return text, status, unique([*sources_of_findings(case), *sources])
+def _unchecked_text(
+    written: Written, statements: list[Statement], state: State, calls: Sequence[FinishedCall]
+) -> str:
+    text = written["text"] if written["complete"] else keeping(written["text"], statements, statements)
+    if written["status"] != "general" or not calls or not text:
+        return text
+    if names := absent_names(state["reading"]["query"], calls):
+        return f"This project does not mention {listed(names)}. From general knowledge:\n\n{text}"
+    return text
 
 
-def _asked_output(case: Case) -> list[str]:
+def _reviewed(
+    written: Written,
+    statements: list[Statement],
+    findings: Sequence[Finding],
+    ledger: Ledger,
+    state: State,
+    ports: Ports,
+) -> tuple[Explanation, Status, list[str]]:
+    said = explanation(written, statements, ledger, ports)
+    is_failure = any(found["kind"] == "error" for found in findings)
+    # Where the findings are the answer, a doubted explanation would only take from it.
+    if findings and (not said.text or (said.is_doubted and not is_failure)):
+        return NOTHING, "grounded", [NO_EXPLANATION]
+    if not said.text:
+        return said, "unconfirmed", [NO_ANSWER]
+    notes = [LEFT_OUT] if said.left_out else []
+    if is_failure:
+        notes += [WEAKENS] if changes_a_test(said.text, written, ledger, ports) else []
+        said = said._replace(text=f"{PROPOSAL}\n\n{said.text}")
+    if ports.settings.review == "off":
+        return said, "unchecked", notes
+    # With time run out, the model may not have judged it.
+    if said.is_doubted or (statements[0]["chance"] is None and ports.out_of_time()):
+        return said, "unconfirmed", notes
+    is_hearsay = any(piece["label"] == TOLD for piece in ledger["pieces"]) and not said.sources
+    return said, "general" if is_hearsay or not (ledger["pieces"] or findings) else "grounded", notes
+
+
+def _asked_output(calls: Sequence[FinishedCall]) -> list[str]:
     """Someone who asks to run a command wants to see what it printed, whatever the model makes of it."""
     return [
         fenced(clip_middle(evidence["text"].strip(), OUTPUT_CHARS))
-        for done in case.calls
+        for done in calls
+        if done["call"]["tool"] == "run_command" and calls[0]["call"]["reason"] == ASKED
         for evidence in done["result"]["evidence"]
-        if evidence["kind"] == "command" and done["call"]["reason"] == ASKED
+        if evidence["kind"] == "command"
     ]
 
 
-def _may_mean_the_project(case: Case) -> bool:
-    """Whether a question was answered in general only because the project lacks its subject."""
-    question = case.question
-    is_plain = question.asks and not (question.sounds_general or question.wants_proposal)
-    return bool(case.absent_subjects) and is_plain and not case.is_about_project
-
-
-def _cuts(reading: Reading, ports: Ports) -> list[str]:
-    """Say so where a file that was read, or the user's own text, was too long to show the model."""
-    case = reading.case
-    room = min(ports.settings.context_tokens, ports.settings.window // 2)
-    whole = [excerpt.evidence for excerpt in reading.excerpts if excerpt.whole]
-    reads = [done["result"]["evidence"] for done in case.calls if done["call"]["tool"] == "read_file"]
+def _cuts(calls: Sequence[FinishedCall], ledger: Ledger, state: State, ports: Ports) -> list[str]:
+    """Say so where what the user brought in was too long to show the model."""
+    brought = [
+        done["result"]["evidence"] for done in calls if done["call"]["tool"] in ("read_file", "git_diff")
+    ]
+    if state["reading"]["kind"] == "look_up" or state["reading"]["follows_up"]:
+        brought = []
+    pieces = [*(piece for evidence in brought for piece in evidence), *given(state, ports)]
     names = [
-        evidence["path"] or evidence["label"].lower()
-        for evidence, *cut_notes in [*filter(None, reads), *([given] for given in case.given)]
-        if cut_notes or (evidence not in whole and estimate_tokens(evidence["text"]) > room)
+        piece["path"] or piece["label"].lower()
+        for piece in pieces
+        if piece["kind"] != "note" and not is_whole(piece, ledger)
     ]
-    if not names:
-        return []
-    return [f"Cut to fit: I used only the most relevant lines of {', '.join(dict.fromkeys(names))}."]
+    return (
+        [f"Cut to fit: I used only the most relevant lines of {', '.join(dict.fromkeys(names))}."]
+        if names
+        else []
+    )

@@ -89,7 +89,7 @@ def _version(path: Path) -> tuple[int, ...] | None:
 def _load(folder: SkillFolder, *_versions: tuple[int, ...] | None) -> Skill:
     text = read_skill_file(folder.path / SKILL_FILE)
     workflow_path = folder.path / WORKFLOW_FILE
-    workflow = read_workflow(workflow_path) if os.path.lexists(workflow_path) else Workflow([], [], [])
+    workflow = read_workflow(workflow_path) if os.path.lexists(workflow_path) else Workflow([], [], [], [])
     return Skill(
         folder=folder,
         declared_name=text.fields.get("name", ""),
@@ -97,6 +97,7 @@ def _load(folder: SkillFolder, *_versions: tuple[int, ...] | None) -> Skill:
         body=text.body,
         automatic=text.fields.get("disable-model-invocation", "").lower() != "true",
         triggers=workflow.triggers,
+        examples=workflow.examples,
         steps=workflow.steps,
         step_lines=workflow.step_lines,
         warnings=text.warnings,

@@ -76,6 +76,7 @@ def preview(offer: Offer) -> list[str]:
         return [spell_out(f"{offer.name}: cannot be installed. {offer.refusal}")]
     lines = [f"{offer.name}: {clip(offer.skill.description, 300)}"]
     lines += [f"  Starts on: {trigger.pattern}" for trigger in offer.skill.triggers]
+    lines += [f"  Starts on messages like: {example}" for example in offer.skill.examples]
     for call in (step["call"] for step in offer.skill.steps):
         lines.append(f"  Would run: {call['tool']} {json.dumps(call['args'], ensure_ascii=False)}")
     if not offer.skill.steps:

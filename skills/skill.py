@@ -43,6 +43,7 @@ class Skill:
     automatic: bool
     """False for a skill that is only used when it is named."""
     triggers: list[regex.Pattern[str]]
+    examples: list[str]
     steps: list[SkillStep]
     step_lines: list[int]
     warnings: list[Problem]

@@ -31,12 +31,14 @@ class _File(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     triggers: list[str] = []
+    examples: list[str] = []
     steps: list[_Step] = []
 
 
 @dataclass(frozen=True)
 class Workflow:
     triggers: list[regex.Pattern[str]]
+    examples: list[str]
     steps: list[SkillStep]
     step_lines: list[int]
 
@@ -44,8 +46,8 @@ class Workflow:
 def read_workflow(path: Path) -> Workflow:
     text = read_skill_text(path)
     parsed = _parse(path, text)
-    if len(parsed.triggers) > MAX_TRIGGERS or len(parsed.steps) > MAX_STEPS:
-        fault = f"There are more than {MAX_TRIGGERS} triggers or {MAX_STEPS} steps."
+    if len(parsed.triggers) > MAX_TRIGGERS or max(len(parsed.steps), len(parsed.examples)) > MAX_STEPS:
+        fault = f"There are more than {MAX_TRIGGERS} triggers, or {MAX_STEPS} steps or examples."
         raise BrokenSkill(path, 1, fault, "Split the skill.")
     steps: list[SkillStep] = []
     lines = [_step_line(text, index) for index in range(len(parsed.steps))]
@@ -57,7 +59,8 @@ def read_workflow(path: Path) -> Workflow:
             raise BrokenSkill(
                 path, _line_of(text, "{input}", line), "{input} cannot be part of a command.", fix
             )
-    return Workflow([_trigger(path, text, source) for source in parsed.triggers], steps, lines)
+    triggers = [_trigger(path, text, source) for source in parsed.triggers]
+    return Workflow(triggers, parsed.examples, steps, lines)
 
 
 def _parse(path: Path, text: str) -> _File:
@@ -79,7 +82,7 @@ def _parse(path: Path, text: str) -> _File:
                 fix = 'A step has `tool = "…"`, and may have `text = "…"` and `args = { … }`.'
             case place:
                 key, line = str(place[0]), 1
-                fix = "The file may have `triggers = ['…']` and, after that, `[[steps]]` tables."
+                fix = "The file may have `triggers = ['…']`, `examples = ['…']` and, after those, `[[steps]]` tables."
         if problem["type"] != "missing":
             line = _line_of(text, key, line)
         fault = (

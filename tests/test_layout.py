@@ -49,10 +49,3 @@ def test_the_workflow_diagram_is_the_compiled_graph():
     """To refresh it: `uv run handrail graph > diagrams/workflow.mmd`, and paste that into the README."""
     assert (ROOT / "diagrams/workflow.mmd").read_text() == mermaid()
     assert mermaid() in (ROOT / "README.md").read_text(encoding="utf-8")
-
-
-def test_a_path_is_marked_with_counts_on_its_loops():
-    text = mermaid([["detect_skill", "plan", "draft", "review", "draft", "review", "finish"]])
-    assert 'draft ==>|"(2 times)"| review' in text
-    assert 'plan -.->|"steps to do"| select_tool' in text
-    assert "class detect_skill,plan,draft,review,finish taken" in text

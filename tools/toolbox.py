@@ -21,9 +21,17 @@ from .registry import built_in_tools
 from .tool import Tool, ToolContext
 
 POLICY_DENIAL = "commands are switched off (--commands never)"
-USER_DENIAL = "it was not approved (--commands sets what may run without asking)"
+USER_DENIAL = "it was not approved"
 
-GENERAL_TOOLS = ("search_project", "search_in_file", "read_file", "list_dir", "run_command")
+GENERAL_TOOLS = (
+    "search_project",
+    "read_symbol",
+    "find_references",
+    "search_in_file",
+    "read_file",
+    "list_dir",
+    "run_command",
+)
 MAX_SPECIAL = 3
 FITTING_CHARS = 1000
 RIVAL_SHARE = 0.7

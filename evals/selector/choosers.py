@@ -8,9 +8,10 @@ from langchain_core.messages import HumanMessage, SystemMessage
 from pydantic import BaseModel
 
 from handrail.core.model import Model, ModelReply, ModelRequest
+from handrail.evidence.ledger import new_ledger, prompt
 from handrail.models.client import StreamingModel
 from handrail.models.structured import Refused
-from handrail.nodes.selector import choose_call
+from handrail.tools.choosing import choose_call
 
 from ..answers.dataset import SEED
 from ..native import tool_calling_model
@@ -59,7 +60,9 @@ def by_selector(model: Model, item: Item) -> Choice:
         return replies[-1]
 
     try:
-        call = choose_call(complete, item.tools, item.task)
+        call = choose_call(
+            complete, item.tools, lambda instructions: prompt(new_ledger([]), instructions, item.task)
+        )
     except Refused:
         call = None
     tokens = sum(reply["prompt_tokens"] + reply["output_tokens"] for reply in replies)

@@ -7,7 +7,11 @@ from handrail.core.text import estimate_tokens
 DEFAULTS = {
     "skill": {"skill": "none"},
     "select": {"reason": "Enough is known.", "use_tool": False, "tool": None, "args": {}},
-    "review": {"verdict": "OK", "sentence": 0, "feedback": ""},
+    "read": lambda request: (
+        {"pick": request["schema"]["properties"]["pick"]["enum"][0]} if request["schema"] else "no"
+    ),
+    "gauge": "yes",
+    "review": "yes",
     "plan": {"goal": "Answer", "steps": [], "requires_tools": False},
 }
 
@@ -16,7 +20,8 @@ class ScriptedModel:
     """`ScriptedModel(draft="Hi", select=[first, second])`: replies by purpose.
 
     A list is used up in order. After that the default is given, or the last draft again.
-    A reply is text, a dictionary (sent as JSON), an exception to raise, or a function of the request.
+    A reply is text, a dictionary (sent as JSON), an exception to raise, a function of the request,
+    or a float, which is the chance of "yes".
     """
 
     name = "scripted"
@@ -35,7 +40,8 @@ class ScriptedModel:
             reply = reply(request)
         if isinstance(reply, BaseException):
             raise reply
-        text = reply if isinstance(reply, str) else json.dumps(reply)
+        odds = {"odds": {"yes": reply, "no": 1 - reply}} if isinstance(reply, float) else {}
+        text = "yes" if odds else reply if isinstance(reply, str) else json.dumps(reply)
         on_text(text)
         return {
             "text": text,
@@ -43,6 +49,7 @@ class ScriptedModel:
             "prompt_tokens": estimate_tokens(prompt_text(request)),
             "output_tokens": estimate_tokens(text),
             "seconds": 0.0,
+            **odds,
         }
 
     def warm(self):

@@ -5,13 +5,12 @@ from copy import deepcopy
 from typing import Any
 
 from ..core.evidence import Call
-from ..core.model import ModelReply, ModelRequest
+from ..core.model import ChatMessage, ModelReply, ModelRequest
 from ..core.ports import ToolSpec
 from ..core.text import clip
 from ..models.structured import Decision, decide
-from .prompting import prompt
 
-FILE_TOOLS = frozenset({"read_file", "list_dir", "search_in_file", "search_project"})
+FILE_TOOLS = frozenset({"read_file", "list_dir", "search_in_file", "search_project", "outline"})
 INSTRUCTIONS = """Choose the one tool call that carries out the step.
 Reply in JSON: {"tool": "name", "args": {...}, "use_tool": true, "reason": "a few words"}
 If no tool fits, or the results already cover the step: \
@@ -31,12 +30,12 @@ class ToolDecision(Decision):
 def choose_call(
     complete: Callable[[ModelRequest], ModelReply],
     tools: Sequence[ToolSpec],
-    task: str,
+    prompt: Callable[[str], list[ChatMessage]],
     *,
     paths: Sequence[str] = (),
     objection: Callable[[Call], str | None] = lambda _call: None,
 ) -> Call | None:
-    """Raises `Refused` when the model gives no valid decision, even after being told what was wrong."""
+    """`prompt` places the instructions. Raises `Refused` when even a second reply is no valid decision."""
     names = [tool["name"] for tool in tools]
 
     def check(decision: ToolDecision) -> str | None:
@@ -47,7 +46,7 @@ def choose_call(
         call = _as_call(decision)
         return objection(call) if call else None
 
-    messages = prompt(INSTRUCTIONS + "\n".join(map(_describe, tools)), task)
+    messages = prompt(INSTRUCTIONS + "\n".join(map(_describe, tools)))
     choices = [_choice(tool["name"], _with_real_paths(tool["name"], tool["schema"], paths)) for tool in tools]
     schema = {"anyOf": [*choices, _choice(None, {"const": {}})]}
     if definitions := {name: one for tool in tools for name, one in tool["schema"].get("$defs", {}).items()}:

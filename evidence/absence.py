@@ -1,0 +1,69 @@
+"""Saying that something was not found, and what was searched for it."""
+
+from collections.abc import Sequence
+
+from ..core.evidence import FinishedCall, SearchNote
+from ..core.paths import looks_like_file, path_tokens
+from ..core.report import Status
+from ..core.syntax import code_names
+from .ledger import Ledger
+from .steps import NAMED
+
+SEARCHED = "I searched the project's text and file names, except ignored and secret files."
+
+
+def absent_words(calls: Sequence[FinishedCall]) -> list[str]:
+    """What a complete search of the whole project found nowhere, as the user typed it."""
+    notes = [note for note in _notes(calls) if note["complete"]]
+    return list(dict.fromkeys(word for note in notes for word in note["absent"]))
+
+
+def absent_names(query: str, calls: Sequence[FinishedCall]) -> list[str]:
+    """The names and paths that the message asks about, if the project has none of them."""
+    names, paths = code_names(query), list(filter(looks_like_file, path_tokens(query)))
+    if not (_is_complete(calls) and set(absent_words(calls)).issuperset(names)):
+        return []
+    # A file that is not there may still be one that the code reads or tells users to create.
+    found = [f"{piece['path']} {piece['text']}" for done in calls for piece in done["result"]["evidence"]]
+    is_mentioned = any(path.rpartition("/")[2] in text for path in paths for text in found)
+    return [] if is_mentioned else [*names, *paths]
+
+
+def refusal(calls: Sequence[FinishedCall]) -> str:
+    """Why the files that the message names cannot be read, or else why the project cannot be searched."""
+    reads = [done for done in calls if (done["call"]["tool"], done["call"]["reason"]) == ("read_file", NAMED)]
+    results = [done["result"] for done in reads or calls]
+    is_refused = bool(results) and not any(one["ok"] or one["evidence"] or one["findings"] for one in results)
+    return results[-1]["output"] if is_refused else ""
+
+
+def not_found(names: Sequence[str], calls: Sequence[FinishedCall], ledger: Ledger) -> tuple[str, Status]:
+    """A search that left files out proves nothing, so then the status is `unconfirmed`."""
+    if names:
+        return f"I found no {listed(names)} in this project. {SEARCHED}", "not_found"
+    sentences = ["I found nothing in this project that shows this.", SEARCHED]
+    if words := absent_words(calls):
+        sentences.append(f"It never mentions {listed(words)}.")
+    if places := list(
+        dict.fromkeys(f"`{one['path']}:{one['line']}`" for one in ledger["pieces"] if one["path"])
+    ):
+        sentences.append(f"The closest code is at {', '.join(places[:3])}.")
+    return " ".join(sentences), "not_found" if _is_complete(calls) else "unconfirmed"
+
+
+def unsearched(calls: Sequence[FinishedCall]) -> list[str]:
+    notes = [note for note in _notes(calls) if not note["complete"]]
+    return list(dict.fromkeys(sentence for note in notes for sentence in note["unsearched"]))
+
+
+def listed(words: Sequence[str]) -> str:
+    return " or ".join(f"`{word}`" for word in words)
+
+
+def _is_complete(calls: Sequence[FinishedCall]) -> bool:
+    return bool(_notes(calls)) and all(note["complete"] for note in _notes(calls))
+
+
+def _notes(calls: Sequence[FinishedCall]) -> list[SearchNote]:
+    whole = [done["result"] for done in calls if done["call"]["args"].get("path", ".") == "."]
+    return [result["search"] for result in whole if "search" in result]

@@ -1,0 +1,95 @@
+"""The ledger: exactly what the model is shown in a turn. It only grows, so each token is read once."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
+from typing import TypedDict
+
+from ..core.evidence import Evidence, FinishedCall, text_evidence
+from ..core.model import ChatMessage
+from ..core.ports import Ports
+from ..core.state import State
+from ..core.text import clip_middle
+from .pieces import cut, definitions, numbered_lines, only_lines, render, tokens
+
+SYSTEM = "You explain a software project to a developer, using only the excerpts that you are shown."
+SMALLEST_CUT = 120
+OUTPUT_CHARS = 4000
+
+
+class Ledger(TypedDict):
+    history: list[ChatMessage]
+    """The earlier turns that this one builds on."""
+    pieces: list[Evidence]
+    calls: int
+    """How many of the turn's calls it has drawn on."""
+    shows: float | None
+    """The model's chance that the pieces show the answer, where it was asked."""
+
+
+def new_ledger(history: list[ChatMessage]) -> Ledger:
+    return {"history": history, "pieces": [], "calls": 0, "shows": None}
+
+
+def ledger_of(state: State, ports: Ports) -> Ledger:
+    return ports.kept(state["ledger"])
+
+
+def calls_of(state: State, ports: Ports) -> list[FinishedCall]:
+    return [{"call": made, "result": ports.result(made["result"])} for made in state["calls"]]
+
+
+def prompt(ledger: Ledger, *sections: str) -> list[ChatMessage]:
+    """What differs between a turn's calls comes last, after the pieces that the server has already read."""
+    text = "\n\n".join(filter(None, [render(ledger["pieces"]), *sections]))
+    return [{"role": "system", "content": SYSTEM}, *ledger["history"], {"role": "user", "content": text}]
+
+
+def candidates(calls: Sequence[FinishedCall]) -> list[list[Evidence]]:
+    """Each call's best definition, then each one's second best, and so on."""
+    ranked = zip_longest(*(definitions(_evidence(done)) for done in calls))
+    return [parts for parts in chain.from_iterable(ranked) if parts]
+
+
+def extended(
+    ledger: Ledger, offered: Iterable[list[Evidence]], question: str, *, enough: int, most: int
+) -> Ledger:
+    """Adds whole definitions until the ledger has `enough` tokens. One that would pass `most` is cut."""
+    pieces = list(ledger["pieces"])
+    for whole in offered:
+        used = tokens(pieces)
+        if used >= enough:
+            break
+        parts = [rest for part in whole for rest in _not_shown(part, pieces)]
+        if parts and used + tokens(parts) > most:
+            parts = cut(parts, question, most - used) if most - used >= SMALLEST_CUT or not pieces else []
+        pieces += parts
+    return {**ledger, "pieces": pieces}
+
+
+def shrunk(ledger: Ledger, question: str) -> Ledger:
+    """A third of it, for a server that refused the whole as too long."""
+    third = tokens(ledger["pieces"]) // 3
+    return extended(
+        {**ledger, "pieces": []}, definitions(ledger["pieces"]), question, enough=third, most=third
+    )
+
+
+def is_whole(piece: Evidence, ledger: Ledger) -> bool:
+    return not _not_shown(piece, ledger["pieces"])
+
+
+def _evidence(done: FinishedCall) -> list[Evidence]:
+    """A call that gave nothing to cite still has to be seen, or the model would choose it again."""
+    call, result = done["call"], done["result"]
+    if result["evidence"] or result["findings"] or result["follow_ups"] or not result["output"]:
+        return result["evidence"]
+    return [text_evidence("note", f"{call['tool']} gave", clip_middle(result["output"], OUTPUT_CHARS))]
+
+
+def _not_shown(piece: Evidence, shown: Sequence[Evidence]) -> list[Evidence]:
+    def text_of(one: Evidence) -> tuple[str, str | None]:
+        return one["kind"], one["path"] if one["kind"] == "file" else one["label"]
+
+    seen = {number for one in shown if text_of(one) == text_of(piece) for number in numbered_lines(one)}
+    lines = numbered_lines(piece).keys()
+    return [piece] if seen.isdisjoint(lines) else only_lines(piece, lines - seen)

@@ -1,0 +1,91 @@
+"""Pieces of evidence: their lines, how they are shown to the model, and how a long one is cut."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from ..core.evidence import Evidence
+from ..core.text import clip, estimate_tokens, fence_for
+from ..core.words import key_words
+
+LINE_CHARS = 400
+# How much of a line's worth its neighbour gets, so that a cut keeps runs of lines.
+NEIGHBOUR_SHARE = 0.85
+
+
+def numbered_lines(piece: Evidence) -> dict[int, str]:
+    return dict(enumerate(piece["text"].split("\n"), piece["line"] or 1))
+
+
+def last_line(piece: Evidence) -> int:
+    return (piece["line"] or 1) + piece["text"].count("\n")
+
+
+def definitions(pieces: Iterable[Evidence]) -> list[list[Evidence]]:
+    """The pieces, with the consecutive parts of one definition or text together."""
+    return [list(parts) for _, parts in groupby(pieces, lambda one: (one["kind"], one["path"], one["label"]))]
+
+
+def render(pieces: Iterable[Evidence]) -> str:
+    """Adding a piece leaves the text of the earlier ones as it was, so the server need not read it again."""
+    return "\n\n".join(map(_render_definition, definitions(pieces)))
+
+
+def tokens(pieces: Iterable[Evidence]) -> int:
+    return estimate_tokens(render(pieces))
+
+
+def only_lines(piece: Evidence, keep: Iterable[int]) -> list[Evidence]:
+    """One piece for each run of the kept lines."""
+    lines = numbered_lines(piece)
+    parts: list[Evidence] = []
+    for _, pairs in groupby(enumerate(sorted(keep)), lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in pairs]
+        text = "\n".join(clip(lines[number], LINE_CHARS) for number in run)
+        hits = [number for number in piece.get("hits", []) if run[0] <= number <= run[-1]]
+        if text.strip():
+            parts.append({**piece, "line": run[0], "text": text, "hits": hits})
+    return parts
+
+
+def cut(parts: Sequence[Evidence], question: str, budget: int) -> list[Evidence]:
+    """The lines around the hits and the question's words, and the first line, within the budget."""
+    lines = [(index, *line) for index, part in enumerate(parts) for line in numbered_lines(part).items()]
+    asked = set(key_words(question))
+    shared = [asked.intersection(key_words(text[:LINE_CHARS])) for _, _, text in lines]
+    holders = Counter(word for words in shared for word in words)
+    worth = [
+        sum(math.log(1 + len(lines) / holders[word]) for word in sorted(words))
+        + 3 * (number in parts[index].get("hits", []))
+        for words, (index, number, _) in zip(shared, lines, strict=True)
+    ]
+    # Output and pasted text come to their point at the end.
+    worth[0 if parts[0]["kind"] == "file" else -1] += 1
+    for order in (range(1, len(worth)), range(len(worth) - 2, -1, -1)):
+        for at in order:
+            worth[at] = max(worth[at], worth[at - order.step] * NEIGHBOUR_SHARE)
+    room = budget - tokens([{**parts[0], "text": ""}])
+    kept: list[int] = []
+    for at in dict.fromkeys([0, *sorted(range(len(lines)), key=lambda at: -worth[at])]):
+        room -= estimate_tokens(lines[at][2][:LINE_CHARS]) + 1
+        if room < 0 and len(kept) > 1:
+            break
+        kept.append(at)
+    return [
+        run
+        for index, part in enumerate(parts)
+        for run in only_lines(part, [lines[at][1] for at in kept if lines[at][0] == index])
+    ]
+
+
+def _render_definition(parts: list[Evidence]) -> str:
+    first = parts[0]
+    heading = first["label"]
+    if first["kind"] == "file":
+        heading = f"{first['path']}:{first['line']}" + (f" ({heading})" if heading else "")
+    text = first["text"]
+    for before, part in zip(parts, parts[1:], strict=False):
+        text += ("\n" if part["line"] == last_line(before) + 1 else "\n...\n") + part["text"]
+    fence = fence_for(text, 3)
+    return f"{heading}\n{fence}\n{text}\n{fence}"

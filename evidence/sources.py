@@ -1,0 +1,41 @@
+"""The lines that stand for what the tools found, before any claim points at one."""
+
+from collections.abc import Sequence
+
+from ..core.evidence import Evidence, FinishedCall, Source
+from ..core.findings import findings_of
+from ..core.text import clip
+from .pieces import definitions, numbered_lines
+
+SOURCE_CHARS = 200
+
+
+def source(path: str, line: int, text: str) -> Source:
+    return {"path": path, "line": line, "text": clip(text.strip(), SOURCE_CHARS)}
+
+
+def first_sources(pieces: Sequence[Evidence], count: int) -> list[Source]:
+    """The best line of each of the first definitions."""
+    found: list[Source] = []
+    for parts in definitions(piece for piece in pieces if piece["kind"] == "file")[:count]:
+        lines = {number: text for part in parts for number, text in numbered_lines(part).items()}
+        line = next((hit for part in parts for hit in part.get("hits", []) if hit in lines), min(lines))
+        found.append(source(parts[0]["path"] or "", line, lines[line]))
+    return found
+
+
+def sources_of_findings(calls: Sequence[FinishedCall]) -> list[Source]:
+    """The places of findings, where the evidence holds that line."""
+    places = dict.fromkeys((found["path"], found["line"]) for found in findings_of(calls))
+    lines = {
+        (piece["path"], number): text
+        for done in calls
+        for piece in done["result"]["evidence"]
+        if piece["kind"] == "file"
+        for number, text in numbered_lines(piece).items()
+    }
+    return [
+        source(path, line, lines[path, line])
+        for path, line in places
+        if path and line and (path, line) in lines
+    ]

@@ -1,0 +1,142 @@
+"""The steps that gather evidence for a message, with the calls that code can bind."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ..core.evidence import Call, Evidence, FinishedCall
+from ..core.ports import NamedFile, Ports
+from ..core.state import Exchange, Reading, Step
+from ..core.syntax import command_in, line_range, quotations
+from ..core.text import clip
+from .pieces import last_line
+
+MAX_NAMED = 4
+# Search cuts a longer definition around what was asked, which reading it whole would not.
+WHOLE_DEFINITION_LINES = 120
+CHARS_A_TOKEN = 3
+LINES_AROUND = 12
+HISTORY_LINES = 30
+ASKED = "You asked for it."
+NAMED = "You named it."
+FURTHER = "Look for the code that answers the request, with other words or by a name above"
+
+
+def step(text: str, *calls: Call, choices: int = 0, on_best: str | None = None) -> Step:
+    return {
+        "text": clip(text, 120),
+        "calls": list(calls),
+        "choices": choices,
+        "on_best": on_best,
+        "status": "open",
+        "note": "",
+    }
+
+
+def bound(tool: str, reason: str = ASKED, **args: Any) -> Call:
+    return {"tool": tool, "args": args, "reason": reason}
+
+
+def direct_steps(reading: Reading, ports: Ports) -> list[Step]:
+    """For a message that one tool serves, when it gives what that tool needs."""
+    text = ports.message["question"].strip()
+    files = ports.named_paths(reading["query"])["found"]
+    path = files[0]["path"] if files else "."
+    match reading["kind"]:
+        case "test" | "build" as purpose:
+            return [step(f"Run the project's {purpose} command", bound("find_command", purpose=purpose))]
+        case "run" if command := command_in(text):
+            return [step(f"Run {command}", bound("run_command", command=command))]
+        case "run":
+            return [step(text, choices=1)]
+        case "time":
+            return [step("Read the clock", bound("get_current_time"))]
+        case "listing" if all(file["folder"] for file in files):
+            folders = [file["path"] for file in files] or ports.named_paths(text)["missing"] or ["."]
+            return [step(f"List {folder}", bound("list_dir", path=folder)) for folder in folders]
+        case "grep" if patterns := quotations(text):
+            return [step(f"Search {path}", bound("search_in_file", path=path, pattern=patterns[0]))]
+        case "orientation":
+            return [step("Find the central files", bound("describe_project"))]
+        case "diff":
+            return [step("Read the uncommitted changes", bound("git_diff", path=path))]
+        case "log":
+            return [step("Ask git for the latest commits", bound("git_history", path=path))]
+        case _:
+            return []
+
+
+def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exchange | None) -> list[Step]:
+    """What the message names comes first, then what search finds, then what the last answer rested on."""
+    query, kind = reading["query"], reading["kind"]
+    files = ports.named_paths(query)["found"]
+    steps = [one for file in files[:MAX_NAMED] for one in _file_steps(file, query, ports)]
+    for file in files[MAX_NAMED:]:
+        why = f"one message brings in at most {MAX_NAMED} files"
+        steps.append({**step(f"Read {file['path']}"), "status": "not_done", "note": why})
+    steps += [_read(path, "You pinned it.") for path in pins if all(path != one["path"] for one in files)]
+
+    symbols = ports.named_symbols(query)[:MAX_NAMED]
+    if symbols and kind in ("callers", "impact"):
+        name = symbols[0]["typed"]
+        return [step(f"Find the uses of {name}", bound("find_references", name=name)), *steps]
+    for symbol in symbols:
+        is_in_named_file = not files or any(symbol["path"].startswith(file["path"]) for file in files)
+        if is_in_named_file and symbol["last_line"] - symbol["line"] <= WHOLE_DEFINITION_LINES:
+            call = bound("read_symbol", NAMED, name=symbol["name"], path=symbol["path"])
+            steps.append(step(f"Read {symbol['name']}", call))
+    questions = [part for part in re.findall(r"[^?]+\?", query) if len(part.split()) > 3]
+    steps += [
+        _search(part.strip())
+        for part in (questions[:MAX_NAMED] if len(questions) > 1 and not before else [query])
+    ]
+    for span in before.get("spans", []) if before else []:
+        steps.append(_read(span["path"], "The last answer rested on it.", (span["first"], span["last"])))
+    if kind in ("callers", "impact"):
+        steps.append(step("Find its uses", on_best="find_references"))
+    if kind == "history":
+        steps.append(step("Ask git about those lines", on_best="git_history"))
+    return steps
+
+
+def is_shown_as_printed(reading: Reading, calls: Sequence[FinishedCall]) -> bool:
+    """Whether a tool's own output is the answer, so that the model has nothing to add."""
+    if reading["kind"] == "callers":
+        return any(done["call"]["tool"] == "find_references" and done["result"]["ok"] for done in calls)
+    if reading["kind"] == "diff":
+        return not any(piece["path"] for done in calls for piece in done["result"]["evidence"])
+    return reading["kind"] in ("time", "listing", "grep", "log")
+
+
+def call_on(tool: str, piece: Evidence) -> Call:
+    """The call that asks about the best piece found so far."""
+    reason = "It is the likeliest place."
+    if tool == "find_references":
+        return bound(tool, reason, name=piece["label"])
+    first, last = piece["line"] or 1, last_line(piece)
+    if last - first > HISTORY_LINES and (hits := piece.get("hits")):
+        first, last = max(first, hits[0] - 2), min(last, hits[0] + 2)
+    return bound(tool, reason, path=piece["path"], start_line=first, end_line=last)
+
+
+def _file_steps(file: NamedFile, query: str, ports: Ports) -> list[Step]:
+    path = file["path"]
+    if file["folder"]:
+        return [_search(query, path), step(f"Outline {path}", bound("outline", NAMED, path=path))]
+    if lines := line_range(ports.message["question"], file["typed"]):
+        first, last = lines
+        return [_read(path, NAMED, lines if last > first else (first - LINES_AROUND, last + LINES_AROUND))]
+    if file["size"] <= ports.settings.context_tokens * CHARS_A_TOKEN:
+        return [_read(path, NAMED)]
+    return [_search(query, path), _read(path, NAMED)]
+
+
+def _read(path: str, reason: str, lines: tuple[int, int] | None = None) -> Step:
+    extent = {"start_line": max(lines[0], 1), "end_line": lines[1]} if lines else {}
+    return step(f"Read {path}", bound("read_file", reason, path=path, **extent))
+
+
+def _search(query: str, path: str = ".") -> Step:
+    scope = {} if path == "." else {"path": path}
+    call = bound("search_project", "Find the code that bears on the question.", query=query, **scope)
+    return step(f"Search {scope.get('path', 'the project')}", call)

@@ -1,0 +1,37 @@
+"""A yes or no from the model, as a chance. A small model's odds say more than its verdicts."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from ..core.model import ChatMessage, ModelReply, ModelRequest
+from .errors import PromptTooLong
+
+# What a bare verdict counts as, where the server gives no odds. A "no" is a doubt, and settles nothing.
+VERDICTS = {"yes": 0.95, "no": 0.15}
+
+
+def chance_of_yes(
+    complete: Callable[[ModelRequest], ModelReply],
+    purpose: Literal["read", "gauge", "review"],
+    messages: list[ChatMessage],
+) -> float | None:
+    """None when the model says neither."""
+    request: ModelRequest = {
+        "purpose": purpose,
+        "messages": messages,
+        "schema": None,
+        "temperature": 0,
+        "max_tokens": 1,
+        "odds": True,
+    }
+    try:
+        reply = complete(request)
+    except PromptTooLong:
+        return None
+    odds = reply.get("odds", {}).items()
+    yes, no = (sum(chance for token, chance in odds if _word(token) == word) for word in VERDICTS)
+    return round(yes / (yes + no), 3) if yes + no else VERDICTS.get(_word(reply["text"]))
+
+
+def _word(token: str) -> str:
+    return token.strip(' \n"*.').lower()

@@ -1,1 +1,0 @@
-"""Ralph's checks in code."""

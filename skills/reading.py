@@ -1,0 +1,97 @@
+"""Reading a message once: what it wants, and whether it leans on the turn before.
+
+Likeness to examples decides where it is plain, and the model decides the rest.
+"""
+
+from collections.abc import Sequence
+
+from ..core.ports import Option, Ports
+from ..core.state import Exchange, Reading
+from ..core.syntax import is_command, sentences
+from ..core.text import clip, clip_middle
+from ..models.structured import Decision, Refused, decide
+from .calls import user_request
+from .likeness import plain, plausible
+
+QUERY_CHARS = 600
+MAX_SENTENCES = 8
+SEARCHED = ("explain", "look_up")
+ASIDES = ("chat", "manner")
+CHOOSE = 'Pick what fits the message best. Reply in JSON: {"pick": "name"}'
+
+
+class Pick(Decision):
+    pick: str
+
+
+def read_message(ports: Ports, skill: str | None, memory: Sequence[Exchange]) -> Reading:
+    request = user_request(skill, ports)
+    query = _without_asides(clip_middle(request, QUERY_CHARS), ports)
+    kind = "task" if skill else _kind(query, ports)
+    before = (
+        memory[-1]
+        if memory and kind in (*SEARCHED, "general", "callers", "impact", "history", "change")
+        else None
+    )
+    follows_up = before is not None and _follows_up(query, before, ports)
+    if before and follows_up:
+        subject = before.get("query", before["question"])
+        query = f"{query}\n{subject}"
+        kind = "explain" if kind == "general" else kind
+    return {"kind": kind, "query": query, "follows_up": follows_up}
+
+
+def _without_asides(text: str, ports: Ports) -> str:
+    """A greeting, or an order about the answer's form, is not to be searched for."""
+    parts = sentences(text)
+    if not 1 < len(parts) <= MAX_SENTENCES:
+        return text
+
+    return " ".join(part for part in parts if plain(ports.message_kinds(part)) not in ASIDES) or text
+
+
+def _kind(text: str, ports: Ports) -> str:
+    if is_command(text):
+        return "run"
+    options = ports.message_kinds(text)
+    # Searching is never far wrong, so it is always among the choices.
+    searched = next(option for option in options if option["name"] in SEARCHED)
+    others = [option for option in plausible(options) if option["name"] not in SEARCHED]
+    kind = plain(options) or _choose(
+        sorted([searched, *others], key=lambda one: -one["score"]), f"Message: {text}", ports
+    )
+    if kind in ASIDES:
+        return "explain" if ports.message["piped"] or ports.named_paths(text)["found"] else "chat"
+    return kind
+
+
+def _follows_up(text: str, before: Exchange, ports: Ports) -> bool:
+    if ports.message["piped"]:
+        return False
+    options = ports.follow_up_kinds(text)
+    asked = f"Earlier question: {before['question']}\nMessage: {text}"
+    return (plain(options) or _choose(options, asked, ports)) == "follows"
+
+
+def _choose(options: Sequence[Option], asked: str, ports: Ports) -> str:
+    names = [option["name"] for option in options]
+    if len(names) == 1:
+        return names[0]
+    listing = "\n".join(f"- {option['name']}: {option['means']}" for option in options)
+    schema = Pick.model_json_schema()
+    schema["properties"]["pick"] = {"enum": names}
+    try:
+        return decide(
+            ports.complete,
+            Pick,
+            "read",
+            [
+                {"role": "system", "content": CHOOSE},
+                {"role": "user", "content": f"{clip(asked, 900)}\n\n{listing}"},
+            ],
+            max_tokens=20,
+            schema=schema,
+            objection=lambda choice: None if choice.pick in names else f"pick one of {', '.join(names)}",
+        ).pick
+    except Refused:
+        return names[0]

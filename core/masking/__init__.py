@@ -3,13 +3,14 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from ..secret_files import is_secret
-from . import rules, shapes
+from . import rules, shapes, tables
 from .known import in_environment
-from .names import named_secrets, secret_columns
+from .names import named_secrets
 from .rules import HIDDEN
 from .values import Span, Syntax
 
@@ -41,11 +42,12 @@ def mask(text: str, path: str = "", known: Sequence[str] = ()) -> str:
 
 def mask_data(data: _Data, known: Sequence[str] = ()) -> _Data:
     """A copy of plain JSON data with every string masked. A `text` beside a `path` is from that file."""
-    values = [*in_environment(), *known]
+    # A result repeats its paths, kinds and names many times.
+    masked_text = cache(partial(_mask, known=[*in_environment(), *known]))
 
     def masked(value: Any, path: Any = "") -> Any:
         if isinstance(value, str):
-            return _mask(value, path if isinstance(path, str) else "", values)
+            return masked_text(value, path if isinstance(path, str) else "")
         if isinstance(value, dict):
             fields = cast(dict[str, Any], value)
             return {key: masked(one, key == "text" and fields.get("path")) for key, one in fields.items()}
@@ -57,6 +59,12 @@ def mask_data(data: _Data, known: Sequence[str] = ()) -> _Data:
 
 
 def _mask(text: str, path: str, known: Sequence[str]) -> str:
+    """A hidden value can change how the rest of its line reads, so a text that changed is read again."""
+    masked = _mask_once(text, path, known)
+    return text if masked == text else _mask_once(masked, path, known)
+
+
+def _mask_once(text: str, path: str, known: Sequence[str]) -> str:
     syntax = _syntax(path)
     if syntax == "text" and "\n+++ " in text:
         text = _FILE_DIFF.sub(_mask_diff, text)
@@ -70,7 +78,7 @@ def _mask(text: str, path: str, known: Sequence[str]) -> str:
         *shapes.kubernetes_secrets(text),
         *(() if path else shapes.stray_key_lines(text)),
         *named_secrets(text, lower, syntax),
-        *(secret_columns(text) if path.lower().endswith((".csv", ".tsv")) else ()),
+        *(tables.secret_columns(text) if path.lower().endswith(tables.SUFFIXES) else ()),
         *_occurrences(text, known),
     ]
     return _hide(text, spans)
@@ -93,7 +101,7 @@ def _mask_diff(diff: re.Match[str]) -> str:
     if any(map(is_secret, paths)):
         content = _LINE_CONTENT.sub(HIDDEN, content)
     elif paths and _syntax(paths[-1]) != "text":
-        content = _mask(content, paths[-1], ())
+        content = _mask_once(content, paths[-1], ())
     hunks = "\n".join(map(str.__add__, marks, content.split("\n")))
     return f"--- {diff[1]}\n+++ {diff[2]}\n{hunks}"
 

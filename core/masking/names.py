@@ -37,7 +37,8 @@ _TAKES_A_VALUE = re.compile(
 _JOINED = re.compile(r"""["'][ \t+.\\]*\n[ \t+.]*b?["']([\w+/=-]+)(?=["'](?! *[:=]))""")
 _BLOCK = re.compile(r": *[|>][-+]?\n(?P<indent> +)(?P<value>\S.*(?:\n(?P=indent).*)*)")
 _NEXT_LINE = re.compile(
-    r"""["':]? *\n(?: +(?i:type|description|noecho):.*\n){0,3} +(?i:value|default): *["']?(?P<value>[^\s"']+)"""
+    r"""["':]? *\n(?: +(?i:type|description|noecho):.*\n){0,3}"""
+    r""" +(?i:value|default): *["']?(?P<value>[^\s"']+)"""
 )
 
 
@@ -58,21 +59,6 @@ def named_secrets(text: str, lower: str, syntax: Syntax) -> Iterator[Span]:
                 done = span[1] if "\n" not in text[end : span[0]] else done
                 yield span
                 yield from _joined_strings(text, span)
-
-
-def secret_columns(text: str) -> Iterator[Span]:
-    """The cells of a table under a heading such as `password`."""
-    heading = text.partition("\n")[0]
-    separator = max(",;\t", key=heading.count)
-    names = [name.strip('" ') for name in heading.split(separator)]
-    columns = {number: strength for number, name in enumerate(names) if (strength := strength_of(name))}
-    cells = re.compile(rf'(?:"((?:[^"]|"")*+)"|([^{separator}\n]*))({separator}|\n|$)')
-    column = 0
-    for cell in cells.finditer(text, len(heading) + 1) if columns else ():
-        group = 2 if cell[1] is None else 1
-        if column in columns and is_secret_value(names[column], cell[group], columns[column], "settings"):
-            yield cell.span(group)
-        column = column + 1 if cell[3] == separator else 0
 
 
 def _value(text: str, name: Name, syntax: Syntax) -> Span | None:

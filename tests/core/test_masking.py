@@ -16,7 +16,7 @@ from support.invented import GITHUB_TOKEN, digest, noise
         ("a.txt", "-i https://kim:otter@example.com/simple", "-i https://kim:[hidden]@example.com/simple"),
         ("a.log", f"\x1b[93m{GITHUB_TOKEN}\x1b[0m", "\x1b[93m[hidden]\x1b[0m"),
         ("a.py", 'é = "ü"; password = "пароль"', 'é = "ü"; password = "[hidden]"'),
-        ("a.csv", 'name;password;age\nKim;"a;b c";4', 'name;password;age\nKim;"[hidden]";4'),
+        ("a.csv", 'Staff\nname;password\nKim;"a;b c"', 'Staff\nname;password\nKim;"[hidden]"'),
         ("", f"key:{noise(70)}\nkey:{noise(70)}", "key:[hidden]\nkey:[hidden]"),
         ("", f"{noise(9)}=\n-----END RSA PRIVATE KEY-----", "[hidden]\n-----END RSA PRIVATE KEY-----"),
     ],
@@ -49,7 +49,7 @@ if (typeof password === "string") fetch(url, { headers: { Authorization: `Bearer
 """,
     "package.json": '{"dependencies": {"pbkdf2-password": "1.2.1", "a-secret": "^2"},\n'
     '"scripts": {"secret": "node scripts/make.js"}}',
-    "package-lock.json": f'{{"js-token": {{"integrity": "sha512-{noise(86)}==", "at": "h#{digest(40)}"}}}}',
+    "lock.json": f'{{"token": {{"integrity": "sha512-{noise(86)}==", "at": "h#{digest(40)}"}}}}',
     "uv.lock": f'name = "keyring"\nsdist = {{ hash = "sha256:{digest(64)}" }}\n',
     "go.sum": f"example.com/oauth2/token v1.2.0 h1:{noise(43)}=\n",
     "requirements.txt": f"django-password==1.2 \\\n    --hash=sha256:{digest(64)}\n",

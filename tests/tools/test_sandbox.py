@@ -285,8 +285,9 @@ def test_git_sees_the_true_changes_and_no_secret(bubblewrap, checkout):
     root, to_api = checkout
     assert inside(root, f"git status --short && git diff && {to_api} && git diff HEAD") == SILENT
     ways = (
-        "git log -p --all --graph; git show HEAD:.env HEAD~2:.env HEAD~1:old.key; git grep -h = HEAD~2 -- :/; "
-        "git cat-file --batch-all-objects --batch-check > /dev/null; git archive HEAD | tar -xO; git blame .env; "
+        "git log -p --all --graph; git show HEAD:.env HEAD~2:.env HEAD~1:old.key; "
+        "git grep -h = HEAD~2 -- :/; git cat-file -p $(git rev-parse HEAD:.env); "
+        "git archive HEAD | tar -xO; git blame .env; "
         'git remote -v; git config -l; cat "$(git rev-parse --git-common-dir)/config"'
     )
     confined = inside(root, f"{to_api}; ({ways}) > /tmp/all; grep -c hu[s]h /tmp/all; grep -c port /tmp/all")

@@ -4,6 +4,7 @@ import re
 
 from ..core.errors import ToolError
 from ..core.evidence import Call, ToolResult
+from ..core.masking import mask
 from ..core.text import clip
 from .project.commands import Purpose, project_command
 from .tool import ToolContext
@@ -28,6 +29,8 @@ def diagnose_error(context: ToolContext, text: str = "") -> ToolResult:
         raise ToolError(
             f"The text is over the limit of {MAX_TEXT_CHARS:,} characters. Give the first error alone."
         )
+    # Messages are cut to a size, and half a token would not be known for one.
+    text = mask(text)
     project = ProjectSources(context)
     failures = read_failures(text) or _from_named_log(text, project)
     diagnoses = diagnose_all(failures, project)
@@ -46,28 +49,15 @@ def _from_named_log(text: str, project: ProjectSources) -> list[Failure]:
 
 
 def _search(text: str, diagnoses: list[Diagnosis]) -> list[Call]:
-    """Words may lead to a place, or to what the user asks beside the trace. Tests speak for themselves."""
-    asked = _own_question(text, diagnoses) if diagnoses else ""
-    # A word such as a package's name would only find lines that have nothing to do with the error.
-    if any(one.origin.places or one.origin.cause for one in diagnoses) and not asked:
+    """Words may lead to a place. Once there is a place or a cause, they only find unrelated code."""
+    if any(one.origin.places or one.origin.cause for one in diagnoses):
         return []
     if not diagnoses and (not text.strip() or _TESTING.search(text) or _BUILDING.search(text)):
         return []
-    query = clip(text.strip(), MAX_QUERY_CHARS)
-    if diagnoses:
-        places = [f"{one.source.path}:{one.line}" for one in diagnoses[0].origin.places[:1] if one.code]
-        query = " ".join([clip(f"{asked} {diagnoses[0].failure.headline}".strip(), MAX_QUERY_CHARS), *places])
+    query = clip(diagnoses[0].failure.headline if diagnoses else text.strip(), MAX_QUERY_CHARS)
     return [
         {"tool": "search_project", "args": {"query": query}, "reason": "Find the code that this is about"}
     ]
-
-
-def _own_question(text: str, diagnoses: list[Diagnosis]) -> str:
-    """What the user asks above or below the error, unless that line is the error's own message."""
-    lines = text.strip().split("\n")
-    messages = [one.failure.message.partition("\n")[0][:40] for one in diagnoses]
-    asked = [line.strip() for line in dict.fromkeys([lines[0], lines[-1]]) if line.rstrip().endswith("?")]
-    return " ".join(line for line in asked if not any(told and told in line for told in messages))
 
 
 def _reproduction(context: ToolContext, text: str, failures: list[Failure]) -> list[Call]:

@@ -132,6 +132,16 @@ def test_a_quote_that_a_console_garbled_is_no_change(project):
     assert "changed" not in result["output"]
 
 
+def test_a_secret_on_the_line_is_hidden_and_is_no_change(project):
+    token = "ghp_" + "x7Kq2mPz9LwB" * 3
+    line = f'send(total / n, password="{token}")'
+    error = f"ValueError: {'a ' * 140}{token}"
+    result = diagnose(project({"a.py": f"{line}\n"}), python_trace(("a.py", 1, line), error=error))
+    assert frames(result) == [("a.py", 1)]
+    assert "changed" not in result["output"]
+    assert token[:10] not in str(result)
+
+
 def test_a_named_log_is_read(project):
     root = project({"calc.py": "a / b\n", "logs/run.log": python_trace(("calc.py", 1, "a / b"))})
     assert frames(diagnose(root, "Debug the error in logs/run.log.")) == [("calc.py", 1)]

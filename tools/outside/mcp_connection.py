@@ -18,6 +18,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from ...core.errors import ToolError
 from ...core.folders import data_folder, private_file
+from ...core.masking import mask
 from ...core.text import clip
 from ..tool import ToolContext
 from .mcp_config import ConfiguredServer
@@ -130,7 +131,7 @@ class Connection:
             return f"{error.filename}: {error.strerror}"
         # An address may hold a key.
         return (
-            clip(re.sub(r"\w+://\S+", "its address", str(error)), CAUSE_CHARS).rstrip(".")
+            clip(re.sub(r"\w+://\S+", "its address", mask(str(error))), CAUSE_CHARS).rstrip(".")
             or type(error).__name__
         )
 

@@ -20,6 +20,7 @@ from ...core.errors import ToolError
 from ...core.events import Notice
 from ...core.evidence import ToolResult
 from ...core.folders import config_folder
+from ...core.masking import mask
 from ..tool import Tool, ToolContext, describe_function
 from .results import finishes, text_result, too_slow
 
@@ -56,7 +57,7 @@ def _reported(context: ToolContext, source: str) -> Generator[None]:
         ]
         place = f"{source}:{lines[-1]}" if lines else source
         cause = error if isinstance(error, ToolError) else f"{type(error).__name__}: {error}"
-        context.emit(Notice(f"Cannot load {place}: {cause}"))
+        context.emit(Notice(f"Cannot load {place}: {mask(str(cause))}"))
 
 
 def _import_file(path: Path) -> ModuleType:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...core.errors import Cancelled
 from ...core.evidence import ToolResult, text_evidence, tool_result
+from ...core.masking import mask
 from ...core.text import clip, clip_middle, printable
 from ..tool import ToolContext
 
@@ -32,6 +33,6 @@ def too_slow(context: ToolContext) -> str:
 def text_result(
     context: ToolContext, tool: str, args: dict[str, Any], text: str, ok: bool = True
 ) -> ToolResult:
-    output = clip_middle(printable(text), context.settings.max_file_chars) or "(no output)"
+    output = clip_middle(mask(printable(text)), context.settings.max_file_chars) or "(no output)"
     label = clip(f"Result of {tool} {json.dumps(args, ensure_ascii=False, default=str)}", LABEL_CHARS)
     return tool_result(output, ok=ok, evidence=[text_evidence("note", label, output)] if ok else [])

@@ -142,7 +142,8 @@ def test_an_exception_gives_the_whole_definition_around_its_deepest_frame(projec
 
 
 def test_a_question_beside_the_trace_gets_what_the_line_checks_and_no_search(project):
-    source = "from units import UNITS\ndef pick(unit):\n    if unit not in UNITS:\n        raise ValueError(unit)\n"
+    source = "from units import UNITS\ndef pick(unit):\n    if unit not in UNITS:\n"
+    source += "        raise ValueError(unit)\n"
     root = project({"a.py": f"{source}pick('day')\n", "units.py": "UNITS = ['hour']\n"})
     result = diagnose(root, f"Which values are allowed?\n{output_of(root, sys.executable, 'a.py')}")
     assert {"pick", "UNITS"} <= set(labels(result))

@@ -5,13 +5,13 @@ from itertools import groupby
 
 import msgspec
 
-from ..core.lines import split_lines
+from ..core.lines import indent, split_lines
 from ..core.words import split_words
 from .sections import sections_of
 from .symbols.model import FUNCTIONS, VALUES, FileSymbols
 
 FUNCTION_LINES = 60
-OTHER_LINES = 30
+RUN_LINES = 20
 # A class or a table that is no longer is not taken apart into its fields.
 WHOLE_LINES = 20
 LABEL_DEPTH = 3
@@ -50,8 +50,8 @@ def cut(path: str, text: str, symbols: FileSymbols) -> list[Passage]:
     first = 1
     for number, group in groupby(owners):
         part, after = parts[number], first + len(list(group))
-        most = FUNCTION_LINES if part.kind in FUNCTIONS else OTHER_LINES
-        for start, end in _runs(lines, first - 1, after - 1, most):
+        body = symbols.definitions[part.definition].doc_end if part.kind in FUNCTIONS else 0
+        for start, end in _runs(lines, first - 1, after - 1, body):
             if any(character.isalnum() for line in lines[start:end] for character in line):
                 passages.append(msgspec.structs.replace(part, first=start + 1, last=end))
         first = after
@@ -98,16 +98,18 @@ def _sections(path: str, lines: list[str]) -> list[Passage]:
     return parts
 
 
-def _runs(lines: list[str], start: int, end: int, most: int) -> Iterator[tuple[int, int]]:
-    """Slices of at most `most` lines, cut at blank lines where there are any, with none at their edges."""
+def _runs(lines: list[str], start: int, end: int, body: int) -> Iterator[tuple[int, int]]:
+    """Slices of about `RUN_LINES`, cut at blank lines where there are any. Lines before `body` are not counted."""
     while start < end:
         if not lines[start].strip():
             start += 1
             continue
-        stop = end
-        if end - start > most:
-            blanks = (row for row in range(start + most, start + most // 2, -1) if not lines[row].strip())
-            stop = next(blanks, start + most)
+        stop, counted = end, max(start, body)
+        if end - counted > RUN_LINES * 3 // 2:
+            rows = range(counted + RUN_LINES * 5 // 4, counted + RUN_LINES // 2, -1)
+            # The least indented line after a blank one starts a new step of the code.
+            after_blank = [row for row in rows if lines[row].strip() and not lines[row - 1].strip()]
+            stop = min(after_blank, key=lambda row: indent(lines[row]), default=counted + RUN_LINES)
         while not lines[stop - 1].strip():
             stop -= 1
         yield start, stop

@@ -10,9 +10,11 @@ from .query import Query
 from .store import Index
 from .terms import in_name
 
-SATURATION = 1.2
-LENGTH_EFFECT = 0.6
-NAME_WEIGHT = 0.6
+SATURATION = 0.8
+LENGTH_EFFECT = 0.3
+FILE_SATURATION = 1.2
+FILE_LENGTH_EFFECT = 0.6
+NAME_WEIGHT = 0.3
 FILE_NAME_WEIGHT = 1.0
 FOLDER_WEIGHT = 0.5
 
@@ -20,6 +22,8 @@ Scores = NDArray[np.float64]
 
 
 class WordScores(NamedTuple):
+    """The best passage and the best file have 1."""
+
     keys: NDArray[np.int64]
     """The passages that hold any of the words, in order, each as `file * SLOTS + slot`."""
     passages: Scores
@@ -30,6 +34,16 @@ class WordScores(NamedTuple):
     worth: list[float]
     """For each word of the query: its weight times its rarity."""
     absent: list[str]
+    shares: list[tuple[NDArray[np.int64], Scores]]
+    """For each word: the keys of the passages that hold it, and its part of their scores."""
+
+    def by_word(self, keys: list[int]) -> Scores:
+        """A row for each key, and a column for each word."""
+        table = np.zeros((len(keys), len(self.shares)))
+        for column, (holders, parts) in enumerate(self.shares):
+            _, rows, among = np.intersect1d(keys, holders, assume_unique=True, return_indices=True)
+            table[rows, column] = parts[among]
+        return table
 
 
 def score_words(index: Index, query: Query) -> WordScores:
@@ -54,7 +68,7 @@ def score_words(index: Index, query: Query) -> WordScores:
         at = np.flatnonzero(weights[found.term])
         return np.bincount(rows[at], weights[found.term[at]] * found.times[at], len(keys)).astype(np.float64)
 
-    scores = WordScores(keys, np.zeros(len(keys)), np.zeros(len(lengths)), np.zeros(len(lengths)), [], [])
+    scores = WordScores(keys, np.zeros(len(keys)), np.zeros(len(lengths)), np.zeros(len(lengths)), [], [], [])
     for word in query.words:
         same = {word.term: 1.0} | {term: 1.0 for term, weight in word.others.items() if weight == 1}
         own = counts(same)
@@ -68,13 +82,19 @@ def score_words(index: Index, query: Query) -> WordScores:
         times, worth = np.maximum(own, near), word.weight * rarity
         named = np.minimum(named, times)
         scores.worth.append(worth)
-        scores.passages[:] += worth * (_saturated(times, passage_lengths) + NAME_WEIGHT * named)
+        part = worth * (_saturated(times, passage_lengths, SATURATION, LENGTH_EFFECT) + NAME_WEIGHT * named)
+        part[is_path] = 0
+        scores.passages[:] += part
+        scores.shares.append((keys[part > 0], part[part > 0]))
         in_file = np.bincount(file_of, times, len(lengths)).astype(np.float64)
         file_worth = word.weight * _rarity(np.count_nonzero(in_file), len(files))
-        scores.files[:] += file_worth * _saturated(in_file, lengths)
+        scores.files[:] += file_worth * _saturated(in_file, lengths, FILE_SATURATION, FILE_LENGTH_EFFECT)
         in_path = np.maximum(FILE_NAME_WEIGHT * named, FOLDER_WEIGHT * times.clip(max=1))
         scores.paths[file_of[is_path]] += worth * in_path[is_path]
-    scores.passages[is_path] = 0
+    best = max(scores.passages.max(initial=0), scores.paths.max()) or 1
+    for part in (scores.passages, scores.paths, *(part for _, part in scores.shares)):
+        part /= best
+    scores.files[:] /= scores.files.max() or 1
     return scores
 
 
@@ -82,6 +102,6 @@ def _rarity(holders: int | np.intp, among: int) -> float:
     return float(np.log1p((max(among - holders, 0) + 0.5) / (holders + 0.5)))
 
 
-def _saturated(times: Scores, relative_length: Scores) -> Scores:
-    damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
-    return times * (SATURATION + 1) / (times + damping)
+def _saturated(times: Scores, relative_length: Scores, saturation: float, length_effect: float) -> Scores:
+    damping = saturation * (1 - length_effect + length_effect * relative_length)
+    return times * (saturation + 1) / (times + damping)

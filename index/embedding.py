@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.folders import cache_folder
+from ..models import embedding_files
 
 DIMENSIONS = 384
 MAX_TOKENS = 96
@@ -18,7 +18,7 @@ Vectors = NDArray[np.float32]
 
 def embed(texts: Sequence[str]) -> Vectors | None:
     """A unit vector for each text's start, or None when the model is not downloaded or is damaged."""
-    folder = cache_folder() / "embedding"
+    folder = embedding_files.folder()
     try:
         files = [folder / "tokenizer.json", folder / "model_quantized.onnx"]
         model = _load(*files, tuple(file.stat().st_mtime_ns for file in files))

@@ -1,24 +1,31 @@
-"""The lines of a passage that are worth their tokens: all of a short one, and of a long one those near its hits."""
+"""The lines of a hit that are worth their tokens: all of a short definition, and of a long one those near its words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..core.lines import excerpt, indent
 from ..core.text import estimate_tokens
-from .passages import Passage
 from .query import Query
 from .symbols.model import FUNCTIONS, Definition
 from .terms import terms_of
 
-AFTER = 0.85
-"""The share of a hit's worth that reaches the next line."""
-BEFORE = 0.7
+AFTER = 0.9
+"""The share of a line's worth that reaches the next line."""
+BEFORE = 0.75
+ELSEWHERE = 0.5
+"""What a line counts that is in the same function as the passage found, but outside that passage."""
 DOCUMENTATION = 0.5
-LONG_DOCUMENTATION = 4
-BRIDGE_TOKENS = 20
+SHORT_DOCUMENTATION = 4
+BRIDGE_TOKENS = 25
 """A gap that is cheaper than a new piece's heading is closed."""
+REACH = 60
 MOST_HITS = 5
+SPREAD = 0.3
+DOC_BAR = 0.8
+SUMMARY = 1
+FLOOR = 0.0
 
 _COMMENT = re.compile(r"\s*(?:#(?:\s|$)|//|/\*|\*(?:\s|/|$))")
 
@@ -29,88 +36,85 @@ class Excerpt(NamedTuple):
     """Best first."""
 
 
-def line_scores(query: Query, worth: list[float], lines: list[str], passage: Passage) -> dict[int, float]:
-    """For each line, the worth of the query's words on it. A word on many of the lines tells them apart less."""
-    held = {number: set(terms_of(lines[number - 1])) for number in range(passage.first, passage.last + 1)}
-    scores = dict.fromkeys(held, 0.0)
-    anywhere = set[int]().union(*held.values())
-    for word, word_worth in zip(query.words, worth, strict=True):
-        forms = {term: share for term, share in (word.others | {word.term: 1}).items() if term in anywhere}
-        holders = {
-            number: max(forms[term] for term in terms.intersection(forms))
-            for number, terms in held.items()
-            if not terms.isdisjoint(forms)
-        }
-        for number, share in holders.items():
-            scores[number] += word_worth * share / len(holders) ** SPREAD
-    return scores
+class Cutter:
+    def __init__(self, query: Query, worth: list[float]) -> None:
+        self._words = [
+            (word.others | {word.term: 1.0}, word_worth)
+            for word, word_worth in zip(query.words, worth, strict=True)
+        ]
+
+    def cut(
+        self,
+        lines: list[str],
+        found: range,
+        definition: Definition | None,
+        pointed: list[int],
+        allowance: int,
+    ) -> Excerpt:
+        """`found` are the numbers of the passage's lines, and `pointed` those that must be shown."""
+        span, signature = found, set[int]()
+        if definition and definition.kind in FUNCTIONS:
+            first, last = (
+                max(definition.first_line, found.start - REACH),
+                min(definition.last_line, len(lines)),
+            )
+            span, signature = range(first, min(last + 1, found.stop + REACH)), {definition.line}
+        documentation = _documentation(lines, definition).intersection(span)
+        scores = self._scores(lines, span)
+        for number in span:
+            scores[number] *= (DOCUMENTATION if number in documentation else 1) * (
+                1 if number in found else ELSEWHERE
+            )
+        top = max(scores.values()) or 1
+        for number in pointed:
+            scores[number] += top
+        costs = {number: estimate_tokens(excerpt(lines[number - 1]) + "\n") for number in span}
+
+        if len(documentation) <= SHORT_DOCUMENTATION and sum(costs.values()) <= allowance:
+            chosen = set(span)
+        else:
+            values = _with_neighbours(scores, [number for number in span if number not in documentation])
+            values = {number: value + (number in found) * top / 100 for number, value in values.items()}
+            values |= {number: scores[number] for number in documentation if scores[number] >= DOC_BAR * top}
+            if SUMMARY and (said := [n for n in sorted(documentation) if re.search(r"\w", lines[n - 1])]):
+                values.setdefault(said[0], SUMMARY * top / 1000)
+            chosen = set[int]()
+            for number in sorted(values, key=lambda number: -values[number]):
+                wanted = {number, *(() if number in documentation else _enclosing(lines, number, span.start))}
+                allowance -= sum(costs[one] for one in wanted - chosen)
+                if chosen and (allowance < 0 or (not signature and values[number] < FLOOR * top)):
+                    break
+                chosen |= wanted
+            chosen = _bridged(chosen, costs)
+        hits = sorted(
+            (number for number in sorted(chosen) if scores[number]), key=lambda number: -scores[number]
+        )
+        return Excerpt(sorted(chosen | signature), hits[:MOST_HITS])
+
+    def _scores(self, lines: list[str], span: range) -> dict[int, float]:
+        """The worth of the query's words on each line. A word that is on many of them tells them apart less."""
+        held = {number: set(terms_of(lines[number - 1])) for number in span}
+        scores = dict.fromkeys(span, 0.0)
+        for forms, worth in self._words:
+            holders = [number for number, terms in held.items() if not forms.keys().isdisjoint(terms)]
+            for number in holders:
+                share = max(forms[term] for term in held[number].intersection(forms))
+                scores[number] += worth * share / len(holders) ** SPREAD
+        return scores
 
 
-SPREAD = 0.3
-FLOOR = 0.0
-
-
-def choose(
-    lines: list[str],
-    passage: Passage,
-    definition: Definition | None,
-    scores: dict[int, float],
-    pointed: list[int],
-    allowance: int,
-) -> Excerpt:
-    documentation = _documentation(lines, passage, definition)
-    scores = {
-        number: score * (DOCUMENTATION if number in documentation else 1) for number, score in scores.items()
-    }
-    top = max(scores.values()) or 1
-    for number in pointed:
-        scores[number] += top
-    hits = sorted((number for number in scores if scores[number]), key=lambda number: -scores[number])
-    costs = {number: estimate_tokens(excerpt(lines[number - 1]) + "\n") for number in scores}
-    if len(documentation) <= LONG_DOCUMENTATION and sum(costs.values()) <= allowance:
-        chosen = set(scores)
-    else:
-        code = [number for number in scores if number not in documentation]
-        values = _spread(scores, code) | {number: scores[number] for number in documentation}
-        summary = next((number for number in sorted(documentation) if re.search(r"\w", lines[number - 1])), 0)
-        order = sorted(values, key=lambda number: -values[number])
-        chosen = set[int]()
-        for number in order:
-            if number in documentation:
-                if values[number] < DOC_BAR * top and number != summary:
-                    continue
-                wanted = {
-                    number,
-                    *(near for near in (number + 1,) if near in documentation and number != summary),
-                }
-            else:
-                wanted = {number, *_enclosing(lines, number, passage.first)}
-            cost = sum(costs[one] for one in wanted - chosen)
-            if chosen and cost > allowance:
-                break
-            chosen |= wanted
-            allowance -= cost
-        chosen = _bridged(chosen, costs)
-    if definition and definition.kind in FUNCTIONS:
-        chosen.add(definition.line)
-    return Excerpt(sorted(chosen), [number for number in hits if number in chosen][:MOST_HITS])
-
-
-DOC_BAR = 0.6
-
-
-def _documentation(lines: list[str], passage: Passage, definition: Definition | None) -> set[int]:
+def _documentation(lines: list[str], definition: Definition | None) -> set[int]:
     """The comment above a definition, and its docstring."""
     if definition is None:
         return set()
-    above = (n for n in range(definition.first_line, definition.line) if _COMMENT.match(lines[n - 1]))
+    above = enumerate(lines[definition.first_line - 1 : definition.line - 1], definition.first_line)
     inside = range(definition.signature_end + 1, definition.doc_end + 1)
-    return {number for number in (*above, *inside) if passage.first <= number <= passage.last}
+    return {*(number for number, line in above if _COMMENT.match(line) or not line.strip()), *inside}
 
 
-def _spread(scores: dict[int, float], code: list[int]) -> dict[int, float]:
-    """Each line's own score, and what reaches it from the hits before and after it."""
-    values = {number: 0.0 for number in code}
+def _with_neighbours(scores: dict[int, float], code: list[int]) -> dict[int, float]:
+    """What reaches each line from the hits before it and after it."""
+    values = dict.fromkeys(code, 0.0)
     for numbers, share in ((code, AFTER), (code[::-1], BEFORE)):
         carried = 0.0
         for number in numbers:
@@ -119,18 +123,15 @@ def _spread(scores: dict[int, float], code: list[int]) -> dict[int, float]:
     return values
 
 
-def _enclosing(lines: list[str], number: int, first: int) -> Iterable[int]:
+def _enclosing(lines: list[str], number: int, first: int) -> Iterator[int]:
     """The lines that open the blocks around a line. A statement misleads without its conditions."""
     depth = indent(lines[number - 1]) if lines[number - 1].strip() else 0
     for above in range(number - 1, first - 1, -1):
-        if depth == 0:
-            return
-        if lines[above - 1].strip() and indent(lines[above - 1]) < depth:
+        if re.search(r"\w", lines[above - 1]) and indent(lines[above - 1]) < depth:
             depth = indent(lines[above - 1])
             yield above
 
 
 def _bridged(chosen: set[int], costs: dict[int, int]) -> set[int]:
-    ordered = sorted(chosen)
-    gaps = (range(before + 1, after) for before, after in zip(ordered, ordered[1:], strict=False))
+    gaps = (range(before + 1, after) for before, after in pairwise(sorted(chosen)))
     return chosen.union(*(gap for gap in gaps if sum(costs[number] for number in gap) <= BRIDGE_TOKENS))

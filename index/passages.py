@@ -15,7 +15,7 @@ RUN_LINES = 20
 # A class or a table that is no longer is not taken apart into its fields.
 WHOLE_LINES = 20
 LABEL_DEPTH = 3
-GIST_WORDS = 48
+GIST_WORDS = 72
 
 
 class Passage(msgspec.Struct, array_like=True, frozen=True):
@@ -32,10 +32,8 @@ class Passage(msgspec.Struct, array_like=True, frozen=True):
     """The line that names it. In a long definition that may lie in an earlier passage."""
     definition: int = -1
     """Its position among the file's definitions."""
-
-    @property
-    def has_head(self) -> bool:
-        return self.first <= self.head <= self.last
+    code: int = 0
+    """How many of its lines are neither blank nor the definition's documentation."""
 
 
 def cut(path: str, text: str, symbols: FileSymbols) -> list[Passage]:
@@ -50,19 +48,21 @@ def cut(path: str, text: str, symbols: FileSymbols) -> list[Passage]:
     first = 1
     for number, group in groupby(owners):
         part, after = parts[number], first + len(list(group))
-        body = symbols.definitions[part.definition].doc_end if part.kind in FUNCTIONS else 0
+        told = symbols.definitions[part.definition].doc_end if part.definition >= 0 else 0
+        body = told if part.kind in FUNCTIONS else 0
         for start, end in _runs(lines, first - 1, after - 1, body):
             if any(character.isalnum() for line in lines[start:end] for character in line):
-                passages.append(msgspec.structs.replace(part, first=start + 1, last=end))
+                code = 1 + sum(bool(line.strip()) for line in lines[max(start, told) : end])
+                passages.append(msgspec.structs.replace(part, first=start + 1, last=end, code=code))
         first = after
     return passages
 
 
 def gist(path: str, lines: list[str], passage: Passage) -> str:
-    """What is embedded: the place and then the text, as plain words, each once. Punctuation only costs time."""
+    """What is embedded: the place and then the text, as plain words. Punctuation only costs time."""
     file = path.rpartition("/")[2].partition(".")[0]
     text = " ".join([file, passage.label, *lines[passage.first - 1 : passage.last]])
-    return " ".join(list(dict.fromkeys(split_words(text[:4000])))[:GIST_WORDS])
+    return " ".join(split_words(text[:1000])[:GIST_WORDS])
 
 
 def _definitions(symbols: FileSymbols) -> list[Passage]:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from ..core.words import key_words
 from .files import Files
-from .roles import role_of, role_weights
+from .roles import role_of, role_points
 
 MAX_FILES = 50_000
 
@@ -14,7 +14,7 @@ MAX_FILES = 50_000
 def paths_like(workspace: Files, text: str, limit: int) -> list[str]:
     """The files whose paths share the rarest words with the text, then the ones nearest the top folder."""
     asked = set(key_words(text))
-    weights = role_weights(text)
+    points = role_points(text)
     paths = list(islice(workspace.walk(), MAX_FILES))
     words = {
         name: asked.intersection(key_words(name))
@@ -31,6 +31,6 @@ def paths_like(workspace: Files, text: str, limit: int) -> list[str]:
             math.log(1 + len(paths) / spread[word]) * (1 if word in words[name] else 0.5)
             for word in shared.get(path, ())
         )
-        return -worth * weights[role_of(path)] if worth else 0, path.count("/"), name.startswith(".")
+        return -worth * 1.3 ** points[role_of(path)] if worth else 0, path.count("/"), name.startswith(".")
 
     return sorted(paths, key=order)[:limit]

@@ -31,8 +31,8 @@ class Word(NamedTuple):
 class Query(NamedTuple):
     text: str
     words: list[Word]
-    names: dict[str, bool]
-    """What may be a definition's name, as typed, and whether it is written as code."""
+    names: list[str]
+    """The words that are written as code, or with a capital inside a sentence."""
     places: list[tuple[str, int]]
     """What may be a path or its end, with the line given after it, or 0."""
 
@@ -40,7 +40,7 @@ class Query(NamedTuple):
 def read_query(text: str) -> Query:
     framing, synonyms = _vocabulary()
     words: dict[int, Word] = {}
-    names: dict[str, bool] = {}
+    names: list[str] = []
 
     def add(typed: str, weight: float, term: int, others: dict[int, float]) -> None:
         if term not in words or (bool(typed), weight) > (bool(words[term].typed), words[term].weight):
@@ -52,8 +52,8 @@ def read_query(text: str) -> Query:
         before, after = text[token.start() - 1 : token.start()], text[token.end() : token.end() + 2]
         is_name = len(parts) > 1 and typed.isascii()
         is_code = is_name or len(tokens) == 1 or before in ("`", ".", "#") or after[:1] == "(" or "_" in typed
-        if is_code or typed.lower() not in FILLER_WORDS:
-            names[typed] = is_code or names.get(typed, False)
+        if is_code or (typed[0].isupper() and token.start() and typed.lower() not in FILLER_WORDS):
+            names.append(typed)
         if is_name:
             add(typed, 1, whole_term(parts), {word_term("".join(parts)): 1})
         for part in parts:
@@ -75,7 +75,7 @@ def read_query(text: str) -> Query:
         if "." in path.rstrip(".") or "/" in path
     ]
     kept = sorted(words.values(), key=lambda word: not word.typed)[:MAX_WORDS]
-    return Query(text, kept, names, places)
+    return Query(text, kept, list(dict.fromkeys(names))[:MAX_WORDS], places[-MAX_WORDS:])
 
 
 @cache

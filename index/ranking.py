@@ -1,6 +1,12 @@
-"""Ranking passages: words and meaning together, then a few named rules."""
+"""Ranking passages: words and meaning together, and a few named rules.
 
-from collections import Counter
+Points add up. One point more makes a passage about e times as likely to be the one that is wanted.
+"""
+
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 from threading import Event
 from typing import NamedTuple
 
@@ -8,36 +14,54 @@ import numpy as np
 
 from ..core.events import Emit
 from .by_meaning import closeness, whole_project
-from .by_words import WordScores, score_words
+from .by_words import Scores, WordScores, score_words
+from .named import Named, find_named
 from .passages import Passage
 from .postings import PATH_SLOT, SLOTS
 from .query import Query
-from .roles import role_weights
+from .roles import role_points
 from .store import Index
 
+WORDS = 3.5
+"""For the best passage by words. The others get their share."""
+MEANING = 5.0
+"""Times the cosine with the query."""
+FILE_WORDS = 1.4
+"""For a passage of the file that matches best as a whole."""
+FILE_MEANING = 2.8
+"""Times the mean cosine of its file's closest passages."""
+FILE_NAME = 0.8
+"""Times the share of its file's name that the query holds."""
+NAMED_FILE = 1.6
+NAMED_LINE = 1.0
+NAMED_DEFINITION = 1.5
+SUBSTANCE = 0.3
+"""Times the logarithm of its lines of code, since a one-line alias seldom explains anything."""
+USED_BY_BEST = 1.4
+"""For a definition whose name the best passages use."""
+DEPTH = -0.2
+"""For each folder above it."""
+SAME_FILE = -0.2
+"""For each better passage of the same file."""
+NOVELTY = 0.3
+"""What a word loses of its worth once a better passage has shown it, so that all of a query is served."""
+
 CANDIDATES = 30
-MEANING = 1.5
-"""What a cosine of 1 adds, where the best passage by words has 1."""
-WHOLE_FILE = 0.3
-"""A passage gains from how well its whole file matches."""
-PATH_WORDS = 0.7
-"""And from the words of its path."""
-DEFINES_NAME = 0.6
-"""Added where a name that the query writes as code is defined."""
-DEFINES_WORD = 0.1
-NAMED_FILE = 0.5
-"""Added within a file that the query names."""
-NAMED_LINE = 0.5
-FURTHER_IN_FILE = 0.9
-"""Each further passage of one file counts this much of the one before."""
+CANDIDATES_IN_FILE = 10
+CLOSEST_IN_FILE = 3
+BEST_USERS = 3
+MOST_HITS = 40
 
 
-class Hit(NamedTuple):
+@dataclass
+class Hit:
     path: str
     passage: Passage
-    score: float
     lines: list[int]
     """Those of its lines that the query points at, by number or by a name that is defined there."""
+    points: float
+    chance: float = 0
+    """Its share of the likelihood among all hits."""
 
 
 class Ranking(NamedTuple):
@@ -49,38 +73,61 @@ class Ranking(NamedTuple):
 
 
 def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
-    words = score_words(index, query)
-    named_files, named_lines = _named_places(index, query)
-    roles = role_weights(query.text)
-    weights, bonus = np.zeros(len(words.files)), np.zeros(len(words.files))
-    weights[list(index.files)] = [roles[file.role] for file in index.files.values()]
-    weights[named_files], bonus[named_files] = 1, NAMED_FILE
-    best = max(words.passages.max(initial=0), words.paths.max(initial=0)) or 1
-    bonus += PATH_WORDS * words.paths / best + WHOLE_FILE * words.files / (words.files.max() or 1)
-
-    pointed = _pointed_at(index, query, named_lines)
-    file_of = words.keys // SLOTS
-    order = np.argsort(-(words.passages / best + bonus[file_of]) * weights[file_of], kind="stable")
-    keys = {*_spread(index, words.keys[order[: CANDIDATES * 20]].tolist()), *pointed}
-    cosines = closeness(index, query.text, sorted({*keys, *whole_project(index)}), emit, stop)
+    words, named = score_words(index, query), find_named(index, query)
+    for_file = _file_points(index, query, words, named)
+    first_points = WORDS * words.passages + for_file[words.keys // SLOTS]
+    by_words = _spread(index, words.keys[np.argsort(-first_points, kind="stable")].tolist())
+    chosen = {*by_words, *named.lines, *named.definitions}
+    cosines = closeness(index, query.text, sorted({*chosen, *whole_project(index)}), emit, stop)
     close = cosines or {}
-    keys.update(sorted(close, key=close.__getitem__, reverse=True)[:CANDIDATES])
+    closest = sorted(close, key=close.__getitem__, reverse=True)
+    in_file: dict[int, list[float]] = defaultdict(list)
+    for key in closest:
+        in_file[key // SLOTS].append(close[key])
+    chosen.update(key for key in closest[:CANDIDATES] if close[key] >= RELATED)
 
+    keys = sorted(chosen, key=lambda key: (index.files[key // SLOTS].path, key))
     hits: list[Hit] = []
     for key in keys:
         file, passage = index.at(key)
-        gain, lines = pointed.get(key, (0, []))
-        score = _words_of(words, key) / best + MEANING * close.get(key, 0) + bonus[file.id] + gain
-        hits.append(Hit(file.path, passage, score * weights[file.id], lines))
-    return Ranking(_with_files_taking_turns(hits), words.worth, words.absent, cosines is not None)
+        nearest = in_file[file.id][:CLOSEST_IN_FILE] or [0]
+        points = (
+            for_file[file.id]
+            + MEANING * close.get(key, 0)
+            + FILE_MEANING * sum(nearest) / len(nearest)
+            + FILE_NAME * _share_asked(file.path, query)
+            + DEPTH * file.path.count("/")
+            + NAMED_LINE * (key in named.lines)
+            + NAMED_DEFINITION * (key in named.definitions)
+            + SUBSTANCE * math.log1p(passage.code)
+        )
+        hits.append(
+            Hit(file.path, passage, named.lines.get(key, []) + named.definitions.get(key, []), points)
+        )
+    ordered = _in_order(index, hits, WORDS * words.by_word(keys)) if hits else []
+    return Ranking(ordered, words.worth, words.absent, cosines is not None)
 
 
-def _words_of(words: WordScores, key: int) -> float:
-    at = words.keys.searchsorted(key)
-    return words.passages[at] if at < len(words.keys) and words.keys[at] == key else 0
+RELATED = 0.15
 
 
-PER_FILE = 10
+def _share_asked(path: str, query: Query) -> float:
+    from ..core.words import split_words
+    from .terms import word_term
+
+    name = set(map(word_term, split_words(path.rpartition("/")[2].partition(".")[0])))
+    return len(name.intersection(word.term for word in query.words)) / (len(name) or 1)
+
+
+PATH_WORDS = 2.3
+
+
+def _file_points(index: Index, query: Query, words: WordScores, named: Named) -> Scores:
+    roles = role_points(query.text)
+    points = np.zeros(len(words.files))
+    points[list(index.files)] = [roles[file.role] for file in index.files.values()]
+    points[named.files] = points[named.files].clip(min=0) + NAMED_FILE
+    return points + PATH_WORDS * words.paths + FILE_WORDS * words.files
 
 
 def _spread(index: Index, keys: list[int]) -> list[int]:
@@ -92,74 +139,36 @@ def _spread(index: Index, keys: list[int]) -> list[int]:
         if slot == PATH_SLOT and (taken[file] or not index.files[file].passages):
             continue
         taken[file] += 1
-        if taken[file] <= PER_FILE:
+        if taken[file] <= CANDIDATES_IN_FILE:
             chosen.append(key + (slot == PATH_SLOT))
-    return chosen[:CANDIDATES]
+        if len(chosen) == CANDIDATES:
+            break
+    return chosen
 
 
-def _named_places(index: Index, query: Query) -> tuple[list[int], list[tuple[int, int]]]:
-    """The files that the query names, and its lines in them. A path may start anywhere, as a trace's do."""
-    files: list[int] = []
-    lines: list[tuple[int, int]] = []
-    for given, line in query.places:
-        name = given.rpartition("/")[2]
-        fitting = [
-            file
-            for file in index.files.values()
-            if file.path.endswith(name) and f"/{file.path}".endswith(f"/{name}")
-        ]
-        shared = {file.id: _shared_ending(file.path, given) for file in fitting}
-        closest = [file for file, length in shared.items() if length == max(shared.values())]
-        files += closest
-        lines += [(file, line) for file in closest if line and len(closest) <= 3]
-    return files, lines
+def _in_order(index: Index, hits: list[Hit], by_word: Scores) -> list[Hit]:
+    """`by_word` has a row of points for each hit, with a column for each word."""
+    points = np.array([hit.points for hit in hits])
+    chances = _chances(points + by_word.sum(axis=1))
+    for best in np.argsort(-chances, kind="stable")[:BEST_USERS]:
+        path, user = hits[best].path, hits[best].passage
+        used = set(re.findall(r"\w+", "\n".join(index.lines(path)[user.first - 1 : user.last]))) - {user.name}
+        points += USED_BY_BEST * chances[best] * np.array([hit.passage.name in used for hit in hits])
+    chances = _chances(points + by_word.sum(axis=1))
+
+    fresh, most = np.ones(by_word.shape[1]), by_word.max(axis=0).clip(min=1e-9)
+    paths = np.array([hit.path for hit in hits])
+    ordered: list[Hit] = []
+    for _ in hits[:MOST_HITS]:
+        best = int(np.argmax(points + (by_word * fresh).sum(axis=1)))
+        hits[best].chance = chances[best]
+        ordered.append(hits[best])
+        fresh = np.minimum(fresh, 1 - NOVELTY * by_word[best] / most)
+        points += SAME_FILE * (paths == paths[best])
+        points[best] = -np.inf
+    return ordered
 
 
-def _shared_ending(one: str, other: str) -> tuple[int, bool]:
-    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
-    length = next((count for count, (left, right) in enumerate(pairs) if left != right), None)
-    whole = min(one.count("/"), other.count("/")) + 1
-    return (whole, one.count("/") < whole) if length is None else (length, False)
-
-
-def _pointed_at(
-    index: Index, query: Query, named_lines: list[tuple[int, int]]
-) -> dict[int, tuple[float, list[int]]]:
-    """By key: what a passage gains for a named line or definition, and the lines."""
-    spots = [(index.files[file].path, line, NAMED_LINE) for file, line in named_lines]
-    for name, is_code in query.names.items():
-        paths = index.files_defining(name)
-        if len(paths) > CANDIDATES:
-            continue
-        is_code = is_code or (name[0].isupper() and not query.text.startswith(name))
-        found = [
-            (path, one)
-            for path in paths
-            for one in index.symbols(path).definitions
-            if one.name == name and one.kind not in SKIP
-        ]
-        owned = [(path, one) for path, one in found if one.owner.rpartition(".")[2] in query.names]
-        found = owned or found
-        gain = DEFINES_NAME if is_code else DEFINES_WORD
-        spots += [(path, one.line, gain) for path, one in found[:CANDIDATES] if is_code or len(found) <= 3]
-    pointed: dict[int, tuple[float, list[int]]] = {}
-    for path, line, gain in spots:
-        if (key := index.key_of(path, line)) is not None:
-            before, lines = pointed.get(key, (0, []))
-            pointed[key] = max(before, gain), [*lines, line]
-    return pointed
-
-
-SKIP = ("extension", "constructor", "test")
-
-
-def _with_files_taking_turns(hits: list[Hit]) -> list[Hit]:
-    def order(hit: Hit) -> tuple[float, str, int]:
-        return -hit.score, hit.path, hit.passage.first
-
-    seen: Counter[str] = Counter()
-    lowered: list[Hit] = []
-    for hit in sorted(hits, key=order):
-        lowered.append(hit._replace(score=hit.score * FURTHER_IN_FILE ** seen[hit.path]))
-        seen[hit.path] += 1
-    return sorted(lowered, key=order)
+def _chances(points: Scores) -> Scores:
+    odds = np.exp(points - points.max())
+    return odds / odds.sum()

@@ -7,16 +7,18 @@ from ..core.words import split_words
 
 Role = Literal["source", "settings", "declarations", "prose", "history", "test", "example", "generated"]
 
-WEIGHTS: dict[Role, float] = {
-    "source": 1.0,
-    "settings": 0.9,
-    "declarations": 0.7,
-    "prose": 0.6,
-    "example": 0.55,
-    "test": 0.5,
-    "history": 0.4,
-    "generated": 0.35,
+# In the ranking's points.
+POINTS: dict[Role, float] = {
+    "source": 0,
+    "settings": 0.3,
+    "declarations": -2,
+    "example": -2,
+    "prose": -2.5,
+    "history": -3,
+    "test": -3,
+    "generated": -3.5,
 }
+ASKED_POINTS = 0.5
 _NAMES: dict[Role, tuple[str, ...]] = {
     "declarations": ("typings", "stubs", "typescript"),
     "prose": ("readme", "docs", "documentation", "documented", "guide", "licence", "license"),
@@ -66,9 +68,7 @@ def role_of(path: str, text: str = "") -> Role:
     return "generated" if is_minified or _GENERATED.search(text[:400]) else role
 
 
-def role_weights(query: str) -> dict[Role, float]:
-    """How much a hit counts in each kind of file. A kind that the query names counts like source."""
+def role_points(query: str) -> dict[Role, float]:
+    """What a hit gains or loses in each kind of file. A kind that the query names comes first."""
     words = set(split_words(query))
-    return {
-        role: 1.0 if words.intersection(_NAMES.get(role, ())) else weight for role, weight in WEIGHTS.items()
-    }
+    return POINTS | {role: ASKED_POINTS for role, names in _NAMES.items() if words.intersection(names)}

@@ -122,6 +122,10 @@ class Index:
         select = f"SELECT path FROM definitions JOIN files ON id = file WHERE name = :name AND {_IN_SCOPE}"
         return sorted(path for (path,) in self.database.execute(select, {**self._bounds, "name": name}))
 
+    def defined_names(self) -> list[str]:
+        select = f"SELECT DISTINCT name FROM definitions JOIN files ON id = file WHERE {_IN_SCOPE}"
+        return [name for (name,) in self.database.execute(select, self._bounds)]
+
     def files_containing(self, word: str) -> list[str]:
         """Every file whose text has the identifier, and some that have it in another case or form."""
         if not (terms := terms_of(word)):

@@ -6,11 +6,12 @@ from ..core.lines import numbered
 from ..core.text import clip_middle
 from ..index.search import search
 from ..index.store import Index
+from ..models.embedding_files import PULL
 from .indexed import with_index
 from .tool import ToolContext
 
 MAX_QUERY_CHARS = 4000
-WORDS_ALONE = "Search went by words alone. To search by meaning too, run: handrail models pull embedding"
+WORDS_ALONE = f"Search went by words alone. To search by meaning too, run: {PULL}"
 
 
 def search_project(context: ToolContext, query: str, path: str = ".") -> ToolResult:

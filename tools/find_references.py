@@ -2,11 +2,10 @@
 
 from ..core.evidence import Evidence, Finding, ToolResult, file_evidence, finding, tool_result
 from ..core.lines import counted, excerpt
-from ..index.roles import WEIGHTS
 from ..index.store import Index
 from ..index.symbols.lookup import definition_around
 from ..index.symbols.model import Symbol
-from ..index.symbols.naming import name_parts
+from ..index.symbols.naming import ROLE_ORDER, name_parts
 from ..index.symbols.references import Reference, find_uses
 from ..index.symbols.resolving import Resolver
 from .indexed import with_index
@@ -41,7 +40,7 @@ def find_references(context: ToolContext, name: str, path: str = ".") -> ToolRes
         where = "." if picked else scope
         word = targets[0].definition.name if targets else name_parts(name)[-1]
         uses = [one for one in find_uses(resolver, word, targets, context.stop) if is_within(one.path, where)]
-        uses.sort(key=lambda one: -WEIGHTS[index.role(one.path)])
+        uses.sort(key=lambda one: ROLE_ORDER.index(index.role(one.path)))
         blocks = [_defined(targets) if targets else not_defined(index, name)]
         evidence = [pieces_of(index, one)[0] for one in targets[:3]]
         findings: list[Finding] = []

@@ -23,6 +23,17 @@ from handrail.tools.workspace import Workspace
 from .oracles import Sampled, sampled
 
 Places = set[tuple[str, int]]
+HEADERS = [
+    "Project",
+    "Symbols",
+    "Theirs found",
+    "Found as sure",
+    "Sure ones right",
+    "Sure ones listed",
+    "Possible ones right",
+    "Symbols with none missed",
+    "Median CPU ms",
+]
 
 
 class Outcome(NamedTuple):
@@ -58,6 +69,7 @@ def row(title: str, outcomes: list[Outcome]) -> list[object]:
         share(place in one.sure or place in one.possible for place, one in theirs),
         share(place in one.sure for place, one in theirs),
         share(place in one.symbol.references for one in outcomes for place in one.sure),
+        share(place in one.symbol.listed for one in outcomes for place in one.sure),
         share(place in one.symbol.references for one in outcomes for place in one.possible),
         share(not one.missed() for one in outcomes),
         f"{statistics.median(one.seconds for one in outcomes) * 1000:.0f}",
@@ -89,15 +101,7 @@ def main() -> None:
             print(*differences(root, outcomes), sep="\n", flush=True)
     rows += [row(f"Against {oracle}", outcomes) for oracle, outcomes in by_oracle.items()]
     rows.append(row("All", [one for outcomes in by_oracle.values() for one in outcomes]))
-    headers = [
-        "Project",
-        "Symbols",
-        "Theirs found",
-        "Found as sure",
-        "Sure ones right",
-        "Possible ones right",
-    ]
-    print(table([*headers, "Symbols with none missed", "Median CPU ms"], rows))
+    print(table(HEADERS, rows))
 
 
 if __name__ == "__main__":

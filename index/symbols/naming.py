@@ -3,12 +3,22 @@
 import difflib
 import re
 
-from ..roles import WEIGHTS
+from ..roles import Role
 from ..store import Index
 from .meanings import symbols_in
 from .model import UNNAMED, VALUES, Symbol
 from .resolving import Resolver
 
+ROLE_ORDER: list[Role] = [
+    "source",
+    "settings",
+    "declarations",
+    "example",
+    "test",
+    "prose",
+    "history",
+    "generated",
+]
 _ARGUMENTS = re.compile(r"<[^>]*>|\[[^\]]*\]|(?<=[\w?!])\(.*\)")
 _PART = re.compile(r"~?[\w$]+(?:-\w+)*[?!]?")
 _MAX_NAME_CHARS = 300
@@ -54,11 +64,7 @@ def close_names(index: Index, written: str) -> list[str]:
         return list(
             dict.fromkeys(one.definition.qualified for one in sorted(same, key=lambda one: _rank(index, one)))
         )[:5]
-    names = {
-        one.lower(): one
-        for (one,) in index.database.execute("SELECT DISTINCT name FROM definitions")
-        if abs(len(one) - len(name)) <= 3
-    }
+    names = {one.lower(): one for one in index.defined_names() if abs(len(one) - len(name)) <= 3}
     return [names[one] for one in difflib.get_close_matches(name.lower(), names, n=3, cutoff=0.8)]
 
 
@@ -99,11 +105,11 @@ def _qualified(resolver: Resolver, found: list[Symbol], owners: list[str]) -> li
     return list(dict.fromkeys(inherited)) or by_case
 
 
-def _rank(index: Index, symbol: Symbol) -> tuple[float, bool, bool, bool, int]:
+def _rank(index: Index, symbol: Symbol) -> tuple[int, bool, bool, bool, int]:
     path, one = symbol
     size = one.last_line - one.line
     return (
-        -WEIGHTS[index.role(path)],
+        ROLE_ORDER.index(index.role(path)),
         one.is_announced,
         one.kind == "attribute",
         one.kind in VALUES and one.is_member,

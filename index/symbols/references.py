@@ -14,7 +14,8 @@ from .renamings import names_by_file
 from .resolving import Resolver
 from .source import Role
 
-_FILES_HELD = 100
+_FILES_HELD = 30
+_SHAPES = frozenset({"interface", "type"})
 _DOTTED_NAME = re.compile(r"[\w$.:\\]+")
 _MARKUP_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
 Verdict = Literal["sure", "possible"] | None
@@ -55,6 +56,10 @@ class _Search:
         self._members = [one for one in targets if one.definition.owner]
         self._has_plain = any(not one.definition.is_member for one in targets)
         self._holders = {self._holder_kind(one) for one in self._members}
+        self._paths = {one.path for one in targets}
+        self._has_keys = bool(self._holders & _SHAPES) or any(
+            one.definition.kind == "field" for one in targets
+        )
         self._overridden: dict[Symbol, set[Symbol]] = {}
         self._lineage = {base for one in self._members for base in self._with_overridden(one)}
 
@@ -62,7 +67,7 @@ class _Search:
         return any((one.path, one.definition.qualified) in self._places for one in symbols_in(meaning))
 
     def uses(self, path: str, name: str) -> Iterator[Reference]:
-        if not self._resolver.can_read(path) or name not in self._index.text(path):
+        if not self._resolver.can_read(path) or not self._is_worth_parsing(path, name):
             return
         imports = self._index.symbols(path).imports
         import_lines = {one.line for one in imports if one.module and name in (one.name, one.alias)}
@@ -75,12 +80,30 @@ class _Search:
             column = offset - source.code.rfind(b"\n", 0, offset) - 1
             yield Reference(path, source.code.count(b"\n", 0, offset) + 1, column, False, False)
 
+    def _is_worth_parsing(self, path: str, name: str) -> bool:
+        """Where names come by imports, a use follows a dot, is imported, or is in the target's own file."""
+        text, visibility = self._index.text(path), self._resolver.visibility(path)
+        word = re.escape(name)
+        if not re.search(rf"{word}(?!\w)(?<!\w{word})", text):
+            return False
+        if visibility.language.sees != "imports" or not self._places or path in self._paths or self._has_keys:
+            return True
+        # Destructuring takes a member without a dot.
+        before = r"[.{,]" if visibility.language.modules == "paths" else r"\."
+        if re.search(rf"{before}\s*#?{word}(?!\w)", text):
+            return True
+        if not self._has_plain:
+            return False
+        is_imported = any(one.name == name for one in self._index.symbols(path).imports)
+        meaning = self._resolver.called(path, visibility.in_file(path, name))
+        return is_imported or not meaning or self.is_target(meaning) or name != self._name
+
     def _judge(self, path: str, node: Node, name: str) -> Verdict:
         resolver = self._resolver
         role = resolver.source(path).role(node)
         meaning = resolver.called(path, resolver.resolve(path, node))
         # An interface's member is also met as the key of any object that is written to fit it.
-        is_key = name == self._name and "key" in role.marks and bool(self._holders & {"interface", "type"})
+        is_key = name == self._name and "key" in role.marks and bool(self._holders & _SHAPES)
         if resolver.scopes(path).defined_at(node):
             return "possible" if is_key and role.values and not self.is_target(meaning) else None
         if self.is_target(meaning):

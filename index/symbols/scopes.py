@@ -51,6 +51,9 @@ class Scopes:
         if name not in self._bindings:
             scopes = self._bindings[name] = defaultdict(list)
             for node in self.source.occurrences(name):
+                # Most mentions of an object are before a dot, where nothing is bound.
+                if self.source.code.startswith(b".", node.end_byte):
+                    continue
                 defined, marks = self.defined_at(node), self.source.role(node).marks
                 is_plain = defined is not None and defined.kind not in UNNAMED and "member" not in marks
                 if is_plain or "local" in marks or "outer" in marks:

@@ -4,10 +4,10 @@ import re
 from itertools import takewhile
 
 from ...core.lines import indent
-from ..roles import WEIGHTS
 from ..store import Index
 from .languages import language_of
 from .model import Definition, Symbol
+from .naming import ROLE_ORDER
 
 _NOT_SETTINGS = ("prose", "history", "generated")
 _TABLE = re.compile(r"\[+([^\[\]]+)\]+\s*$")
@@ -18,7 +18,7 @@ def find_settings(index: Index, parts: list[str]) -> list[Symbol]:
     """The keys whose path ends in these parts, such as `server` and `port`."""
     paths = [path for path in index.files_containing(parts[-1]) if index.role(path) not in _NOT_SETTINGS]
     found: list[Symbol] = []
-    for path in sorted(paths, key=lambda path: -WEIGHTS[index.role(path)]):
+    for path in sorted(paths, key=lambda path: ROLE_ORDER.index(index.role(path))):
         lines, is_code = index.lines(path), language_of(path) is not None
         for row, line in enumerate(lines):
             # In code, a key without quotes is a variable or an argument.

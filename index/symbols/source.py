@@ -13,7 +13,7 @@ from .languages import Language
 from .parsing import Captures
 
 # A tree takes about thirty times the room of its text.
-_CACHED_BYTES = 4_000_000
+_CACHED_BYTES = 3_000_000
 # No pattern holds a name deeper than this below its root.
 _PATTERN_DEPTH = 5
 _MARKS = frozenset({"member", "field", "label", "key", "local", "nonlocal", "outer", "typed"})

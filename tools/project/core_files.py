@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from ...core.evidence import Evidence, Finding, finding
-from ...index.roles import WEIGHTS
 from ...index.store import Index
 from ...index.symbols.centrality import Centrality
 from ...index.symbols.descriptions import Description, describe_definition, describe_file
 from ...index.symbols.languages import language_of
 from ...index.symbols.model import Definition
+from ...index.symbols.naming import ROLE_ORDER
 from ..symbol_query import is_within, piece
 from .wording import code, count, listed, one_line
 
@@ -28,8 +28,8 @@ class CoreFile(NamedTuple):
 
 def core_files(index: Index, ranks: Centrality, scope: str, most: int) -> list[CoreFile]:
     files = [one for one in index.files.values() if is_within(one.path, scope) and language_of(one.path)]
-    best_role = max((WEIGHTS[one.role] for one in files), default=0)
-    files = [one for one in files if WEIGHTS[one.role] == best_role]
+    best_role = min((one.role for one in files), key=ROLE_ORDER.index, default=None)
+    files = [one for one in files if one.role == best_role]
     files.sort(key=lambda one: (-ranks.scores.get(one.path, 0), -one.length))
     return [_core_file(index, ranks, one.path) for one in files[:most]]
 

@@ -1,8 +1,19 @@
 """A finished turn as the user reads it: the answer, its sources and its status."""
 
+import os
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.style import Style
+from rich.text import Text
+
+from ..core.evidence import Finding, Source
+from ..core.findings import describe_findings
+from ..core.marks import DOUBT_BEGINS, DOUBT_ENDS, SOURCE_BEGINS, SOURCE_ENDS, marked_prose
 from ..core.report import Status, TurnReport
-from ..core.text import clip
-from .output import print_markdown, print_note, print_text, stdout
+from ..core.text import clip, printable
+from .output import print_markdown, print_note, print_styled, print_text, stdout
 
 # The style and the meaning of each status that comes with an answer.
 STATUSES: dict[Status, tuple[str, str]] = {
@@ -12,27 +23,80 @@ STATUSES: dict[Status, tuple[str, str]] = {
     "unconfirmed": ("yellow", "no draft passed the review"),
     "unchecked": ("yellow", "the review was off"),
 }
+DOUBTED = " (doubted)"
+PIPE_WIDTH = 160
+MIN_QUOTE_CHARS = 10
 
 
-def print_answer(report: TurnReport) -> None:
+def print_answer(report: TurnReport, root: Path, printed: Sequence[Finding] = ()) -> None:
+    """`printed` are the findings that were shown while the turn ran."""
+    findings = describe_findings([found for found in report["findings"] if found not in printed])
+    has_answer = report["status"] in STATUSES
+    prose = with_markers(marked_prose(report), styled=stdout().is_terminal) if has_answer else ""
+    if text := "\n\n".join(filter(None, [findings, prose])):
+        if stdout().is_terminal or printed:
+            print_text("")
+        print_markdown(text)
+    if has_answer or (text and report["sources"]):
+        print_text("")
+    if report["sources"]:
+        print_text("Sources:" if has_answer else "Found so far:", "dim")
+    is_numbered = any(claim["sources"] for claim in report["claims"])
+    for number, source in enumerate(report["sources"], 1):
+        _print_source(f"[{number}] " if is_numbered else "", source, root)
+    if has_answer:
+        style, meaning = STATUSES[report["status"]]
+        print_text(f"Status: {report['status']} ({meaning})", style)
+    else:
+        print_stop(report)
+
+
+def print_stop(report: TurnReport) -> None:
     """A turn that has no answer says why on stderr."""
-    if report["status"] == "cancelled":
-        print_note(report["answer"], "yellow")
-        return
     if report["status"] == "failed":
         print_note(f"Error: {report['answer']}", "red")
-        return
-    styled = stdout().is_terminal
-    if styled:
-        print_text("")
-    print_markdown(report["answer"])
-    print_text("")
-    if report["sources"]:
-        print_text("Sources:", "dim")
-    for source in report["sources"]:
-        place = f"  {source['path']}:{source['line']}"
-        room = (stdout().width if styled else 160) - len(place) - 2
-        quote = clip(" ".join(source["text"].split()), room) if room > 10 else ""
-        print_text(f"{place}  {quote}".rstrip(), "dim")
-    style, meaning = STATUSES[report["status"]]
-    print_text(f"Status: {report['status']} ({meaning})", style)
+    else:
+        print_note(report["answer"], "yellow")
+
+
+def with_markers(prose: str, *, styled: bool = False) -> str:
+    """Where there are styles, the marks around a doubted claim stay for `markdown_lines`."""
+    begin, end = (DOUBT_BEGINS, DOUBT_ENDS) if styled else ("", "")
+    spelled = {SOURCE_BEGINS: "[", SOURCE_ENDS: "]", DOUBT_BEGINS: begin, DOUBT_ENDS: DOUBTED + end}
+    return prose.translate(str.maketrans(spelled))
+
+
+def _print_source(number: str, source: Source, root: Path) -> None:
+    """One line stands beside its place, and several stand below it with their numbers."""
+    path = printable(source["path"]).replace("\n", " ")
+    heading = Text.assemble(f"  {number}", (f"{path}:{source['line']}", _link(root / source["path"])))
+    lines = _highlighted(textwrap.dedent(printable(source["text"]).expandtabs(4)).rstrip(), path)
+    if len(lines) == 1:
+        rows = [_beside(heading, lines[0])]
+    else:
+        numbered = enumerate(lines, source["line"])
+        rows = [heading, *(_beside(Text.assemble((f"{at:>10}", "dim")), line) for at, line in numbered)]
+    for row in rows:
+        print_styled(row)
+
+
+def _beside(start: Text, code: Text) -> Text:
+    room = (stdout().width if stdout().is_terminal else PIPE_WIDTH) - start.cell_len - 2
+    if room <= MIN_QUOTE_CHARS or not code:
+        return start
+    code.truncate(room, overflow="ellipsis")
+    return Text.assemble(start, "  ", code)
+
+
+def _highlighted(code: str, path: str) -> list[Text]:
+    code = "\n".join(clip(line, 1000) for line in code.split("\n"))
+    if not stdout().is_terminal:
+        return list(Text(code).split())
+    from rich.syntax import Syntax
+
+    return list(Syntax(code, Syntax.guess_lexer(path), theme="ansi_dark").highlight(code).split())
+
+
+def _link(file: Path) -> Style:
+    """Terminals without OSC 8 ignore it, except Linux's own console."""
+    return Style(color="cyan", link=None if os.environ.get("TERM") == "linux" else file.as_uri())

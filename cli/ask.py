@@ -22,10 +22,11 @@ def ask(text: tuple[str, ...], workspace: Path | None, latest: bool, as_json: bo
     With - as TEXT, the question is read from standard input. Beside a question, piped input is evidence.
     The answer goes to stdout and progress to stderr.
     """
-    from .answer import print_answer
+    from ..graph.slash import run_message
+    from .answer import print_answer, print_stop
     from .output import print_json
     from .piped import is_piped, read_standard_input
-    from .progress import show_progress
+    from .progress import Display
     from .starting import open_agent
 
     question, piped = " ".join(text), ""
@@ -35,10 +36,13 @@ def ask(text: tuple[str, ...], workspace: Path | None, latest: bool, as_json: bo
         question, piped = (question, read_standard_input()) if text else (read_standard_input(), "")
     if not question.strip():
         raise click.UsageError('There is no question. Give one, as in: handrail ask "What does this do?"')
-    with show_progress() as emit, open_agent(workspace, emit, latest, flags) as agent:
-        report = agent.ask(question, piped=piped)
-    if as_json:
+    display = Display(prints_findings=not as_json)
+    with display.showing(), open_agent(workspace, display.emit, latest, flags) as agent:
+        report = run_message(agent, question, piped=piped)
+    if not as_json:
+        print_answer(report, agent.workspace.root, display.findings)
+    else:
         print_json(report)
-    if not as_json or report["status"] in EXIT_CODES:
-        print_answer(report)
+        if report["status"] in EXIT_CODES:
+            print_stop(report)
     raise click.exceptions.Exit(EXIT_CODES.get(report["status"], 0))

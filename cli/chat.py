@@ -30,7 +30,7 @@ def chat(context: click.Context, workspace: Path | None, latest: bool, **flags: 
     if is_piped():
         context.invoke(ask, text=("-",), workspace=workspace, latest=latest, **flags)
         return
-    display = Display()
+    display = Display(prints_findings=True)
     with display.showing("Starting"):
         from .conversation import Conversation
 

@@ -11,8 +11,8 @@ from prompt_toolkit.document import Document
 
 from ..core.errors import HandrailError
 from ..core.text import clip, printable
+from ..graph.slash import COMMANDS
 from ..tools.workspace import Workspace
-from .slash import COMMANDS
 
 MAX_COMPLETIONS = 200
 _LAST_WORD = re.compile(r"""(?:^|(?<=[\s(]))(@?)("[^"\n]*|[^\s"(]*)\Z""")

@@ -13,7 +13,8 @@ from ..core.model import Model
 from ..core.report import TurnReport
 from ..core.text import clip
 from ..graph.agent import Agent
-from ..sessions.listing import find_session, list_sessions
+from ..graph.slash import COMMANDS, parse_command, plain_path
+from ..sessions.listing import find_session, list_sessions, listed
 from ..sessions.record import read_turns
 from ..skills.catalog import load_skills
 from .answer import print_answer
@@ -24,8 +25,7 @@ from .main import describe_error
 from .output import print_note, print_table, print_text
 from .progress import Display
 from .questions import pick
-from .sessions import describe_age
-from .slash import COMMANDS, parse_command
+from .sessions import print_sessions
 
 KEYS = {
     "@path": "Bring a file into this message",
@@ -105,7 +105,7 @@ class Conversation:
     def _turn(self, run: Callable[[], TurnReport]) -> None:
         with self._display.showing():
             report = run()
-        print_answer(report)
+        print_answer(report, self._agent.workspace.root, self._display.findings)
         if report["usage"]["model_calls"]:
             self._model, self._warmed_at = self._agent.connect(), time.monotonic()
 
@@ -139,8 +139,8 @@ class Conversation:
         (last,) = read_turns(agent.database, agent.session, session["turns"])
         print_text(f"\nSession {agent.session}, turn {last['turn']}:", "dim")
         print_text(PROMPT + clip(" ".join(last["question"].split()), 300))
-        if agent.unfinished() is None:
-            print_answer(last)
+        if last["status"] == "running" or agent.unfinished() is None:
+            print_answer(last, agent.workspace.root)
         else:
             print_note(
                 "This turn did not finish. /continue finishes it, and a new message drops it.", "yellow"
@@ -165,12 +165,12 @@ class Conversation:
 
     def _pin(self, path: str) -> None:
         if path:
-            self._agent.pin(_plain_path(path))
+            self._agent.pin(plain_path(path))
         pins = ", ".join(self._agent.pins)
         print_text(f"Pinned: {pins}" if pins else "Nothing is pinned. /pin PATH keeps a file in every turn.")
 
     def _unpin(self, path: str) -> None:
-        for pin in [_plain_path(path)] if path else list(self._agent.pins):
+        for pin in [plain_path(path)] if path else list(self._agent.pins):
             self._agent.unpin(pin)
         self._pin("")
 
@@ -202,19 +202,12 @@ class Conversation:
         if not found:
             print_text(f"This project has no session {f'with {words}' if words else 'yet'}.")
             return None
-        numbered = {str(number): session for number, session in enumerate(found[:SESSIONS_LISTED], 1)}
-        rows = [
-            (key, one["id"], describe_age(one["updated"]), one["turns"], one["title"])
-            for key, one in numbered.items()
-        ]
-        print_table(("", "Session", "Age", "Turns", "Title"), rows)
+        shown = listed(self._agent.database, found[:SESSIONS_LISTED])
+        numbered = {str(number): session for number, session in enumerate(shown, 1)}
+        print_sessions(shown, numbered=True)
         if len(found) > len(numbered):
             print_text(
                 f"{len(found) - len(numbered)} older ones are left off. /sessions WORDS searches.", "dim"
             )
         key = pick("Resume which? [number, or Enter to stay]", numbered, "")
         return numbered[key]["id"] if key else None
-
-
-def _plain_path(typed: str) -> str:
-    return typed.removeprefix("@").strip('"')

@@ -13,7 +13,7 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.styles import DummyStyle, Style
 
-from .slash import parse_command
+from ..graph.slash import parse_command
 
 PROMPT = "> "
 _STYLE = Style.from_dict({"prompt": "ansicyan bold"})

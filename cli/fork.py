@@ -21,12 +21,13 @@ def fork(session: str, turn: int | None, as_json: bool, **flags: Any) -> None:
     from ..sessions.database import open_database
     from ..sessions.forking import fork_session
     from ..sessions.listing import get_session
-    from ..sessions.turns import check_turn
+    from ..sessions.turns import StoredTurn, check_turn
     from .output import print_json, print_note, print_text, stderr
 
     with open_database(load_settings(**flags)) as database:
         parent = get_session(database, session)
-        turn = turn or max(parent["turns"], 1)
+        running = StoredTurn(database, parent, parent["turns"]).is_running() if parent["turns"] else False
+        turn = turn or max(parent["turns"] - running, 1)
         check_turn(turn, parent["turns"], session)
         name = fork_session(database, parent, turn)["id"]
     if as_json:

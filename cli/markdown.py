@@ -6,7 +6,7 @@ would take those for markup. So only blocks, code spans and `**bold**` are marku
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 from typing import ClassVar
 
@@ -18,16 +18,33 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement, TableElement
 from rich.padding import Padding
 from rich.segment import Segment
+from rich.style import Style
 from rich.syntax import Syntax
 from rich.table import Table
 
+from ..core.marks import DOUBT_BEGINS, DOUBT_ENDS
+
+_DOUBT_MARK = re.compile(f"({DOUBT_BEGINS}|{DOUBT_ENDS})")
+_DOUBT = Style(color="yellow", italic=True)
 _BOLD = re.compile(r"(?<![\w*/])\*\*(?=[\w`])([^*\n]+)(?<![\s/])\*\*(?![\w*/])")
 
 
 def markdown_lines(console: Console, text: str) -> list[list[Segment]]:
     """Without the spaces that rich pads lines with, which would be copied along with a command."""
-    lines = [_trim(line) for line in console.render_lines(_parse(text), pad=False)]
+    segments = _doubted(console.render(_parse(text)))
+    lines = [_trim(line) for line in Segment.split_lines(segments)]
     return list(dropwhile(lambda line: not line, lines))
+
+
+def _doubted(segments: Iterable[Segment]) -> Iterator[Segment]:
+    """Turn the marks around a doubted claim into its style."""
+    inside = False
+    for text, style, control in segments:
+        for piece in _DOUBT_MARK.split(text):
+            if piece in (DOUBT_BEGINS, DOUBT_ENDS):
+                inside = piece == DOUBT_BEGINS
+            else:
+                yield Segment(piece, Style.chain(style or Style(), _DOUBT) if inside else style, control)
 
 
 def _trim(line: list[Segment]) -> list[Segment]:

@@ -85,6 +85,15 @@ def print_text(text: str, style: str = "") -> None:
             print(printable(text), flush=True)
 
 
+def print_styled(text: Text) -> None:
+    """Its parts must be printable already."""
+    if not stdout().is_terminal:
+        print_text(text.plain)
+        return
+    with transient(None):
+        stdout().print(text, soft_wrap=True)
+
+
 def print_note(text: str, style: str = "dim") -> None:
     """A line on stderr."""
     stderr().print(Text(printable(text), style), soft_wrap=True)

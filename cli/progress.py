@@ -1,6 +1,7 @@
 """The event stream on stderr: a few lasting lines, and a live area that is wiped in the end."""
 
 import json
+import sys
 import time
 from collections.abc import Generator
 from contextlib import contextmanager
@@ -14,9 +15,10 @@ from rich.table import Table
 from rich.text import Text
 
 from ..core import events
-from ..core.evidence import Call
+from ..core.evidence import Call, Finding
+from ..core.findings import describe_findings
 from ..core.text import clip, printable
-from .output import print_note, stderr, transient
+from .output import print_markdown, print_note, print_text, stderr, transient
 
 NODE_LABELS = {
     "detect_skill": "Looking for a skill",
@@ -38,7 +40,9 @@ def describe_call(call: Call) -> str:
 
 
 class Display:
-    def __init__(self) -> None:
+    def __init__(self, *, prints_findings: bool = False) -> None:
+        """A pipe gets the findings with the answer, so that it holds one whole reply."""
+        self._prints_findings = prints_findings and sys.stdout.isatty()
         self._spinner = Spinner("dots", style="cyan")
         self._is_showing = False
         self._clear()
@@ -46,6 +50,9 @@ class Display:
     def _clear(self) -> None:
         self._doing, self._started = "Working", time.monotonic()
         self._draft = self._feedback = ""
+        self.findings: list[Finding] = []
+        """Those of this turn that are on the screen already."""
+        self._has_shown_source = False
         self._bars: dict[str, events.Progress] = {}
         self._tenths_printed: dict[str, int] = {}
 
@@ -72,10 +79,12 @@ class Display:
                 _print_brief(f"{f'Skill {skill}' if skill else 'Plan'}: {'; '.join(plan['steps'])}")
             case events.ToolStarted(call):
                 self._doing = f"Running {describe_call(call)}"
-            case events.ToolFinished(call, ok, output):
-                _print_brief(f"  {'✓' if ok else '✗'} {describe_call(call)}")
+            case events.ToolFinished(call, ok, output, ran):
+                _print_brief(f"  {'✓' if ok else '✗' if ran else '○'} {describe_call(call)}")
                 if not ok:
                     _print_brief("    " + output.strip().partition("\n")[0])
+            case events.Found():
+                self._show(event)
             case events.DraftText(text):
                 self._draft += text
             case events.Reviewed(review) if review["verdict"] == "RETRY":
@@ -86,20 +95,35 @@ class Display:
                 self._advance(event)
             case events.Notice(text):
                 print_note(text, "yellow")
-            case events.TurnFinished():
+            case events.TurnFinished(report):
                 self._draft = self._feedback = ""
+                for call in report["tool_calls"]:
+                    if call.get("unfinished") == "stopped":
+                        _print_brief(f"  ■ Started, then stopped: {describe_call(call)}")
             case _:
                 pass
 
+    def _show(self, found: events.Found) -> None:
+        if found.sources and not self._has_shown_source:
+            self._has_shown_source, first = True, found.sources[0]
+            quote = first["text"].strip().partition("\n")[0]
+            _print_brief(f"  → {first['path']}:{first['line']}  {quote}")
+        new = [one for one in found.findings if one not in self.findings]
+        if new and self._prints_findings:
+            print_text("")
+            print_markdown(describe_findings(new))
+            self.findings += new
+
     def _advance(self, progress: events.Progress) -> None:
-        ended = progress.done >= progress.total > 0
         # The drawing thread reads the dictionary, so it is replaced and not changed.
         others = {label: bar for label, bar in self._bars.items() if label != progress.label}
-        self._bars = others if ended else self._bars | {progress.label: progress}
+        self._bars = others if progress.ended else self._bars | {progress.label: progress}
         tenths = 10 * progress.done // progress.total if progress.total else 0
-        if not stderr().is_terminal and self._tenths_printed.get(progress.label) != tenths:
-            self._tenths_printed[progress.label] = tenths
-            print_note(f"{progress.label}: {_amount(progress)}")
+        # With no unit there is nothing to count, and only the start is told.
+        step = tenths if progress.unit else 0
+        if not stderr().is_terminal and self._tenths_printed.get(progress.label) != step:
+            self._tenths_printed[progress.label] = step
+            print_note(f"{progress.label}: {_amount(progress)}" if progress.unit else progress.label)
 
     def _draw(self) -> RenderableType:
         rows: list[RenderableType] = [_one_line(f"Ralph: {self._feedback}")] if self._feedback else []
@@ -146,7 +170,9 @@ def _row(*cells: RenderableType) -> Table:
 
 
 def _amount(progress: events.Progress) -> str:
+    if not progress.unit:
+        return ""
     counts = [progress.done, progress.total] if progress.total else [progress.done]
     if progress.unit in ("B", "bytes"):
         return " of ".join(map(decimal, counts))
-    return f"{' of '.join(f'{count:,}' for count in counts)} {progress.unit}".rstrip()
+    return f"{' of '.join(f'{count:,}' for count in counts)} {progress.unit}"

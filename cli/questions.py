@@ -28,6 +28,7 @@ def can_ask() -> bool:
 
 def ask_approval(request: ApprovalRequest) -> ApprovalAnswer:
     if not can_ask():
+        print_note("There is no terminal to ask on. --commands sets what may run without asking.")
         return "no"
     keys = [key for key in APPROVALS if key != "s" or request["can_sandbox"]]
     with transient(None):
@@ -55,7 +56,11 @@ def choose_model(offers: Sequence["Offer"]) -> str | None:
     numbered = {str(number): offer for number, offer in enumerate(offers, 1)}
     width = max(len(offer.name) for offer in offers)
     with transient(None):
-        print_note("No suitable model is installed. One of these can be downloaded:", "bold")
+        print_note(
+            "No suitable model is installed. One of these can be downloaded, "
+            "with an embedding model for search (23 MB):",
+            "bold",
+        )
         for number, offer in numbered.items():
             print_note(f"  {number}  {offer.name:{width}}  {offer.download:>7}  {offer.note}", "")
         chosen = pick("Which one? [number, or Enter for none]", numbered, "")

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import click
 
 from ..core.errors import UsageError
+from ..core.findings import describe_findings
+from ..core.marks import marked_prose
 from ..core.report import TurnReport, Usage
 from ..core.text import clip, printable
 from ..graph.mermaid import edges_taken
 from ..sessions.entries import ModelCall, is_current
 from ..sessions.record import TurnRecord, record_report, turn_number
 from ..sessions.steps import END, NodeStep, read_steps
+from .answer import with_markers
 from .output import print_text, stdout
 from .progress import describe_call
 
@@ -49,9 +52,10 @@ def pages(records: Sequence[TurnRecord], prompts: bool) -> list[Page]:
         heading += _block("Question", report["question"], whole=prompts)
         if piped := record["entries"]["start"]["message"]["piped"]:
             heading += _block("Piped input", piped, whole=prompts)
+        running = report["status"] == "running"
         labels = [edge.label for edge in edges_taken(record)[1:]]
         for step, label in zip(steps, [*labels, ""], strict=False):
-            found.append(Page(report["turn"], heading, list(_step_lines(step, label, prompts))))
+            found.append(Page(report["turn"], heading, list(_step_lines(step, label, prompts, running))))
         models = list(dict.fromkeys(step["model"] for step in steps if step["model"]))
         found.append(Page(report["turn"], heading, list(_answer_lines(report, models))))
     return found
@@ -108,8 +112,8 @@ def print_verdict(record: TurnRecord, difference: "Difference | None") -> None:
     print_text(f"  As a result, {difference['summary']}.")
 
 
-def _step_lines(step: NodeStep, label: str, prompts: bool) -> Iterator[Line]:
-    target = {None: "cut off here", END: "end"}.get(step["next"], step["next"])
+def _step_lines(step: NodeStep, label: str, prompts: bool, running: bool) -> Iterator[Line]:
+    target = {None: "running" if running else "cut off here", END: "end"}.get(step["next"], step["next"])
     edge = f"→ {target} ({label})" if label else f"→ {target}"
     yield Line(f"{step['position'] + 1}. {step['node']} {edge}   [{_cost(step['usage'])}]", "bold")
     for call in step["model_calls"] if prompts else []:
@@ -117,14 +121,17 @@ def _step_lines(step: NodeStep, label: str, prompts: bool) -> Iterator[Line]:
     if approval := step["approval"]:
         yield from _block(f"Approval ({approval['answer']})", approval["request"]["action"])
     if step["started"]:
-        yield Line(f"   Started, then stopped: {describe_call(step['started'])}", "yellow")
+        yield Line(
+            f"   Started{'' if running else ', then stopped'}: {describe_call(step['started'])}", "yellow"
+        )
     for finished in step["calls"]:
         title = f"{'✓' if finished['result']['ok'] else '✗'} {describe_call(finished['call'])}"
         yield from _block(title, finished["result"]["output"], whole=prompts)
     if step["draft"] is not None:
         yield from _block("Draft", step["draft"])
     for review in step["reviews"]:
-        yield from _block(f"Verdict {review['verdict']}, by {review['by']}", review["feedback"])
+        chance = f" (chance {review['chance']:.2f})" if "chance" in review else ""
+        yield from _block(f"Verdict {review['verdict']}, by {review['by']}{chance}", review["feedback"])
     for name, value in step["changed"].items():
         if prompts:
             yield Line(f"   {name} = {_json(value)}", "dim")
@@ -175,9 +182,10 @@ def _answer_lines(report: TurnReport, models: list[str]) -> Iterator[Line]:
     yield Line(
         f"Answer ({report['status']})   [{', '.join([*map(str, models), _cost(report['usage'])])}]", "bold"
     )
-    yield from _quoted(report["answer"], whole=True)
-    for source in report["sources"]:
-        yield Line(f"   {source['path']}:{source['line']}", "dim")
+    parts = [describe_findings(report["findings"]), with_markers(marked_prose(report))]
+    yield from _quoted("\n\n".join(filter(None, parts)), whole=True)
+    for number, source in enumerate(report["sources"], 1):
+        yield Line(f"   [{number}] {source['path']}:{source['line']}", "dim")
 
 
 def _cost(usage: Usage) -> str:
@@ -185,7 +193,8 @@ def _cost(usage: Usage) -> str:
     time = f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
     if not usage["model_calls"]:
         return time
-    return f"{usage['prompt_tokens']} tokens in, {usage['output_tokens']} out, {time}"
+    cached = f" ({usage['cached_tokens']} cached)" if usage["cached_tokens"] else ""
+    return f"{usage['prompt_tokens']} tokens in{cached}, {usage['output_tokens']} out, {time}"
 
 
 def _block(title: str, text: str, *, whole: bool = True) -> list[Line]:

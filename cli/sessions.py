@@ -1,6 +1,5 @@
-"""`handrail sessions`: list, delete, prune and export stored sessions."""
+"""`handrail sessions`: list, rename, delete, prune and export stored sessions."""
 
-import json
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -13,11 +12,12 @@ from .options import json_option, setting_options, yes_option
 
 if TYPE_CHECKING:
     from ..sessions.database import Database
-    from ..sessions.listing import Session
+    from ..sessions.listing import Listed, Session
 
 DAY = 86_400
 AGE_UNITS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": 3600, "minute": 60}
-LISTED_FIELDS = ("id", "title", "workspace", "turns", "created", "updated", "parent")
+LISTED_FIELDS = ("id", "title", "workspace", "turns", "created", "updated", "parent", "latest", "running")
+QUESTION_CHARS_IN_TERMINAL = 40
 
 # The folder need not exist, since sessions outlive their project.
 project_option = click.option(
@@ -33,7 +33,7 @@ class _ListsByDefault(click.Group):
 
 @click.group(cls=_ListsByDefault)
 def sessions() -> None:
-    """List, delete, prune and export stored sessions."""
+    """List, rename, delete, prune and export stored sessions."""
 
 
 @sessions.command("list")
@@ -44,19 +44,37 @@ def sessions() -> None:
 def list_command(words: tuple[str, ...], workspace: Path | None, as_json: bool, **flags: Any) -> None:
     """List sessions, newest first.
 
-    With WORDS, only those that have them all in their id, their project's path or their questions.
+    With WORDS, only those that have them all in their id, project's path, questions or answers.
     """
-    from ..sessions.listing import list_sessions
+    from ..sessions.listing import list_sessions, listed
     from .output import print_json, print_note
 
     with _open(flags) as database:
-        found = list_sessions(database, " ".join(words), workspace)
+        found = listed(database, list_sessions(database, " ".join(words), workspace))
     if as_json:
         print_json([{name: value for name, value in one.items() if name in LISTED_FIELDS} for one in found])
     elif found:
         print_sessions(found)
     else:
         print_note("No session matches." if words or workspace else "No session is stored yet.")
+
+
+@sessions.command()
+@click.argument("session", metavar="ID")
+@click.argument("name")
+@json_option
+@setting_options("database")
+def rename(session: str, name: str, as_json: bool, **flags: Any) -> None:
+    """Give a session a name, which is its id from then on."""
+    from ..sessions.renaming import rename_session
+    from .output import print_json, print_text
+
+    with _open(flags) as database:
+        rename_session(database, session, name)
+    if as_json:
+        print_json({"session": name, "was": session})
+    else:
+        print_text(f"Session {session} is now {name}.")
 
 
 @sessions.command()
@@ -118,7 +136,7 @@ def export(session: str, kind: str | None, output: Path | None, as_json: bool, *
     """
     from ..core.errors import UsageError
     from ..core.folders import private_file
-    from ..sessions.exporting import export_session
+    from ..sessions.exporting import export_session, export_text
     from ..sessions.transcript import transcript
     from .output import print_text
 
@@ -127,21 +145,36 @@ def export(session: str, kind: str | None, output: Path | None, as_json: bool, *
     with _open(flags) as database:
         exported = export_session(database, session)
     as_json = as_json or (kind or (output and output.suffix.lower().lstrip("."))) == "json"
-    text = json.dumps(exported, indent=1) if as_json else transcript(exported)
+    text = export_text(exported) if as_json else transcript(exported)
     if output:
         private_file(output).write_text(f"{text}\n", encoding="utf-8")
     else:
         print_text(text)
 
 
-def print_sessions(found: Sequence["Session"]) -> None:
-    from .output import print_table
+def print_sessions(found: Sequence["Listed"], *, numbered: bool = False) -> None:
+    """A column that is empty in every row is left out. The chat's numbered list is of one project."""
+    from ..core.text import clip
+    from .output import print_table, stdout
+
+    def brief(question: str) -> str:
+        return clip(question, QUESTION_CHARS_IN_TERMINAL) if stdout().is_terminal else question
 
     rows = [
-        (one["id"], one["title"], Path(one["workspace"]).name, describe_age(one["updated"]), one["turns"])
-        for one in found
+        {
+            "": str(number) if numbered else "",
+            "ID": one["id"],
+            "Title": brief(one["title"]),
+            "Latest question": brief(one.get("latest", "")) if one["turns"] > 1 else "",
+            "Fork of": one["parent"] or "",
+            "Project": "" if numbered else Path(one["workspace"]).name,
+            "Age": "running" if one["running"] else describe_age(one["updated"]),
+            "Turns": str(one["turns"]),
+        }
+        for number, one in enumerate(found, 1)
     ]
-    print_table(("ID", "Title", "Project", "Age", "Turns"), rows)
+    headers = [header for header in rows[0] if any(row[header] for row in rows)]
+    print_table(headers, ([row[header] for header in headers] for row in rows))
 
 
 def describe_age(then: float) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ..core.approvals import Approver, decline
 from ..core.errors import Cancelled, HandrailError, SessionError, ToolError, UsageError
-from ..core.events import Emit, Event, TurnFinished, TurnStarted, ignore
+from ..core.events import Emit, Event, Notice, TurnFinished, TurnStarted, ignore
 from ..core.masking import mask
 from ..core.model import Model
 from ..core.ports import MAX_MESSAGE_CHARS, Message
@@ -23,6 +23,7 @@ from ..sessions.entries import End, Stop, first_state, is_current
 from ..sessions.forking import fork_session
 from ..sessions.listing import (
     Session,
+    answer_change,
     find_session,
     get_session,
     list_sessions,
@@ -81,6 +82,8 @@ class Agent:
             stored = self._stored()
             self.workspace = _home(stored) if stored and workspace is None else Workspace(workspace or ".")
             self.pins: list[str] = stored["pins"] if stored else []
+            # The session that was last found stored.
+            self._seen = self.session if stored else None
             self._graph = compile_graph(self.database.saver)
             self._resources = resources.pop_all()
 
@@ -113,11 +116,21 @@ class Agent:
             self._model = self._find_model(name)
             self.settings = self.settings.model_copy(update={"model": name})
 
+    def disconnect(self, model: str | None) -> None:
+        """Let the next turn find its model anew: the one named, or else the default."""
+        with self._connecting:
+            self._model = None
+            self.settings = self.settings.model_copy(update={"model": model})
+
     def ask(self, question: str, *, piped: str = "") -> TurnReport:
         """Run one turn. A model's failure or Ctrl-C comes back as a `failed` or `cancelled` report."""
         message = self._message(question, piped)
         with self._hold():
-            session = self._stored() or new_session(self.session, self._root)
+            session = self._stored()
+            if session is None:
+                if self._seen == self.session:
+                    self._emit(Notice(f"Session {self.session} was deleted or renamed, so it starts anew."))
+                session = new_session(self.session, self._root)
             return self._run(begin_turn(self.database, session, message, self._root, list(self.pins)))
 
     def stop(self) -> None:
@@ -143,9 +156,9 @@ class Agent:
             self.database.put(session_change({**turn.session, "updated": time.time()}))
             return self._run(turn)
 
-    def reset(self) -> None:
+    def reset(self, name: str | None = None) -> None:
         """Start a new session in the same project."""
-        self.session, self.pins = new_id(self.database), []
+        self.session, self.pins, self._seen = name or new_id(self.database), [], None
 
     def resume(self, session: str) -> None:
         """Move to a stored session, and to its project."""
@@ -154,7 +167,7 @@ class Agent:
             self.workspace = _home(stored)
             self._tool_resources.close()
             self._toolbox = None
-        self.session, self.pins = session, stored["pins"]
+        self.session, self.pins, self._seen = session, stored["pins"], session
 
     def resume_latest(self) -> bool:
         """Move to this project's last session. False when it has none."""
@@ -237,7 +250,12 @@ class Agent:
         entries["end"] = end
         report = build_report(self.session, turn.state(), entries)
         with self.database.durably():
-            self.database.put(turn.change("end", end), turn.change("report", report))
+            self.database.put(
+                turn.change("end", end),
+                turn.change("report", report),
+                answer_change(turn.session, turn.number, "" if end["stop"] else report["answer"]),
+            )
+        self._seen = self.session
         self._emit(TurnFinished(report))
         return report
 

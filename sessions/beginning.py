@@ -39,6 +39,7 @@ def begin_turn(
     session = {
         **session,
         "title": session["title"] or title_for(question),
+        "latest": title_for(question),
         "workspace": workspace,
         "turns": number,
         "updated": time.time(),

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TypedDict
 
 from .database import Change, Database, SessionBusy
-from .listing import QUESTIONS, SESSIONS, Session, find_session, get_session
+from .listing import ANSWERS, QUESTIONS, SESSIONS, Session, find_session, get_session
 from .recall import WORDS
 from .turns import entries_namespace, thread_name
 
@@ -68,5 +68,6 @@ def _sweep(database: Database, key: str, loose: Loose) -> None:
         with database.guard():
             for turn in turns:
                 database.saver.delete_thread(thread_name(key, turn))
-        database.clear([(QUESTIONS, key), (WORDS, key), *(entries_namespace(key, turn) for turn in turns)])
+        indexes = [(name, key) for name in (QUESTIONS, ANSWERS, WORDS)]
+        database.clear([*indexes, *(entries_namespace(key, turn) for turn in turns)])
     database.put((LOOSE, key, None))

@@ -1,5 +1,6 @@
 """A session as one file. Reading it back trusts nothing in it, and stores nothing."""
 
+import json
 from pathlib import Path, PurePath
 from typing import Any, Literal, NotRequired, TypedDict
 
@@ -90,6 +91,10 @@ def export_session(database: Database, name: str) -> Export:
         "project": PurePath(session["workspace"]).name,
         "turns": turns,
     }
+
+
+def export_text(export: Export) -> str:
+    return json.dumps(export, indent=1)
 
 
 def read_export(path: Path) -> Export:

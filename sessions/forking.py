@@ -2,7 +2,7 @@
 
 from .database import Database, SessionBusy
 from .deleting import LOOSE, loose_change
-from .listing import Session, new_id, new_session, question_change, session_change
+from .listing import Session, new_id, new_session, question_change, session_change, title_for
 from .recall import index_changes
 from .turns import StoredTurn
 
@@ -19,7 +19,9 @@ def fork_session(database: Database, parent: Session, turns: int) -> Session:
             copy = StoredTurn(database, fork, number)
             _copy_turn(StoredTurn(database, parent, number), copy)
             if number == turns:
-                fork.update(title=parent["title"], pins=copy.start()["pins"])
+                start = copy.start()
+                latest = title_for(start["message"]["question"])
+                fork.update(title=parent["title"], latest=latest, pins=start["pins"])
         # The fork is listed last, so nobody meets half of it.
         with database.durably():
             database.put(session_change(fork))

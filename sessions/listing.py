@@ -2,8 +2,9 @@
 
 import secrets
 import time
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from ..core.errors import SessionError, UsageError
 from ..core.text import clip, printable
@@ -11,9 +12,13 @@ from .database import Change, Database
 
 SESSIONS = ("sessions",)
 QUESTIONS = "questions"
+ANSWERS = "answers"
 MAX_NAME_CHARS = 100
 MAX_TITLE_CHARS = 80
 MAX_SEARCHED_CHARS = 2000
+MAX_SEARCHED_ANSWER_CHARS = 10_000
+# Asking who holds a session costs a query, and one that is running is among the newest.
+SESSIONS_ASKED_IF_RUNNING = 20
 # No pairs that look alike, such as 0 and o.
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 _ID_LENGTH = 6
@@ -33,6 +38,14 @@ class Session(TypedDict):
     pins: list[str]
     key: str
     """Its turns are stored under this, so a name that is used again never meets old rows."""
+    latest: NotRequired[str]
+    """The start of its last question."""
+
+
+class Listed(Session):
+    """As the terminal and the page list it. It always has `latest`."""
+
+    running: bool
 
 
 def new_id(database: Database) -> str:
@@ -85,24 +98,42 @@ def question_change(session: Session, turn: int, question: str) -> Change:
     return (QUESTIONS, session["key"]), str(turn), clip(question, MAX_SEARCHED_CHARS)
 
 
+def answer_change(session: Session, turn: int, answer: str) -> Change:
+    return (ANSWERS, session["key"]), str(turn), clip(answer, MAX_SEARCHED_ANSWER_CHARS)
+
+
 def title_for(question: str) -> str:
     return clip(" ".join(printable(question[:MAX_SEARCHED_CHARS]).split()), MAX_TITLE_CHARS)
 
 
 def list_sessions(database: Database, search: str = "", workspace: Path | str | None = None) -> list[Session]:
-    """Newest first. Every word of `search` must stand in the id, the project's path or a question."""
+    """Newest first. Each word of `search` stands in the id, the project's path, a question or an answer."""
     sessions: list[Session] = [session for _, _, session in database.under(SESSIONS)]
     if workspace is not None:
         root = str(Path(workspace).expanduser().resolve())
         sessions = [session for session in sessions if session["workspace"] == root]
-    if words := search.casefold().split():
-        questions: dict[str, list[str]] = {}
-        for (_, key), _, question in database.under((QUESTIONS,)):
-            questions.setdefault(key, []).append(question)
+    if words := search.split():
+        # It imports this module.
+        from .searching import matching
 
-        def matches(session: Session) -> bool:
-            text = "\n".join([session["id"], session["workspace"], *questions.get(session["key"], [])])
-            return all(word in text.casefold() for word in words)
-
-        sessions = [session for session in sessions if matches(session)]
+        sessions = matching(database, sessions, words)
     return sorted(sessions, key=lambda session: session["updated"], reverse=True)
+
+
+def listed(database: Database, sessions: Sequence[Session]) -> list[Listed]:
+    """`sessions` are newest first."""
+    return [
+        {
+            **session,
+            "latest": _latest(database, session),
+            "running": place < SESSIONS_ASKED_IF_RUNNING and bool(database.live_holder(session["id"])),
+        }
+        for place, session in enumerate(sessions)
+    ]
+
+
+def _latest(database: Database, session: Session) -> str:
+    if "latest" in session or session["turns"] < 2:
+        return session.get("latest", session["title"])
+    questions = {turn: text for _, turn, text in database.under((QUESTIONS, session["key"]))}
+    return title_for(questions.get(str(session["turns"]), ""))

@@ -1,7 +1,9 @@
 """Sessions in one SQLite file, which is the default."""
 
+import errno
 import hashlib
 import json
+import shutil
 import sqlite3
 import threading
 from collections.abc import Generator, Sequence
@@ -114,6 +116,11 @@ class SqliteDatabase(Database):
             return self.damaged()
         if code.startswith("SQLITE_BUSY"):
             return f"Another program has kept {self.name} locked for {BUSY_SECONDS} s. End it and try again."
+        if self._is_full(error, code):
+            return (
+                f"The disk that holds {self.name} is full. Finished turns are safe. Free some space and try "
+                "again: even reading needs a little, and deleting needs room for a copy of that file."
+            )
         return (
             f"Cannot use {self.name}: {getattr(error, 'strerror', None) or error}. Finished turns are safe. "
             "Check that the disk has free space and that the folder is writable."
@@ -133,6 +140,14 @@ class SqliteDatabase(Database):
     def close(self) -> None:
         for connection in self._connections:
             connection.close()
+
+    def _is_full(self, error: Exception, code: str) -> bool:
+        """SQLite calls it an I/O error where there is no room for the index of its log."""
+        if code in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"):
+            return True
+        if code.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")) and self._path.parent.is_dir():
+            return shutil.disk_usage(self._path.parent).free == 0
+        return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
 
     def _create(self) -> None:
         """Build the file aside, so that neither a crash nor a second process meets half of the tables."""

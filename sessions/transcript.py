@@ -7,6 +7,13 @@ from ..core.text import fence_for, printable
 from .exporting import Export
 from .record import record_report
 
+_NOT_OK = {
+    None: "failed or not run",
+    "not_run": "not run",
+    "stopped": "started, then stopped",
+    "running": "running",
+}
+
 
 def transcript(export: Export) -> str:
     """Recorded text stands in code blocks, so that a viewer loads no image and runs no HTML from it."""
@@ -23,7 +30,7 @@ def _turn(report: TurnReport, piped: str) -> list[str]:
     if calls := report["tool_calls"]:
         lines = [
             f"- {_code(call['tool'] + ' ' + json.dumps(call['args'], ensure_ascii=False))}"
-            + ("" if call["ok"] else " (failed or not run)")
+            + ("" if call["ok"] else f" ({_NOT_OK[call.get('unfinished')]})")
             for call in calls
         ]
         parts += ["**Calls**", "\n".join(lines)]

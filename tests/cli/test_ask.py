@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from handrail.cli.main import handrail
 from handrail.core.ports import MAX_MESSAGE_CHARS
+from support.agents import chatty, reports
 from support.mock_ollama import MockOllama
 from support.model_servers import closed_address
 from support.scripted import ScriptedModel, plan, use
@@ -59,6 +60,19 @@ def test_continue_takes_this_projects_last_session(server, tmp_path):
     second = json.loads(run("ask", "-c", "--json", "What is my name?").stdout)
     assert (second["session"], second["turn"]) == (json.loads(first.stdout)["session"], 2)
     assert "Hi, my name is Alex" in server.model.prompts("draft")[-1]
+
+
+@pytest.mark.parametrize("command", ["chat", "ask"])
+def test_a_piped_command_is_understood_and_never_drops_the_cut_turn(server, command):
+    with chatty(".", KeyboardInterrupt(), session="s") as agent:
+        agent.ask(QUESTION)
+    refused = run(command, "-c", piped="/pin app.py\n")
+    assert (refused.exit_code, "/pin works only in" in refused.stderr) == (2, True)
+    assert ANSWER in run(command, "-c", piped="/continue\n").stdout
+    assert [(turn["question"], turn["answer"]) for turn in reports("s")] == [(QUESTION, ANSWER)]
+    assert "no unfinished turn" in run(command, "-c", piped="/continue\n").stderr
+    assert ANSWER in run(command, "-c", piped="/retry\n").stdout
+    assert len(reports("s")) == 1
 
 
 @pytest.mark.parametrize("args", [("ask", "-"), ("ask",)])

@@ -9,8 +9,8 @@ from prompt_toolkit.document import Document
 
 from handrail.cli import questions
 from handrail.cli.completer import ChatCompleter
-from handrail.cli.slash import parse_command
 from handrail.core.errors import UsageError
+from handrail.graph.slash import parse_command
 from handrail.tools.workspace import Workspace
 
 

@@ -1,6 +1,7 @@
 """`sessions`, `replay` and `fork`."""
 
 import json
+import resource
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from handrail.graph.agent import Agent
 from handrail.sessions.listing import get_session, session_change
 from support.agents import CACHE, PORT_ANSWER, PORT_QUESTION, Asked, chatty, commanding, opened, reports, runs
 from support.scripted import ScriptedModel
-from support.terminal import Terminal
+from support.terminal import HANDRAIL, Terminal
 
 WRONG = "The cache uses port 9999."
 
@@ -44,11 +45,45 @@ def model(project):
 
 def test_the_list_shows_title_project_age_and_turns(model, tmp_path):
     heading, row = run("sessions").splitlines()
-    assert heading.split() == ["ID", "Title", "Project", "Age", "Turns"]
-    assert row.startswith("s   Hi, my name is Alex  project  ")
+    assert heading.split() == ["ID", "Title", "Latest", "question", "Project", "Age", "Turns"]
+    assert row.startswith(f"s   Hi, my name is Alex  {PORT_QUESTION}  project  ")
     assert row.endswith(" 2")
     assert listed("list", "cache") == listed("-C", tmp_path / "project") == ["s"]
     assert listed("list", "walrus") == listed("-C", tmp_path) == []
+
+
+def test_rename_keeps_the_turns_and_tells_the_forks(model):
+    before, fork = reports("s"), run("fork", "s").strip()
+    assert "already" in run("sessions", "rename", "s", fork, code=2)
+    assert "one line" in run("sessions", "rename", "s", " ", code=2)
+    assert "no session" in run("sessions", "rename", "t", "u", code=1)
+    run("sessions", "rename", "s", "cache notes")
+    assert reports("cache notes") == [{**turn, "session": "cache notes"} for turn in before]
+    assert listed("list", "6380") == [fork, "cache notes"]
+    heading, row, _ = run("sessions").splitlines()
+    assert row[heading.index("Fork of") :].startswith("cache notes")
+
+
+def test_a_chat_whose_session_was_deleted_says_so(project):
+    events = []
+    with chatty(project(), session="s", on_event=events.append) as agent:
+        agent.ask("Hi")
+        run("sessions", "delete", "s", "--yes")
+        assert agent.ask("Hi")["turn"] == 1
+    assert sum("deleted or renamed" in getattr(event, "text", "") for event in events) == 1
+
+
+@pytest.mark.parametrize("command", ["list", "export s", "delete s --yes"])
+def test_a_full_disk_is_named(model, command):
+    """A limit on the size of files stands for the disk. It is set in a process of its own."""
+    done = subprocess.run(
+        [HANDRAIL, "sessions", *command.split()],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+    )
+    assert (done.returncode, "sessions.db is full" in done.stderr) == (1, True), done.stderr
+    assert len(reports("s")) == 2
 
 
 @pytest.mark.parametrize(

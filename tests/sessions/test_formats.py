@@ -68,6 +68,12 @@ def test_it_is_listed_and_replayed_with_its_prompts():
         assert "topic: project" in run("replay", name)
 
 
+def test_it_is_listed_by_its_latest_question_and_found_by_its_answers():
+    for _ in range(2):
+        (found,) = json.loads(run("sessions", "list", "meaningful", "--json"))
+        assert (found["id"], found["latest"]) == ("conversation", REPORTS["conversation"][-1]["question"])
+
+
 def test_it_is_drawn():
     drawn = run("graph", "--session", "conversation", "--turn", 2)
     assert sum("==>" in line for line in drawn.splitlines()) == 11

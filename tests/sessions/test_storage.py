@@ -147,7 +147,8 @@ def test_listing_is_newest_first_and_searches_every_question(root, tmp_path):
         assert listed == [("a", "hi there", 2), ("b", "hello", 1)]
         assert [one["id"] for one in list_sessions(database, "ZOË there")] == ["a"]
         assert [one["id"] for one in list_sessions(database, workspace=other)] == ["b"]
-        assert list_sessions(database, "zoë hello") == []
+        assert list_sessions(database, "zoë walrus") == []
+        assert [one["id"] for one in list_sessions(database, "zoë hello.")] == ["a"]
 
 
 def test_a_session_follows_its_moved_project(root, tmp_path):

@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from handrail.core.settings import load_settings
 from handrail.graph.agent import Agent
 from handrail.sessions.database import open_database
+from handrail.sessions.listing import get_session
 from handrail.sessions.record import read_records, read_turns
+from handrail.sessions.turns import StoredTurn
 from support.scripted import ScriptedModel, plan, use
 
 CACHE = {"conf/cache.toml": "[cache]\nport = 6380\n"}
@@ -76,6 +78,13 @@ def reports(session):
 def records(session):
     with opened() as database:
         return read_records(database, session)
+
+
+def restate(session, **fields):
+    """Change the stored report of a session's first turn, to see how any such report is shown."""
+    with opened() as database:
+        turn = StoredTurn(database, get_session(database, session), 1)
+        turn.put("report", turn.entry("report") | fields)
 
 
 @contextmanager

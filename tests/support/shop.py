@@ -2,6 +2,7 @@
 
 QUESTION = "Which port does the cache use in conf/cache.toml?"
 ANSWER = "The cache uses port 6380."
+WRONG = "The cache uses port 9999."
 
 
 def command_skill(name, command):
@@ -19,4 +20,24 @@ SHOP = {
     "marks": "",
     **command_skill("mark", "echo x >> marks"),
     **command_skill("nap", "touch napping; sleep 300"),
+}
+
+CRASH = {"app.py": "\n" * 814 + "def price(prices):\n    return prices['tea']\n"}
+TRACE = """Traceback (most recent call last):
+  File "app.py", line 816, in price
+    return prices['tea']
+KeyError: 'tea'"""
+
+CLAIMED = {
+    "answer": "The port is `6380`. It is never changed.",
+    "status": "grounded",
+    "findings": [],
+    "sources": [
+        {"path": "conf/cache.toml", "line": 2, "text": "port = 6380"},
+        {"path": "app.py", "line": 2, "text": "    if port:\n        return 7"},
+    ],
+    "claims": [
+        {"text": "The port is `6380`.", "sources": [0], "doubted": False},
+        {"text": "It is never changed.", "sources": [1], "doubted": True},
+    ],
 }

@@ -1,6 +1,12 @@
 """The chat's commands, and how one is told from a message."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..core.errors import UsageError
+from ..core.report import TurnReport
+
+if TYPE_CHECKING:
+    from .agent import Agent
 
 
 class ChatCommand(NamedTuple):
@@ -37,3 +43,20 @@ def parse_command(text: str) -> tuple[str, str] | None:
     if name == "model" and " " in argument:
         return None
     return name, argument
+
+
+def plain_path(argument: str) -> str:
+    return argument.removeprefix("@").strip('"')
+
+
+def run_message(agent: "Agent", text: str, *, piped: str = "") -> TurnReport:
+    """One turn, outside the chat's loop. A command is never searched for as if it were a question."""
+    match parse_command(text) if text.lstrip().startswith("/") else None:
+        case None:
+            return agent.ask(text, piped=piped)
+        case "continue", _:
+            return agent.continue_turn()
+        case "retry", _:
+            return agent.retry()
+        case name, _:
+            raise UsageError(f"/{name} works only in the terminal's chat, which `handrail` starts.")

@@ -7,7 +7,8 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, PositiveInt, ValidationError
 from starlette.concurrency import run_in_threadpool
@@ -19,15 +20,19 @@ from ..core.approvals import ApprovalAnswer
 from ..core.errors import HandrailError, ModelError, SessionError, ToolError, UsageError
 from ..core.settings import Settings
 from ..graph.mermaid import edges
-from ..graph.verify import verify_turn
+from ..graph.verify import can_verify, verify_turn
 from ..sessions.database import Database, SessionBusy
+from ..sessions.deleting import delete_sessions
+from ..sessions.exporting import export_session, export_text
 from ..sessions.forking import fork_session
-from ..sessions.listing import find_session, get_session, list_sessions, new_id
+from ..sessions.listing import Listed, find_session, get_session, list_sessions, listed, new_id
 from ..sessions.record import read_records
+from ..sessions.renaming import rename_session
+from ..sessions.transcript import transcript
 from ..sessions.turns import check_turn
 from ..tools.workspace import Workspace
-from . import views
-from .runs import Order, Runs, describe_failure
+from . import places, views
+from .runs import Order, Run, Runs, describe_failure
 
 # The first that fits counts.
 STATUS_CODES = {SessionBusy: 409, SessionError: 404, ToolError: 403, UsageError: 400, ModelError: 502}
@@ -56,6 +61,19 @@ class OfTurn(OfSession):
 class Place(OfSession):
     path: str
     line: PositiveInt = 1
+    turn: PositiveInt | None = None
+
+
+class OfCommit(OfTurn):
+    commit: str
+
+
+class Renaming(OfSession):
+    name: str
+
+
+class Exporting(OfSession):
+    format: Literal["markdown", "json"] = "markdown"
 
 
 class OfRun(BaseModel):
@@ -84,6 +102,10 @@ class Api:
             _route("GET", "/session", FromTurn, self._session),
             _route("GET", "/steps", OfTurn, self._steps),
             _route("GET", "/file", Place, self._file),
+            _route("GET", "/commit", OfCommit, self._commit),
+            _route("GET", "/export", Exporting, self._export),
+            _route("POST", "/rename", Renaming, self._rename),
+            _route("POST", "/delete", OfSession, self._delete),
             _route("POST", "/verify", OfSession, self._verify),
             _route("POST", "/fork", OfTurn, self._fork),
             _route("POST", "/ask", Order, self._ask),
@@ -107,10 +129,9 @@ class Api:
             "caps": views.caps(self._settings.for_turn().model_dump()),
         }
 
-    def _sessions(self, given: Search) -> list[dict[str, Any]]:
-        running = self._runs.running()
+    def _sessions(self, given: Search) -> list[Listed]:
         with self._database() as database:
-            return [{**one, "running": one["id"] in running} for one in list_sessions(database, given.search)]
+            return listed(database, list_sessions(database, given.search))
 
     def _session(self, given: FromTurn) -> dict[str, Any]:
         # Looked up first: a run that ends in between is then in the record as well.
@@ -129,12 +150,36 @@ class Api:
     def _file(self, given: Place) -> dict[str, Any]:
         with self._database() as database:
             root = get_session(database, given.session)["workspace"]
-        return views.file_view(Workspace(root), given.path, given.line)
+            record = read_records(database, given.session, given.turn)[0] if given.turn else None
+        return places.file_view(Workspace(root), given.path, given.line, record)
+
+    def _commit(self, given: OfCommit) -> dict[str, Any]:
+        with self._database() as database:
+            root = get_session(database, given.session)["workspace"]
+            (record,) = read_records(database, given.session, given.turn)
+        return places.commit_view(Workspace(root), given.commit, record)
+
+    def _export(self, given: Exporting) -> dict[str, str]:
+        with self._database() as database:
+            export = export_session(database, given.session)
+        return {"text": export_text(export) if given.format == "json" else transcript(export)}
+
+    def _rename(self, given: Renaming) -> dict[str, str]:
+        with self._database() as database:
+            return {"session": rename_session(database, given.session, given.name)["id"]}
+
+    def _delete(self, given: OfSession) -> dict[str, list[str]]:
+        with self._database() as database:
+            return {"deleted": delete_sessions(database, [given.session])}
 
     def _verify(self, given: OfSession) -> dict[str, Any]:
         with self._database() as database:
             records = read_records(database, given.session)
-        return {"turns": len(records), "difference": next(filter(None, map(verify_turn, records)), None)}
+        return {
+            "turns": sum(map(can_verify, records)),
+            "passed_over": sum(not can_verify(record) for record in records),
+            "difference": next(filter(None, map(verify_turn, records)), None),
+        }
 
     def _fork(self, given: OfTurn) -> dict[str, str]:
         with self._database() as database:
@@ -143,11 +188,16 @@ class Api:
             return {"session": fork_session(database, parent, given.turn)["id"]}
 
     def _ask(self, order: Order) -> dict[str, str]:
-        with self._database() as database:
-            session = order.session or new_id(database)
-            is_stored = find_session(database, session) is not None
-        run = self._runs.start(order, session, is_stored=is_stored)
+        run = self._runs.find(order.id) or self._start(order)
         return {"run": run.id, "session": run.session}
+
+    def _start(self, order: Order) -> Run:
+        with self._database() as database:
+            name = order.session or new_id(database)
+            stored = find_session(database, name)
+        if order.key and order.key != (stored and stored["key"]):
+            raise SessionError(f"Session {name} was deleted or renamed, so nothing was sent.")
+        return self._runs.start(order, name, Path(stored["workspace"]) if stored else self._workspace.root)
 
     async def _events(self, given: FromEvent) -> dict[str, Any]:
         """Waits for news. The page says how much it has, so a dropped connection loses nothing."""

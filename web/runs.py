@@ -1,6 +1,7 @@
 """Turns that run in the background. A page only watches one, so a reload neither ends nor repeats it."""
 
 import threading
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
@@ -11,9 +12,11 @@ from ..core.errors import Cancelled, HandrailError, UsageError
 from ..core.events import Event, Progress, TurnStarted, event_json
 from ..core.settings import Settings
 from ..graph.agent import Agent
+from ..graph.slash import parse_command, plain_path, run_message
 from ..sessions.database import SessionBusy
+from ..sessions.listing import find_session, new_session, session_change
 from ..sessions.record import read_turns
-from ..tools.workspace import Workspace
+from .agents import Agents
 
 FINISHED_RUNS_KEPT = 20
 SECONDS_TO_STOP = 10
@@ -24,15 +27,17 @@ class Order(BaseModel, extra="forbid"):
 
     id: str = Field(pattern=r"^[\w-]{1,64}$")
     session: str | None = None
+    key: str | None = None
+    """That of the stored session which the page shows. If the name no longer leads to it, nothing runs."""
     question: str | None
-    """None continues the session's unfinished turn."""
+    """A message, or one of the chat's commands. None is `/continue`."""
     model: str | None = None
 
 
 class Run:
-    """`events` are the agent's, and `Continued`, `ApprovalAsked`, `ApprovalAnswered` and `Refused`."""
+    """Its own events are `Continued`, `ApprovalAsked`, `ApprovalAnswered`, `Undone` and `Refused`."""
 
-    def __init__(self, order: Order, session: str, workspace: Workspace | None, settings: Settings) -> None:
+    def __init__(self, order: Order, session: str, root: Path, agents: Agents) -> None:
         self.id, self.session = order.id, session
         self.events: list[dict[str, Any]] = []
         self.finished = False
@@ -40,8 +45,7 @@ class Run:
         self._stopping = False
         self._asked: dict[int, ApprovalRequest] = {}
         self._answers = SimpleQueue[ApprovalAnswer | None]()
-        chosen = settings.model_dump() | {"session": session, "model": order.model or settings.model}
-        self._thread = threading.Thread(target=self._work, args=(order, workspace, chosen), daemon=True)
+        self._thread = threading.Thread(target=self._work, args=(order, root, agents), daemon=True)
         self._thread.start()
 
     def answer(self, number: int, answer: ApprovalAnswer) -> None:
@@ -59,24 +63,44 @@ class Run:
     def wait(self) -> None:
         self._thread.join(SECONDS_TO_STOP)
 
-    def _work(self, order: Order, workspace: Workspace | None, settings: dict[str, Any]) -> None:
+    def _work(self, order: Order, root: Path, agents: Agents) -> None:
         try:
-            root = workspace.root if workspace else None
-            with Agent(root, on_event=self._emit, approve=self._approve, **settings) as agent:
+            with agents.lend(root, self.session, order.model, self._emit, self._approve) as agent:
                 self._agent = agent
-                if order.question is None:
-                    agent.continue_turn()
-                else:
-                    agent.ask(order.question)
+                try:
+                    self._carry_out(agent, "/continue" if order.question is None else order.question)
+                finally:
+                    # A late stop must not reach the next turn that this agent runs.
+                    self._agent = None
         except Exception as error:
             self.events.append({"type": "Refused", "text": describe_failure(error)})
         finally:
-            self._agent, self.finished = None, True
+            self.finished = True
+
+    def _carry_out(self, agent: Agent, text: str) -> None:
+        match parse_command(text):
+            case "undo", _:
+                if (question := agent.undo()) is None:
+                    raise UsageError("There is no turn to undo yet.")
+                self.events.append({"type": "Undone", "session": agent.session, "question": question})
+            case "pin", "":
+                raise UsageError("Name the file to keep in every turn: /pin PATH")
+            case "pin", path:
+                agent.pin(plain_path(path))
+                _keep_pins(agent)
+            case "unpin", path:
+                for pin in [plain_path(path)] if path else list(agent.pins):
+                    agent.unpin(pin)
+                _keep_pins(agent)
+            case _:
+                run_message(agent, text)
 
     def _emit(self, event: Event) -> None:
         self.events.append(event_json(event))
         agent = self._agent
         if agent and isinstance(event, TurnStarted):
+            # A retry has moved to a fork.
+            self.session = event.session
             (so_far,) = read_turns(agent.database, event.session, event.turn)
             if so_far["nodes"]:
                 self.events.append({"type": "Continued", "report": so_far})
@@ -100,13 +124,12 @@ class Run:
 
 
 class Runs:
-    def __init__(self, workspace: Workspace, settings: Settings) -> None:
-        self._workspace, self._settings = workspace, settings
+    def __init__(self, settings: Settings) -> None:
+        self._agents = Agents(settings)
         self._runs: dict[str, Run] = {}
         self._lock = threading.Lock()
 
-    def start(self, order: Order, session: str, *, is_stored: bool) -> Run:
-        """A stored session goes on in its own project."""
+    def start(self, order: Order, session: str, root: Path) -> Run:
         with self._lock:
             if order.id in self._runs:
                 return self._runs[order.id]
@@ -115,13 +138,16 @@ class Runs:
             # Old runs stay known by their id, and the record has all that their events held.
             for old in [run for run in self._runs.values() if run.finished][:-FINISHED_RUNS_KEPT]:
                 old.events = []
-            run = Run(order, session, None if is_stored else self._workspace, self._settings)
+            run = Run(order, session, root, self._agents)
             self._runs[order.id] = run
             return run
 
+    def find(self, name: str) -> Run | None:
+        return self._runs.get(name)
+
     def get(self, name: str) -> Run:
         if name not in self._runs:
-            raise UsageError("That turn is not running here. Reload the page.")
+            raise UsageError("That turn is not running here. The server may have been started anew.")
         return self._runs[name]
 
     def running(self) -> dict[str, Run]:
@@ -135,6 +161,15 @@ class Runs:
             run.stop()
         for run in running:
             run.wait()
+        self._agents.close()
+
+
+def _keep_pins(agent: Agent) -> None:
+    """Only the store lasts from one request to the next, so a session with no turn is stored for its pins."""
+    with agent.database.hold(agent.session):
+        if not find_session(agent.database, agent.session):
+            session = new_session(agent.session, str(agent.workspace.root))
+            agent.database.put(session_change({**session, "pins": agent.pins}))
 
 
 def describe_failure(error: Exception) -> str:

@@ -33,7 +33,7 @@ class WebServer:
         with ExitStack() as resources:
             self._socket = resources.enter_context(_listen(port))
             database = resources.enter_context(open_database(settings))
-            runs = resources.enter_context(closing(Runs(workspace, settings)))
+            runs = resources.enter_context(closing(Runs(settings)))
             self._resources = resources.pop_all()
         port, token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
         self._ticket: str | None = secrets.token_urlsafe(24)

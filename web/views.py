@@ -1,23 +1,19 @@
-"""The record, the project's files and the models, in the shapes that the page draws."""
+"""The record and the models, in the shapes that the page draws."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.findings import describe_findings
+from ..core.marks import marked_prose
 from ..core.report import TurnReport
 from ..core.settings import Settings
-from ..core.text import clip, printable
+from ..graph.mermaid import edges_taken
 from ..models import catalog, connect, inventory
 from ..sessions.beginning import unfinished_turn
 from ..sessions.database import Database
 from ..sessions.entries import entry_key, is_current, opening_state
-from ..sessions.listing import Session
+from ..sessions.listing import Session, listed
 from ..sessions.record import TurnRecord, read_turns
 from ..sessions.steps import read_steps
-from ..tools.workspace import Workspace
-
-LINES_AROUND = 500
-MAX_LINE_CHARS = 2000
 
 
 def caps(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -30,7 +26,7 @@ def session_view(database: Database, session: Session, first_turn: int) -> dict[
     cut = unfinished_turn(database, session, session["workspace"])
     unfinished = cut is not None and is_current(cut.start())
     return {
-        "session": session,
+        "session": listed(database, [session])[0],
         "turns": [
             _turn_view(report) for turn in numbers for report in read_turns(database, session["id"], turn)
         ],
@@ -46,14 +42,8 @@ def steps_view(record: TurnRecord) -> dict[str, Any]:
         "message": entries["start"]["message"],
         "caps": caps(entries.get(entry_key(0, "run"), {}).get("settings", {})),
         "steps": read_steps(record),
+        "edges": [edge._asdict() for edge in edges_taken(record)],
     }
-
-
-def file_view(workspace: Workspace, path: str, line: int) -> dict[str, Any]:
-    lines = workspace.read_text(path).removesuffix("\n").split("\n")
-    first = max(min(line, len(lines)) - LINES_AROUND, 1)
-    shown = [printable(clip(text, MAX_LINE_CHARS)) for text in lines[first - 1 : line + LINES_AROUND]]
-    return {"path": path, "first": first, "total": len(lines), "lines": shown}
 
 
 def models_view(settings: Settings) -> dict[str, Any]:
@@ -74,5 +64,5 @@ def models_view(settings: Settings) -> dict[str, Any]:
 
 
 def _turn_view(report: TurnReport) -> dict[str, Any]:
-    """`prose` is the answer without the findings, which the page shows as a table."""
-    return {**report, "prose": report["answer"].replace(describe_findings(report["findings"]), "", 1).strip()}
+    """`prose` is the answer without the findings, which the page shows as tables, and with its marks."""
+    return {**report, "prose": marked_prose(report)}

@@ -1,7 +1,6 @@
 """The page in Chromium."""
 
 import re
-import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -12,70 +11,11 @@ from handrail.models import address
 from support.mock_ollama import MockServer
 from support.model_servers import closed_address, wait_until
 from support.scripted import ScriptedModel
-from support.shop import ANSWER, QUESTION
+from support.shop import ANSWER, QUESTION, WRONG
 from support.terminal import PATIENCE
-from support.web import chromium, serving
+from support.web import button, finish, say, serving
 
 pytestmark = pytest.mark.integration
-expect.set_options(timeout=PATIENCE * 1000)
-
-WRONG = "The cache uses port 9999."
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def blank(browser):
-    """A tab. A script error or a breach of the content security policy fails the test."""
-    with browser.new_context(viewport={"width": 1300, "height": 850}) as context:
-        context.set_default_timeout(PATIENCE * 1000)
-        faults = []
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("console", lambda line: "Failed to load" in line.text or faults.append(line.text))
-        yield context.new_page()
-    assert faults == []
-
-
-@pytest.fixture
-def page(server, blank):
-    blank.goto(server.url)
-    expect(blank.locator("#model")).to_contain_text("scripted")
-    return blank
-
-
-@pytest.fixture
-def held_reply(ollama):
-    """The model's first reply stops after a wrong draft until the event is set."""
-    go_on, real = threading.Event(), ollama.routes["/api/chat"]
-
-    def reply(exchange):
-        ollama.routes["/api/chat"] = real
-        exchange.send(ollama.piece(WRONG))
-        while not go_on.is_set():
-            exchange.pause(0.05)
-        exchange.send(ollama.last())
-
-    ollama.routes["/api/chat"] = reply
-    return go_on
-
-
-def say(page, text):
-    page.get_by_label("Message", exact=True).fill(text)
-    page.keyboard.press("Enter")
-
-
-def finish(page, turn=1):
-    expect(page.locator(".turn .status")).to_have_count(turn)
-    expect(page.get_by_role("button", name="Send")).to_be_visible()
-    return page.locator(".turn").last
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_ask_unfold_a_call_open_a_source_and_look_into_a_node(page):
@@ -83,7 +23,7 @@ def test_ask_unfold_a_call_open_a_source_and_look_into_a_node(page):
     expect(page.locator(".edge")).to_have_count(len(edges()))
     say(page, QUESTION)
     turn = finish(page)
-    expect(turn.locator(".answer")).to_have_text(ANSWER)
+    expect(turn.locator(".answer")).to_contain_text(ANSWER)
     expect(turn.locator(".status")).to_have_text("grounded")
     expect(turn.locator(".plan")).to_contain_text("conf/cache.toml")
     turn.locator(".call summary").first.click()
@@ -97,7 +37,7 @@ def test_ask_unfold_a_call_open_a_source_and_look_into_a_node(page):
     expect(page.locator(".visit")).to_contain_text(
         re.compile(r"1 model call · \d+ tokens in, \d+ out · [\d.]+ m?s")
     )
-    expect(page.locator(".visit > pre")).to_have_text(ANSWER)
+    expect(page.locator(".visit .reply")).to_have_text(ANSWER)
 
 
 def test_a_draft_streams_through_a_reload_and_a_dropped_connection(page, ollama, held_reply):
@@ -112,13 +52,13 @@ def test_a_draft_streams_through_a_reload_and_a_dropped_connection(page, ollama,
     expect(page.get_by_role("alert")).to_contain_text("The connection is lost")
     page.unroute("**/api/**")
     turn = finish(page)
-    expect(turn.locator(".answer")).to_have_text(ANSWER)
+    expect(turn.locator(".answer")).to_contain_text(ANSWER)
     expect(turn).not_to_contain_text("9999")
     expect(page.get_by_role("alert")).to_be_empty()
     expect(page.locator("[data-node=review]")).to_contain_text("2/7")
     expect(page.locator('.taken[data-edge="review draft"]')).to_have_count(1)
     expect(page.locator('.taken[data-edge="select_tool approve"]')).to_have_count(0)
-    assert len(ollama.bodies("/api/chat")) == 2
+    assert len(ollama.model.prompts("draft")) == 2
 
 
 def test_approve_after_a_reload_and_decline_from_a_second_tab(page, root):
@@ -143,7 +83,7 @@ def test_stop_a_reply_continue_it_and_stop_a_command(page, root, held_reply):
     button(page, "Stop").click()
     expect(finish(page).locator(".status")).to_have_text("cancelled")
     button(page, "Continue").click()
-    expect(page.locator(".answer")).to_have_text(ANSWER)
+    expect(page.locator(".answer")).to_contain_text(ANSWER)
     say(page, "/nap")
     button(page, "Run once").click()
     wait_until((root / "napping").exists, PATIENCE)
@@ -171,7 +111,7 @@ def test_search_replay_verify_and_fork_a_terminals_session(page, root, ollama):
         expect(page.locator(".card")).to_have_count(nodes[: position + 1].count("draft"))
         expect(page.locator(".answer:visible")).to_have_count(0)
         page.keyboard.press("ArrowRight")
-    expect(page.locator(".answer:visible")).to_have_text(ANSWER)
+    expect(page.locator(".answer:visible")).to_contain_text(ANSWER)
     rejected, passed = page.locator(".card").all()
     expect(rejected).to_contain_text(re.compile(f"{WRONG}.*RETRY.*9999", re.DOTALL))
     assert rejected.bounding_box()["y"] == passed.bounding_box()["y"]

@@ -1,4 +1,5 @@
 import itertools
+import os
 import re
 import signal
 import subprocess
@@ -16,9 +17,12 @@ from handrail.tools.workspace import Workspace
 from handrail.web.guard import MAX_BODY_BYTES
 from handrail.web.server import STATIC, WebServer
 from support.model_servers import wait_until
+from support.outside import SMALL_SERVER, configure
+from support.repositories import write
 from support.scripted import ScriptedModel
-from support.shop import ANSWER, QUESTION
+from support.shop import ANSWER, QUESTION, command_skill
 from support.terminal import HANDRAIL, PATIENCE
+from support.web import serving
 
 DATA = [
     "setup",
@@ -33,6 +37,10 @@ DATA = [
     "ask",
     "approve",
     "stop",
+    "commit",
+    "export",
+    "rename",
+    "delete",
 ]
 
 
@@ -146,7 +154,11 @@ def test_a_turn_streams_the_agents_events_and_is_stored_for_replay(tab):
     record = tab.read("steps", session="s", turn=1)
     assert [step["node"] for step in record["steps"]] == report["nodes"]
     assert record["caps"] == {"execute": 12, "review": 7}
-    assert tab.post("verify", json={"session": "s"}).json() == {"turns": 1, "difference": None}
+    assert tab.post("verify", json={"session": "s"}).json() == {
+        "turns": 1,
+        "passed_over": 0,
+        "difference": None,
+    }
     fork = tab.post("fork", json={"session": "s", "turn": 1}).json()["session"]
     assert tab.report(tab.begin(QUESTION, session=fork))["turn"] == 2
     assert tab.post("fork", json={"session": "s", "turn": 2}).status_code == 404
@@ -275,3 +287,39 @@ def test_the_command_prints_its_address_first_and_ctrl_c_ends_a_running_turn(roo
         assert "Traceback" not in process.stderr.read()
     with Agent(root, session="s") as agent:
         assert agent.unfinished() == "/nap"
+
+
+def test_an_mcp_server_stays_up_between_turns_and_sessions_and_ends_with_the_page(root, ollama, home):
+    configure(home / "mcp.json", small=SMALL_SERVER)
+    step = "[[steps]]\ntext = 'Ask it'\ntool = 'small_self'\n"
+    write(root, {**command_skill("who", ""), ".agents/skills/who/workflow.toml": step})
+    with serving(root, base_url=ollama.url, commands="always") as server, Tab(server.url) as tab:
+        calls = [tab.report(tab.begin("/who", session=name))["tool_calls"][0] for name in ("s", "s", "t")]
+    (pid,) = {int(re.search(r'"pid": (\d+)', call["output"])[1]) for call in calls}
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+
+
+@pytest.mark.parametrize(
+    ("now", "line", "note"),
+    [
+        ("[cache]\nport = 6380\n# End\n", 2, None),
+        ("[web]\nport = 6380\n\n[cache]\n  port = 6380\n", 5, "line 2 is now line 5"),
+        ("[a]\n\nport = 6380\n[b]\nport = 6380\n", 3, "more than once"),
+        ("[cache]\nport = 1\n", None, "It was: port = 6380"),
+    ],
+)
+def test_a_line_is_followed_through_an_edit_or_the_change_is_stated(tab, root, now, line, note):
+    tab.events(tab.begin(QUESTION))
+    (root / "conf/cache.toml").write_text(now)
+    shown = tab.read("file", session="s", turn=1, path="conf/cache.toml", line=2)
+    assert shown["line"] == line
+    assert note in shown["note"] if note else shown["note"] is None
+
+
+def test_a_message_for_a_session_that_was_deleted_runs_nowhere(tab):
+    tab.events(tab.begin(QUESTION))
+    key = tab.read("session", session="s")["session"]["key"]
+    tab.post("delete", json={"session": "s"}).raise_for_status()
+    assert tab.order(QUESTION, key=key).status_code == 404
+    assert tab.read("sessions") == []

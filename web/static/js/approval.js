@@ -1,6 +1,6 @@
 // The question whether a call with a side effect may run.
 
-import { el } from "./dom.js";
+import { byId, el } from "./dom.js";
 import { approve } from "./session.js";
 import { announce, reporting } from "./state.js";
 import { showPane } from "./frame.js";
@@ -18,14 +18,24 @@ export function approvalCard({ number, request }) {
   const buttons = Object.entries(ANSWERS)
     .filter(([answer]) => answer !== "sandbox" || request.can_sandbox)
     .map(([answer, label]) =>
-      el("button", { disabled: "", onclick: reporting(() => approve(number, answer)) }, label),
+      el("button", { disabled: "", onclick: reporting(() => give(answer)) }, label),
     );
+  const enable = (isEnabled) => buttons.forEach((button) => (button.disabled = !isEnabled));
+  const give = async (answer) => {
+    // The card is about to go, and the focus with it.
+    byId("message").focus();
+    enable(false);
+    await approve(number, answer).catch((error) => {
+      enable(true);
+      throw error;
+    });
+  };
   const title = request.tool === "run_command" ? "Run this command?" : "Make this call?";
   const element = card(title, request, el("div.row", buttons));
   announce(`${title} ${request.action}`);
   showPane("chat");
   setTimeout(() => {
-    for (const button of buttons) button.disabled = false;
+    enable(true);
     element.scrollIntoView({ block: "nearest" });
     // The card takes the focus and not a button, so that a stray Enter approves nothing.
     if (!document.activeElement.value) element.focus();

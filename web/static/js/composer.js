@@ -1,6 +1,6 @@
 // The message box, and the choice of model.
 
-import { get } from "./api.js";
+import { Unreachable, get } from "./api.js";
 import { byId, el } from "./dom.js";
 import { ask, stop } from "./session.js";
 import { onChange, reporting, state } from "./state.js";
@@ -8,20 +8,47 @@ import { onChange, reporting, state } from "./state.js";
 const message = byId("message");
 const model = byId("model");
 
-export const continueTurn = reporting(() => ask(null, model.value || null));
+/** One of the chat's commands, from a button. */
+export const command = reporting(async (question) => {
+  if (!state.live) await ask({ question, model: model.value || null });
+});
 
-const send = reporting(async (text) => {
-  if (state.live || !text.trim()) return;
+const send = reporting(async (question) => {
+  if (state.live || !question.trim()) return;
+  // The server may have got it although its reply was lost. Under the same id it does not run twice.
+  const id = unsent()?.question === question ? unsent().id : crypto.randomUUID();
+  sessionStorage.setItem("unsent", JSON.stringify({ id, question }));
   setMessage("");
   message.focus();
+  let isTaken = false;
   try {
-    await ask(text, model.value || null);
+    await ask({ id, question, model: model.value || null }, () => {
+      if (!isTaken) sessionStorage.removeItem("unsent");
+      isTaken = true;
+    });
   } catch (error) {
-    if (!message.value) setMessage(text);
+    if (!isTaken) giveBack(question);
+    if (!(error instanceof Unreachable)) sessionStorage.removeItem("unsent");
     throw error;
   }
   if (model.selectedOptions[0]?.closest(".downloads")) await loadModels();
 });
+
+const unsent = () => JSON.parse(sessionStorage.getItem("unsent"));
+
+/** After a reload, a message that never reached the server is back in the box. */
+export async function recoverUnsent() {
+  const { id, question } = unsent() ?? {};
+  if (!id) return;
+  const news = await get("events", { run: id, after: 0 }).catch(() => null);
+  if (!news || news.events[0]?.type === "Refused") giveBack(question);
+  else if (message.value === question) setMessage("");
+  sessionStorage.removeItem("unsent");
+}
+
+function giveBack(text) {
+  if (!message.value.includes(text)) setMessage([text, message.value].filter(Boolean).join("\n\n"));
+}
 
 function setMessage(text) {
   message.value = text;
@@ -62,10 +89,12 @@ for (const example of byId("examples").children)
   example.addEventListener("click", () => send(example.textContent));
 
 onChange(() => {
+  if (state.returned) giveBack(state.returned);
+  state.returned = null;
   const hadFocus = document.activeElement === byId("stop");
   byId("send").hidden = Boolean(state.live);
   byId("stop").hidden = !state.live;
   byId("stop").disabled = !state.run;
-  // The button or the approval that had the focus is gone when the turn ends.
+  // The button that had the focus is gone when the turn ends.
   if (hadFocus && !state.live) message.focus();
 });

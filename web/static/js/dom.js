@@ -58,17 +58,47 @@ export function fold(name, summary, content) {
 }
 
 export function showDialog(title, ...content) {
+  fillDialog(title, content, "").showModal();
+}
+
+/** The dialog takes the graph's place, and the rest of the page stays in use. */
+export function showBeside(title, ...content) {
+  fillDialog(title, content, "beside").show();
+}
+
+function fillDialog(title, content, kind) {
+  const [dialog, opener] = [byId("dialog"), document.activeElement];
+  dialog.close();
+  // Closing has moved the focus, and the dialog gives it back to whatever has it when it opens.
+  opener?.focus({ preventScroll: true });
+  dialog.className = kind;
   byId("dialog-title").textContent = title;
   byId("dialog-body").replaceChildren(...content.filter(Boolean));
-  byId("dialog").showModal();
+  return dialog;
+}
+
+/** A message's `code` as code. The rest stays as it is written. */
+export const withCode = (text) =>
+  text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? el("code", part) : part));
+
+/** A place such as `app.py:816` may wrap, but never inside its number. */
+export const unbroken = (text) =>
+  text.split(/(:\d{1,9}(?:-\d{1,9})?)/).map((part, index) => (index % 2 ? el("span.whole", part) : part));
+
+export function textNodes(element) {
+  const [walker, nodes] = [document.createTreeWalker(element, NodeFilter.SHOW_TEXT), []];
+  while (walker.nextNode()) nodes.push(walker.currentNode);
+  return nodes;
 }
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export const folderName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 
-export function describeUsage({ model_calls: calls, prompt_tokens: read, output_tokens: written, seconds }) {
+export function describeUsage(usage) {
+  const { model_calls: calls, prompt_tokens: read, cached_tokens: cached, output_tokens: written, seconds } = usage;
   const time = seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`;
-  if (!calls) return `no model call · ${time}`;
-  return `${count(calls, "model call")} · ${count(read, "token")} in, ${written} out · ${time}`;
+  const tokens = `${count(read, "token")} in${cached ? ` (${cached} cached)` : ""}, ${written} out`;
+  // A call that was stopped, or failed, has no count.
+  return [calls ? count(calls, "model call") : "no model call", read && tokens, time].filter(Boolean).join(" · ");
 }

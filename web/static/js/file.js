@@ -1,36 +1,42 @@
 // A file of the project, opened at a line.
 
 import { get } from "./api.js";
-import { el, showDialog } from "./dom.js";
+import { el, showBeside, showDialog, unbroken, withCode } from "./dom.js";
 import { code } from "./markdown.js";
 import { state } from "./state.js";
 
-export function placeButton(path, line) {
-  const place = line ? `${path}:${line}` : path;
-  return el("button.link.place", { onclick: () => showFile(place, path, line) }, place);
-}
+export const placeOf = ({ path, line }) => (line ? `${path}:${line}` : path);
 
-async function showFile(title, path, line) {
+export const languageOf = (path) => path.split(/[./]/).pop();
+
+/** `place` is a source or a finding of that turn. */
+export const placeButton = (place, turn) =>
+  el("button.link.place", { onclick: () => showFile(place, turn) }, unbroken(placeOf(place)));
+
+/** `beside` leaves the answer in view. `length` lines are marked. */
+export async function showFile(place, turn, { beside = false, length = 1 } = {}) {
+  const show = (...content) => (beside ? showBeside : showDialog)(placeOf(place), ...content);
+  const { path, line } = place;
   let file;
   try {
-    file = await get("file", { session: state.id, path, line: line ?? 1 });
+    file = await get("file", { session: state.id, path, ...(line && { line, turn }) });
   } catch (error) {
-    return showDialog(title, el("p.banner.bad", error.message));
+    return show(el("p.banner.bad", el("span", withCode(error.message))));
   }
-  const { first, total, lines } = file;
-  const last = first + lines.length - 1;
+  const { first, total, lines, note } = file;
+  const isMarked = (number) => line && file.line && number >= file.line && number < file.line + length;
   const numbers = lines.map((_, index) =>
-    el(first + index === line ? "div.current" : "div", String(first + index)),
+    el(isMarked(first + index) ? "div.current" : "div", String(first + index)),
   );
-  showDialog(
-    title,
-    line > total && el("p.banner.warn", `The file has changed: it now ends at line ${total}.`),
-    lines.length < total && el("p.muted", `Lines ${first} to ${last} of ${total}.`),
+  const warning = note ?? (line > total && `The file ends at line ${total}.`);
+  show(
+    warning && el("p.banner.warn.staying", warning),
+    lines.length < total && el("p.muted", `Lines ${first} to ${first + lines.length - 1} of ${total}.`),
     el(
       "div.file",
       el("div.numbers", { "aria-hidden": "true" }, numbers),
-      code(lines.join("\n"), path.split(/[./]/).pop()),
+      code(lines.join("\n"), languageOf(path)),
     ),
   );
-  numbers[line - first]?.scrollIntoView({ block: "center" });
+  numbers[(file.line ?? line) - first]?.scrollIntoView({ block: "center" });
 }

@@ -6,7 +6,8 @@ import { pointedTurn, recordOf, shownTurn } from "./record.js";
 import { onChange, state, update } from "./state.js";
 
 const nodes = new Map();
-const edges = new Map();
+const edges = [];
+let centred = null;
 
 export function drawGraph(listed) {
   const graph = layOut(listed);
@@ -24,7 +25,7 @@ function arrowHead(id) {
   );
 }
 
-function drawEdge({ source, target, points, lines, x, y }) {
+function drawEdge({ source, target, label, points, lines, x, y }) {
   const spans = lines.map((line, row) =>
     svg("tspan", { x, y: y + (row - (lines.length - 1) / 2) * LINE_HEIGHT }, line),
   );
@@ -36,7 +37,7 @@ function drawEdge({ source, target, points, lines, x, y }) {
     path,
     svg("text", { x, y }, spans, times),
   );
-  edges.set(`${source} ${target}`, { element, times });
+  edges.push({ pair: `${source} ${target}`, label, element, times });
   return element;
 }
 
@@ -74,7 +75,8 @@ onChange(() => {
   const visited = turn?.nodes ?? [];
   const path = [START, ...visited, ...(turn?.status && visited.at(-1) === "finish" ? [END] : [])];
   const taken = path.slice(1).map((target, index) => `${path[index]} ${target}`);
-  const caps = (!state.live && turn && recordOf(pointedTurn())?.caps) || state.setup?.caps;
+  const record = turn && recordOf(state.live ?? pointedTurn());
+  const caps = (!state.live && record?.caps) || state.setup?.caps;
   const current = state.live || state.cursor ? visited.at(-1) : null;
   for (const [name, { element, times }] of nodes) {
     const visits = visited.filter((node) => node === name).length;
@@ -83,9 +85,16 @@ onChange(() => {
     element.setAttribute("aria-pressed", name === state.node);
     times.textContent = caps[name] != null ? `${visits}/${caps[name]}` : visits > 1 ? `×${visits}` : "";
   }
-  for (const [name, { element, times }] of edges) {
-    const uses = taken.filter((edge) => edge === name).length;
+  for (const { pair, label, element, times } of edges) {
+    // Where several edges join two nodes, only the record knows which one was taken.
+    const isOnly = edges.every((edge) => edge.pair !== pair || edge.label === label);
+    const uses = taken.filter((edge, at) => edge === pair && (isOnly || record?.edges[at]?.label === label)).length;
     element.classList.toggle("taken", uses > 0);
     times.textContent = uses > 1 ? ` ×${uses}` : "";
   }
+  // While a node's details are shown, the graph has a small window, which follows that node.
+  const focus = state.node ?? (state.cursor && current);
+  byId("workflow").classList.toggle("inspecting", Boolean(state.node || state.cursor));
+  if (focus !== centred) nodes.get(focus)?.element.scrollIntoView({ block: "center" });
+  centred = focus;
 });

@@ -2,19 +2,18 @@
 
 import { answeredCard } from "./approval.js";
 import { byId, describeUsage, el, fold, reconcile } from "./dom.js";
-import { json, markdown } from "./markdown.js";
+import { json } from "./markdown.js";
+import { ended, stopped } from "./progress.js";
 import { pointedTurn, recordOf, shownTurn } from "./record.js";
 import { onChange, state } from "./state.js";
 import { toolCall, verdict } from "./turn.js";
 
-let scrolledTo = null;
-
 onChange(() => {
-  const [first] = reconcile(byId("inspector"), parts());
-  if (!first?.matches(".visit") && state.node) return;
-  if (state.node && state.node !== scrolledTo)
-    first.firstElementChild.nextElementSibling.scrollIntoView({ block: "nearest" });
-  scrolledTo = state.node;
+  const before = byId("inspector").firstElementChild;
+  if (reconcile(byId("inspector"), parts())[0] === before) return;
+  byId("inspector").scrollTop = 0;
+  // Calls extend one transcript, so a prompt's news is at its end.
+  for (const messages of byId("inspector").querySelectorAll(".messages")) messages.scrollTop = messages.scrollHeight;
 });
 
 function parts() {
@@ -41,29 +40,32 @@ function visit(step, record) {
     ...record.steps.slice(0, step.position).map((one) => one.changed),
   );
   const next = step.next === "__end__" ? "end" : step.next;
-  const unfinished = state.live ? "Still running." : "The turn was cut off here.";
+  const isRunning = state.live || pointedTurn().status === "running";
+  const reason = record.edges[step.position + 1]?.label;
+  const unfinished = isRunning ? "Still running." : "The turn was cut off here.";
   const changed = Object.keys(step.changed);
   return el(
     "div.visit",
-    el("h2", `${step.position + 1}. ${step.node}`, next && el("span.muted", ` → ${next}`)),
+    el("h2", `${step.position + 1}. ${step.node}`, next && el("span.muted", ` → ${next}`, reason && ` (${reason})`)),
     el(
       "p.muted",
       next ? describeUsage(step.usage) : unfinished,
       step.model_calls.length && ` · ${step.model}`,
     ),
-    el("h3.label", "In"),
+    step.model_calls.map(({ request, reply, failure }) => [
+      prompt(request),
+      el("h3.label", "Reply"),
+      el("pre.reply", { tabindex: 0 }, reply ? reply.text : `No reply (${failure}).`),
+    ]),
+    step.started && toolCall(isRunning && !next ? step.started : stopped(step.started)),
+    step.approval && answeredCard(step.approval),
+    step.calls.map(({ call, result }) => toolCall(ended(call, result))),
+    step.reviews.map(verdict),
+    el("h3.label", "State"),
     fold(".call", "The message", () =>
       el("pre", [record.message.question, record.message.piped].join("\n\n").trim()),
     ),
-    fold(".call", "The state", () => json(before)),
-    step.model_calls.map(({ request }) => prompt(request)),
-    step.started && toolCall(step.started),
-    el("h3.label", "Out"),
-    step.model_calls.map(({ reply, failure }) => el("pre", reply ? reply.text : `No reply (${failure}).`)),
-    step.draft !== null && !step.model_calls.length && markdown(step.draft),
-    step.approval && answeredCard(step.approval),
-    step.calls.map(({ call, result: { ok, output } }) => toolCall({ ...call, ok, output })),
-    step.reviews.map(verdict),
+    fold(".call", "The state before", () => json(before)),
     changed.length
       ? fold(".call", `Changed ${changed.join(", ")}`, () => json(step.changed))
       : el("p.muted", "No change to the state."),
@@ -71,12 +73,11 @@ function visit(step, record) {
 }
 
 function prompt({ purpose, messages }) {
-  const details = fold(".call.prompt", `The prompt (${purpose})`, () =>
-    el(
-      "div.messages",
-      messages.map(({ role, content }) => [el("span.label", role), el("pre", content)]),
-    ),
+  const parts = messages.map(({ role, content }) => [el("span.label", role), el("pre", content)]);
+  return el(
+    "details.call.prompt",
+    { open: "" },
+    el("summary", `The prompt (${purpose})`),
+    el("div.messages", { tabindex: 0 }, parts),
   );
-  details.open = true;
-  return details;
 }

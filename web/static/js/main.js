@@ -1,10 +1,11 @@
 // Starts the page. Each module that is imported draws its own part.
 
 import { get, patiently } from "./api.js";
-import { loadModels } from "./composer.js";
+import { loadModels, recoverUnsent } from "./composer.js";
 import { byId } from "./dom.js";
 import "./frame.js";
 import { drawGraph } from "./graph.js";
+import "./heading.js";
 import "./inspector.js";
 import "./replay.js";
 import { open, refresh } from "./session.js";
@@ -28,7 +29,7 @@ reporting(async () => {
   update({ setup });
   addEventListener("hashchange", openLinked);
   byId("message").focus();
-  await openLinked();
+  await Promise.all([openLinked(), recoverUnsent()]);
   keepFresh();
-  await loadModels().catch(({ message }) => update({ problem: state.problem ?? message }));
+  await patiently(loadModels).catch(({ message }) => update({ problem: state.problem ?? message }));
 })();

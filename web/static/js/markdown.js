@@ -3,7 +3,7 @@
 import hljs from "../vendor/highlight.js";
 import MarkdownIt from "../vendor/markdown-it.js";
 import "../vendor/purify.js";
-import { el } from "./dom.js";
+import { el, textNodes, unbroken } from "./dom.js";
 
 // Highlighting is slow on text that is far from the named language.
 const MAX_HIGHLIGHTED_CHARS = 100_000;
@@ -65,6 +65,9 @@ export function markdown(text) {
   }
   for (const link of content.querySelectorAll("a"))
     Object.assign(link, { target: "_blank", rel: "noreferrer" });
+  for (const node of textNodes(content)) node.replaceWith(...unbroken(node.data));
+  // What scrolls must be within the keyboard's reach.
+  for (const block of content.querySelectorAll("pre, table")) block.tabIndex = 0;
   return el("div.markdown", content);
 }
 

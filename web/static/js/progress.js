@@ -9,20 +9,35 @@ export const emptyTurn = (question) => ({
   nodes: [],
   draft: "",
   notices: [],
+  findings: [],
+  sources: [],
 });
 
 export function applyEvent(turn, event) {
   return { ...turn, ...EVENTS[event.type]?.(event, turn) };
 }
 
+/** A call as a report has it. */
+export const ended = (call, { ok, output, ran }) => ({
+  ...call,
+  ok,
+  output,
+  ...(ran === false && { unfinished: "not_run" }),
+});
+
+export const stopped = (call) => ({ ...call, ok: false, unfinished: "stopped" });
+
 const finishedCalls = (turn) => turn.tool_calls.filter((call) => "ok" in call);
 
 const EVENTS = {
-  TurnStarted: ({ turn, question }) => ({ turn, question }),
-  Continued: ({ report: { skill, plan, tool_calls, reviews, nodes } }) => ({
+  TurnStarted: ({ session, turn, question }) => ({ session, turn, question }),
+  Continued: ({ report: { skill, plan, tool_calls, reviews, nodes, findings, sources } }) => ({
     skill,
     plan,
-    tool_calls,
+    // The turn runs again, but a call that it had started does not.
+    tool_calls: tool_calls.map((call) => (call.unfinished === "running" ? stopped(call) : call)),
+    findings,
+    sources,
     reviews,
     nodes,
   }),
@@ -34,8 +49,10 @@ const EVENTS = {
   }),
   Planned: ({ plan, skill }) => ({ plan, skill }),
   ToolStarted: ({ call }, turn) => ({ tool_calls: [...finishedCalls(turn), call] }),
-  ToolFinished: ({ call, ok, output }, turn) => ({
-    tool_calls: [...finishedCalls(turn), { ...call, ok, output }],
+  ToolFinished: ({ call, ...result }, turn) => ({ tool_calls: [...finishedCalls(turn), ended(call, result)] }),
+  Found: ({ findings, sources }, turn) => ({
+    findings: [...new Map([...turn.findings, ...findings].map((one) => [JSON.stringify(one), one])).values()],
+    sources: [...turn.sources, ...sources].slice(0, 1),
   }),
   DraftText: ({ text }, turn) => ({ draft: turn.draft + text }),
   Reviewed: ({ review }, turn) => ({
@@ -46,6 +63,7 @@ const EVENTS = {
   Notice: ({ text }, turn) => ({ notices: [...turn.notices, text] }),
   ApprovalAsked: ({ number, request }) => ({ approval: { number, request } }),
   ApprovalAnswered: () => ({ approval: null }),
+  Undone: ({ session, question }) => ({ session, undone: question }),
   Refused: ({ text }) => ({ refusal: text }),
 };
 
@@ -59,9 +77,10 @@ export function turnAt(report, steps, position) {
     nodes: report.nodes.slice(0, position + 1),
     skill: latest("skill"),
     plan: latest("plan"),
-    tool_calls: done
-      .flatMap((step) => step.calls)
-      .map(({ call, result: { ok, output } }) => ({ ...call, ok, output })),
+    tool_calls: done.flatMap(({ started, calls }) => [
+      ...(started ? [stopped(started)] : []),
+      ...calls.map(({ call, result }) => ended(call, result)),
+    ]),
     drafts: draftsIn(done),
     answered: done.at(-1)?.approval,
   };

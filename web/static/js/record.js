@@ -13,12 +13,12 @@ export const loadRecord = (turn) => get("steps", { session: state.id, turn: turn
 /** Undefined until it has arrived. One is fetched at a time, so dragging the slider queues nothing up. */
 export function recordOf(turn) {
   const key = [state.id, state.session?.key, turn.turn, turn.nodes.length, turn.status].join();
-  if (!records.has(key) && !loading && !state.offline && turn.turn) {
+  if (!records.has(key) && !loading && !state.unreachable && !state.gone && turn.turn) {
     loading = true;
     if (records.size >= MAX_KEPT) records.delete(records.keys().next().value);
     records.set(key, undefined);
     reporting(async () => records.set(key, await loadRecord(turn)))().then(() => {
-      if (state.offline) records.delete(key);
+      if (state.unreachable) records.delete(key);
       loading = false;
       update();
     });

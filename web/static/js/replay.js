@@ -4,7 +4,7 @@ import { post } from "./api.js";
 import { byId, count, el, showDialog } from "./dom.js";
 import { code } from "./markdown.js";
 import { pointedTurn, stopsIn } from "./record.js";
-import { linkTo } from "./session.js";
+import { moveTo } from "./session.js";
 import { onChange, reporting, state, update } from "./state.js";
 
 const slider = byId("slider");
@@ -21,7 +21,7 @@ export function replayTurn(turn) {
 }
 
 /** One past the last checkpoint is the session as it stands. */
-const moveTo = (index) => update({ cursor: allStops()[Math.max(index, 0)] ?? null, node: null });
+const slideTo = (index) => update({ cursor: allStops()[Math.max(index, 0)] ?? null, node: null });
 
 function currentIndex(stops) {
   const { cursor } = state;
@@ -41,20 +41,26 @@ function onClick(id, action) {
   });
 }
 
-slider.addEventListener("input", () => moveTo(slider.valueAsNumber));
-byId("back").addEventListener("click", () => moveTo(currentIndex(allStops()) - 1));
-byId("forward").addEventListener("click", () => moveTo(currentIndex(allStops()) + 1));
+slider.addEventListener("input", () => slideTo(slider.valueAsNumber));
+byId("back").addEventListener("click", () => slideTo(currentIndex(allStops()) - 1));
+byId("forward").addEventListener("click", () => slideTo(currentIndex(allStops()) + 1));
 
 onClick("fork", async () => {
-  const { session } = await post("fork", { session: state.id, turn: pointedTurn().turn });
-  location.hash = linkTo(session);
+  const [parent, { turn }] = [state.id, pointedTurn()];
+  const { session } = await post("fork", { session: parent, turn });
+  await moveTo(session, `This is ${session}, a new fork of ${parent} at turn ${turn}.`);
 });
 
 onClick("verify", async () => {
-  const { turns, difference } = await post("verify", { session: state.id });
+  const { turns, passed_over: passedOver, difference } = await post("verify", { session: state.id });
   if (!difference) {
     const text = `The graph ran again on the recorded results of ${count(turns, "turn")}. Paths and answers match.`;
-    return showDialog("Verified", el("p.banner.good", text));
+    const other = `Not verified: ${count(passedOver, "turn")} that another version of the workflow answered.`;
+    return showDialog(
+      turns ? "Verified" : "Not verified",
+      turns && el("p.banner.good", text),
+      passedOver && el("p.banner.warn", other),
+    );
   }
   const { turn, position, node, summary, diff } = difference;
   update({ cursor: { turn, position: Math.min(position, stopsIn(state.turns[turn - 1]) - 1) }, node: null });
@@ -76,5 +82,6 @@ onChange(() => {
     cursor && `Turn ${turn.turn} of ${turns.length} · ${turn.nodes[cursor.position] ?? turn.status}`;
   slider.ariaValueText = byId("position").textContent = place ?? `Replay ${count(turns.length, "turn")}`;
   byId("fork").textContent = `Fork at turn ${turn.turn}`;
-  for (const control of byId("replay").querySelectorAll("button, input")) control.disabled = Boolean(live);
+  for (const control of byId("replay").querySelectorAll("button, input")) control.disabled = Boolean(live || state.gone);
+  if (turn.status === "running") byId("fork").disabled = true;
 });

@@ -26,22 +26,18 @@ function age(then) {
   return unit ? `${count(Math.floor(seconds / length), unit)} ago` : "just now";
 }
 
-function drawItem(item, { id, title, workspace, turns, updated, parent, running }) {
-  const facts = [
-    folderName(workspace),
-    count(turns, "turn"),
-    running ? "running" : age(updated),
-    parent && "fork",
-  ];
+function drawItem(item, { id, latest, workspace, turns, updated, parent, running }) {
+  const facts = [folderName(workspace), count(turns, "turn"), running ? "running" : age(updated)];
   const [link] = item.children;
   link.ariaCurrent = id === state.id ? "page" : null;
-  link.children[0].textContent = title || id;
-  link.children[1].textContent = facts.filter(Boolean).join(" · ");
+  link.children[0].textContent = latest || "No question yet";
+  link.children[1].textContent = parent ? `${id} · fork of ${parent}` : id;
+  link.children[2].textContent = facts.join(" · ");
 }
 
 function newItem({ id }) {
   const link = { href: linkTo(id), title: `Session ${id}`, onclick: () => showPane("chat") };
-  return el("li", el("a", link, el("span.title"), el("span.muted")));
+  return el("li", el("a", link, el("span.title"), el("span.name.muted"), el("span.muted")));
 }
 
 let typing;
@@ -70,7 +66,7 @@ onChange(() => {
     ? empty
     : found.length > MAX_LISTED && `${found.length - MAX_LISTED} older ones. Search to find them.`;
   const items = reconcile(byId("session-list"), [
-    ...listed.map((session) => [session.key, () => newItem(session)]),
+    ...listed.map((session) => [`${session.key} ${session.id}`, () => newItem(session)]),
     note && [note, () => el("li.note.muted", note)],
   ]);
   listed.forEach((session, index) => drawItem(items[index], session));

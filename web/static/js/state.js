@@ -6,6 +6,8 @@ export const NO_SESSION = {
   turns: [],
   unfinished: false,
   heldBy: null,
+  /** The session was deleted while it was open. */
+  gone: false,
   /** The id of the run that is being watched, and its turn so far. */
   run: null,
   live: null,
@@ -14,9 +16,17 @@ export const NO_SESSION = {
   /** The node whose details are shown. */
   node: null,
   problem: null,
+  notice: null,
 };
 
-export const state = { ...NO_SESSION, setup: null, offline: false, lockedOut: null };
+export const state = {
+  ...NO_SESSION,
+  setup: null,
+  /** Null, "away" or "locked out". */
+  unreachable: null,
+  /** A question that undo took back, on its way to the message box. */
+  returned: null,
+};
 
 const drawers = [];
 let due = false;
@@ -40,7 +50,8 @@ export const reporting =
     try {
       await action(...args);
     } catch (error) {
-      if (error.name !== "AbortError") update({ problem: error.message });
+      // A server that cannot be reached has a banner of its own, which goes when it is back.
+      if (!["AbortError", "Unreachable"].includes(error.name)) update({ problem: error.message });
     }
   };
 

@@ -1,8 +1,9 @@
 // The session's turns, up to where the slider stands.
 
-import { continueTurn } from "./composer.js";
+import { command } from "./composer.js";
 import { byId, el, reconcile } from "./dom.js";
 import { shownTurn } from "./record.js";
+import { moveTo } from "./session.js";
 import { onChange, state, update } from "./state.js";
 import { drawTurn } from "./turn.js";
 
@@ -47,9 +48,11 @@ function ending() {
     () => el("p.banner.info", el("span", text), label && el("button", { onclick }, label)),
   ];
   if (state.live) return null;
+  if (state.gone)
+    return note(`Session ${state.id} was deleted, so it cannot go on.`, "Start a new one", () => moveTo(null));
   if (state.cursor) return note("This is a replay.", "Go to the end", () => update({ cursor: null }));
   if (state.heldBy) return note(`This turn is running in ${state.heldBy}. It appears here as it goes on.`);
   return (
-    state.unfinished && note("This turn did not finish. A new message drops it.", "Continue", continueTurn)
+    state.unfinished && note("This turn did not finish. A new message drops it.", "Continue", () => command("/continue"))
   );
 }

@@ -1,12 +1,14 @@
 // One turn of the transcript: finished, running or replayed.
 
+import { answer, sources } from "./answer.js";
 import { approvalCard, answeredCard } from "./approval.js";
-import { count, describeUsage, el, fold, reconcile } from "./dom.js";
-import { placeButton } from "./file.js";
+import { count, describeUsage, el, fold, reconcile, withCode } from "./dom.js";
+import { findings } from "./findings.js";
 import { json, markdown } from "./markdown.js";
 import { draftsIn } from "./progress.js";
 import { loadRecord } from "./record.js";
 import { replayTurn } from "./replay.js";
+import { announce, reporting } from "./state.js";
 
 const STATUSES = {
   grounded: ["good", "The stated facts trace to evidence."],
@@ -16,6 +18,15 @@ const STATUSES = {
   unchecked: ["warn", "The review was off."],
   cancelled: ["warn", ""],
   failed: ["bad", ""],
+  running: ["info", ""],
+};
+// The tone, the mark and the words for how a call stands.
+const CALLS = {
+  done: ["good", "✓", "done"],
+  failed: ["bad", "✗", "failed"],
+  running: ["info", "…", "running"],
+  not_run: ["plain", "○", "not run"],
+  stopped: ["warn", "■", "started, then stopped"],
 };
 const DOING = {
   detect_skill: "Looking for a skill",
@@ -30,25 +41,32 @@ const DOING = {
 
 export function drawTurn(element, turn, isLive) {
   const rejected = turn.reviews.filter((review) => review.verdict === "RETRY");
+  const hasAnswer = Boolean(STATUSES[turn.status]?.[1]);
   const part = (name, value, build) => value && [`${name} ${JSON.stringify(value)}`, () => build(value)];
   reconcile(element, [
-    part("question", turn.question, (text) => el("p.question", text)),
-    ...(turn.notices ?? []).map((notice, index) => part(index, notice, (text) => el("p.notice", text))),
+    part("question", turn.question, (text) => el("p.question", { tabindex: text.split("\n").length > 8 || text.length > 300 ? 0 : null }, text)),
+    ...(turn.notices ?? []).map((notice, index) => part(index, notice, (text) => el("p.notice", withCode(text)))),
     part("plan", turn.plan?.steps.length && [turn.plan, turn.skill], plan),
-    ...turn.tool_calls.map((call, index) => [`call ${index} ${call.tool} ${call.ok}`, () => toolCall(call)]),
+    ...turn.tool_calls.map((call, index) => [`call ${index} ${call.tool} ${standing(call)}`, () => toolCall(call)]),
     part("approval", turn.approval, approvalCard),
     part("answered", turn.answered, answeredCard),
     part("drafts", turn.drafts?.length && turn.drafts, sideBySide),
     isLive &&
       part("rejected", rejected.at(-1), ({ feedback }) =>
-        el("p.notice", `Ralph rejected a draft: ${feedback}`),
+        el("p.notice", withCode(`Ralph rejected a draft: ${feedback}`)),
       ),
     !isLive && !turn.drafts && part("retries", rejected.length, (number) => rejectedDrafts(turn, number)),
+    part("findings", turn.findings.length && turn.findings, (found) => findings(found, turn.turn)),
     part("draft", turn.draft, (text) => el("div.draft", el("span.label", "Draft"), markdown(text))),
-    part("findings", turn.findings?.length && turn.findings, findings),
-    part("answer", turn.prose && [turn.prose, turn.status], answer),
-    part("sources", turn.sources?.length && turn.sources, sources),
-    part("footer", turn.status && [turn.status, turn.usage], () => footer(turn)),
+    part("answer", hasAnswer && turn.prose, () => answer(turn)),
+    part("stop", ["failed", "cancelled"].includes(turn.status) && turn.answer, () => stop(turn)),
+    part("sources", turn.sources.length && [turn.sources, hasAnswer], () =>
+      sources(turn.sources, turn.turn, {
+        title: hasAnswer ? "Sources" : "Found so far",
+        numbered: turn.claims?.some((claim) => claim.sources.length),
+      }),
+    ),
+    part("footer", turn.status && [turn.status, turn.usage], () => footer(turn, hasAnswer)),
     part("progress", turn.progress, progress),
     isLive && part("doing", DOING[turn.nodes.at(-1)] ?? "Starting", (text) => el("p.doing", text)),
   ]);
@@ -66,24 +84,24 @@ function plan([{ steps }, skill]) {
   );
 }
 
-export function toolCall({ tool, args, reason, ok, output }) {
-  const [tone, mark, word] = ok
-    ? ["good", "✓", "done"]
-    : ok === false
-      ? ["bad", "✗", "failed"]
-      : ["info", "…", "running"];
+const standing = ({ ok, unfinished }) => unfinished ?? (ok ? "done" : ok === false ? "failed" : "running");
+
+export function toolCall(call) {
+  const { tool, args, reason, output, unfinished } = call;
+  const [tone, mark, word] = CALLS[standing(call)];
   const values = Object.values(args).map((value) =>
     typeof value === "string" ? value : JSON.stringify(value),
   );
   const summary = [
-    el(`span.mark.${tone}`, { role: "img", "aria-label": word }, mark),
+    el(`span.mark.${tone}`, unfinished ? { "aria-hidden": "true" } : { role: "img", "aria-label": word }, mark),
     el("code", tool),
     el("span.args", values.join("  ").slice(0, 200)),
+    unfinished && el(`span.badge.${tone}`, word),
   ];
   return fold(".call", summary, () => [
     reason && el("p.muted", reason),
     values.length && json(args),
-    output && el("pre", output),
+    output && el("pre", { tabindex: 0 }, output),
   ]);
 }
 
@@ -104,38 +122,18 @@ function sideBySide(drafts) {
   return el("div.drafts", cards);
 }
 
-export function verdict({ verdict, by, feedback }) {
+export function verdict({ verdict, by, feedback, chance }) {
   const tone = verdict === "OK" ? "good" : "warn";
-  return el("p.verdict", el(`span.badge.${tone}`, verdict), ` by the ${by}`, feedback && `: ${feedback}`);
+  const odds = chance !== undefined && ` (chance ${chance.toFixed(2)})`;
+  const said = feedback && withCode(`: ${feedback}`);
+  return el("p.verdict", el(`span.badge.${tone}`, verdict), ` by the ${by}`, odds, said);
 }
 
-function findings(found) {
-  const rows = found.map(({ kind, name, detail, path, line }) =>
-    el(
-      "tr",
-      el("th", { scope: "row" }, kind.replaceAll("_", " ")),
-      el("td", name && el("code", name), markdown(detail)),
-      el("td", path && placeButton(path, line)),
-    ),
-  );
-  const head = el(
-    "tr",
-    ["Kind", "Finding", "Place"].map((title) => el("th", { scope: "col" }, title)),
-  );
-  return el("table.findings", el("thead", head), el("tbody", rows));
+function stop({ status, answer }) {
+  return el(`p.answer.banner.${STATUSES[status][0]}`, el("span", withCode(answer)));
 }
 
-function answer([text, status]) {
-  const stopped = status === "failed" || status === "cancelled";
-  return stopped ? el(`p.answer.banner.${STATUSES[status][0]}`, text) : el("div.answer", markdown(text));
-}
-
-function sources(list) {
-  const items = list.map(({ path, line, text }) => el("li", placeButton(path, line), el("code", text)));
-  return el("div.sources", el("span.label", "Sources"), el("ul", items));
-}
-
-function footer(turn) {
+function footer(turn, hasAnswer) {
   const [tone, meaning] = STATUSES[turn.status];
   return el(
     "footer",
@@ -144,8 +142,19 @@ function footer(turn) {
       "p",
       `${describeUsage(turn.usage)} · `,
       el("button.link", { onclick: () => replayTurn(turn.turn) }, "Replay"),
+      hasAnswer && [" · ", copyButton(turn.answer)],
     ),
   );
+}
+
+function copyButton(text) {
+  const onclick = reporting(async () => {
+    await navigator.clipboard.writeText(text);
+    announce((button.textContent = "Copied"));
+    setTimeout(() => (button.textContent = "Copy"), 2000);
+  });
+  const button = el("button.link", { onclick }, "Copy");
+  return button;
 }
 
 function progress({ label, done, total }) {

@@ -89,7 +89,8 @@ def _syntax(path: str) -> Syntax:
     if not _TRANSLATIONS.isdisjoint(folders) and name.endswith(rules.TRANSLATION_SUFFIXES):
         return "translations"
     # The last part that is known, as in `settings.py.example` and `Dockerfile.dev`.
-    return next((_SYNTAX[part] for part in reversed(name.split(".")) if part in _SYNTAX), "text")
+    known = [part for part in name.split(".") if part in _SYNTAX]
+    return _SYNTAX[known[-1]] if known else "text"
 
 
 def _mask_diff(diff: re.Match[str]) -> str:

@@ -12,7 +12,9 @@ _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-.:~+/=").encode()
 _RUN_MARKS = bytes(ord("t") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
 # Spelled out, since `re` searches fast only for a pattern that begins with plain text.
 _RUN = re.compile(b"t" * _SHORTEST_TOKEN + b"t*")
-_MAY_BE_TOKEN = re.compile(r"\d|[A-Z]{2}[a-z]+[A-Z]{2}|[A-Z]{20}|[_-][A-Za-z]{20}")
+# Most long runs are names and paths. A token has a digit, or else twenty letters after its prefix.
+_DIGIT_MARKS = bytes(ord("d") if chr(byte) in string.digits else ord(" ") for byte in range(256))
+_LETTERS = re.compile(r"_[A-Za-z]{20}|-[A-Za-z]{20}|A[A-Z]{19}|AIza")
 # A token may also follow an escaped line end, an encoded `=` or a terminal's colour.
 _TOKEN = re.compile(
     r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%3D)|(?<=\[\dm)|(?<=[\[;]\d\dm))"
@@ -42,9 +44,11 @@ _FLOW_VALUE = re.compile(r':\s*(?:"((?:\\.|[^"\\])*)"|([^\s,"]+))')
 
 def tokens(text: str, plain: bytes) -> Iterator[Span]:
     """`plain` is the text in ASCII, with the same offsets."""
+    digits = plain.translate(_DIGIT_MARKS)
     for run in _RUN.finditer(plain.translate(_RUN_MARKS)):
-        if _MAY_BE_TOKEN.search(text, *run.span()):
-            for match in _TOKEN.finditer(text, *run.span()):
+        start, end = run.span()
+        if digits.find(b"d", start, end) >= 0 or _LETTERS.search(text, start, end):
+            for match in _TOKEN.finditer(text, start, end):
                 if not match["unknown"] or _has_random_case(match.group()):
                     yield match.span()
 

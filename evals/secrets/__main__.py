@@ -40,12 +40,10 @@ def main(seeds: int, show: bool) -> None:
         f"{len(roots)} published projects, outside their tests: {len(masked)} of {len(lines):,} lines are "
         f"masked, one in {len(lines) // max(len(masked), 1):,}."
     )
-    # Taken in turns and the faster of two kept, so that neither pays for cold caches or a busy moment.
-    runs = [[_indexing_seconds(one, masks) for masks in (False, True, False, True)] for one in workspaces]
-    without, with_masking = (sum(min(run[start::2]) for run in runs) for start in (0, 1))
+    whole, masking = map(sum, zip(*map(_indexing_seconds, workspaces), strict=True))
     click.echo(
-        f"Indexing them takes {with_masking:.2f} CPU seconds, and {without:.2f} without masking: "
-        f"{with_masking / without - 1:.0%} more."
+        f"Indexing them takes {whole:.2f} CPU seconds, {masking:.2f} of them for masking, "
+        f"which slows it by {masking / (whole - masking):.0%}."
     )
 
 
@@ -63,21 +61,25 @@ def _lines(workspace: Workspace) -> Iterator[tuple[str, str]]:
             yield from zip(workspace.read_raw(path).split("\n"), text.split("\n"), strict=True)
 
 
-def _indexing_seconds(workspace: Workspace, masks: bool) -> float:
+def _indexing_seconds(workspace: Workspace) -> tuple[float, float]:
+    """In all, and for masking. Both come from one run, since two runs differ by more than masking takes."""
+    spent: list[float] = []
+
+    def timed_mask(text: str, path: str) -> str:
+        began = time.thread_time()
+        masked = mask(text, path)
+        spent.append(time.thread_time() - began)
+        return masked
+
     with (
         tempfile.TemporaryDirectory() as home,
         mock.patch.dict(os.environ, HANDRAIL_HOME=home),
-        mock.patch("handrail.tools.workspace.mask", mask if masks else lambda text, _path: text),
+        mock.patch("handrail.tools.workspace.mask", timed_mask),
     ):
         context = ToolContext(workspace, load_settings())
-        began = _cpu_seconds()
+        began = time.process_time()
         with_index(context, lambda index: index.paths())
-        return _cpu_seconds() - began
-
-
-def _cpu_seconds() -> float:
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
+        return time.process_time() - began, sum(spent)
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ secretName: shop-tls
 ports: ["http://localhost:8080/a@b"]
 """,
     "run.sh": 'PASSWORD=$1\nTOKEN=$(cat token)\nS3_SECRET="$S3_SECRET_2"\nPWD=/srv/shop\n',
-    "README.md": "The token is sent with each request. Pass `verbosity=1` for more. Password: see the vault.\n",
+    "README.md": "The token is sent along. Pass `verbosity=1` for more. Password: see the vault.\n",
 }
 
 

@@ -193,9 +193,9 @@ def test_outside_a_project_the_project_tools_ask_for_one(no_project):
 
 
 def test_outside_a_project_a_general_question_is_still_answered(no_project, home):
-    model = ScriptedModel(draft="A closure keeps the variables around it.")
+    model = ScriptedModel(draft="A closure keeps the variables around it.", gauge="no")
     with Agent(no_project[0], chat_model=model) as agent:
         assert "keeps the variables" in agent.ask("Generally speaking, what is a closure?")["answer"]
         asked = agent.ask("Where is the token set?")
-    assert "project folder" in json.dumps(asked)
+    assert "project folder" in asked["answer"]
     assert found_in(everything_kept(agent, model, home)) == []

@@ -51,11 +51,11 @@ def run_command(context: ToolContext, command: Annotated[str, AfterValidator(_ru
     headlines = [clip(failure.headline, 200) for failure in failures[:3]]
     causes = [] if run.exit_code == 0 else missing_programs(run, context)
     errors = [headline for headline in headlines if has_trace or headline.partition(": ")[2] not in shown]
-    lead = [*map(describe_finding, causes), *errors]
+    cut_out = [describe_finding(cause) for cause in causes if cause["name"] not in shown]
     result = tool_result(
         f"$ {name}\n{excerpt(run, context.settings.max_file_chars)}\n[{outcome}]",
         ok=run.exit_code == 0,
-        evidence=[text_evidence("command", name, "\n".join([f"[{outcome}]", *lead, shown]))],
+        evidence=[text_evidence("command", name, "\n".join([f"[{outcome}]", *cut_out, *errors, shown]))],
         findings=[finding("command", name, outcome), *causes],
     )
     return with_failures(result, failures)

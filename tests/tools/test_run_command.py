@@ -167,7 +167,7 @@ def test_a_test_runner_that_is_not_installed_is_the_stated_cause(project):
     assert outcome["detail"] == "failed with exit code 127"
     assert (cause["kind"], cause["name"], cause["path"]) == ("missing_program", "mocha", "package.json")
     assert re.search("mocha: (command )?not found.*declares mocha.*`npm install`", cause["detail"])
-    assert cause["detail"] in result["evidence"][0]["text"]
+    assert re.search("mocha: (command )?not found", result["evidence"][0]["text"])
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_a_missing_program_is_named_however_it_was_started(project, text):
     assert [(found["kind"], found["name"]) for found in result["findings"][1:]] == [
         ("missing_program", "lintel")
     ]
-    assert "It is not installed" in result["evidence"][0]["text"]
+    assert "lintel" in result["evidence"][0]["text"]
 
 
 @pytest.mark.parametrize("text", ["cat lintel", "echo 'user: kim: not found'; exit 1", "lintel; true"])

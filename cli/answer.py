@@ -10,10 +10,11 @@ from rich.text import Text
 
 from ..core.evidence import Finding, Source
 from ..core.findings import describe_findings
-from ..core.marks import DOUBT_BEGINS, DOUBT_ENDS, SOURCE_BEGINS, SOURCE_ENDS, marked_prose
+from ..core.marks import DOUBT_BEGINS, DOUBT_ENDS, SOURCE_BEGINS, SOURCE_ENDS, marked_prose, sources_to_list
 from ..core.report import Status, TurnReport
 from ..core.text import clip, printable
 from .output import print_markdown, print_note, print_styled, print_text, stdout
+from .progress import describe_call
 
 # The style and the meaning of each status that comes with an answer.
 STATUSES: dict[Status, tuple[str, str]] = {
@@ -30,6 +31,7 @@ MIN_QUOTE_CHARS = 10
 
 def print_answer(report: TurnReport, root: Path, printed: Sequence[Finding] = ()) -> None:
     """`printed` are the findings that were shown while the turn ran."""
+    print_stopped_calls(report)
     findings = describe_findings([found for found in report["findings"] if found not in printed])
     has_answer = report["status"] in STATUSES
     prose = with_markers(marked_prose(report), styled=stdout().is_terminal) if has_answer else ""
@@ -37,13 +39,14 @@ def print_answer(report: TurnReport, root: Path, printed: Sequence[Finding] = ()
         if stdout().is_terminal or printed:
             print_text("")
         print_markdown(text)
-    if has_answer or (text and report["sources"]):
+    listed = sources_to_list(report)
+    if has_answer or (text and listed):
         print_text("")
-    if report["sources"]:
+    if listed:
         print_text("Sources:" if has_answer else "Found so far:", "dim")
     is_numbered = any(claim["sources"] for claim in report["claims"])
-    for number, source in enumerate(report["sources"], 1):
-        _print_source(f"[{number}] " if is_numbered else "", source, root)
+    for number in listed:
+        _print_source(f"[{number + 1}] " if is_numbered else "", report["sources"][number], root)
     if has_answer:
         style, meaning = STATUSES[report["status"]]
         print_text(f"Status: {report['status']} ({meaning})", style)
@@ -57,6 +60,12 @@ def print_stop(report: TurnReport) -> None:
         print_note(f"Error: {report['answer']}", "red")
     else:
         print_note(report["answer"], "yellow")
+
+
+def print_stopped_calls(report: TurnReport) -> None:
+    for call in report["tool_calls"]:
+        if call.get("unfinished") == "stopped":
+            print_note(f"  ■ Started, then stopped: {describe_call(call)}", "yellow")
 
 
 def with_markers(prose: str, *, styled: bool = False) -> str:

@@ -17,7 +17,7 @@ from ..graph.slash import COMMANDS, parse_command, plain_path
 from ..sessions.listing import find_session, list_sessions, listed
 from ..sessions.record import read_turns
 from ..skills.catalog import load_skills
-from .answer import print_answer
+from .answer import print_answer, print_stopped_calls
 from .completer import ChatCompleter
 from .editor import PROMPT, Editor
 from .history import earlier_questions
@@ -142,6 +142,7 @@ class Conversation:
         if last["status"] == "running" or agent.unfinished() is None:
             print_answer(last, agent.workspace.root)
         else:
+            print_stopped_calls(last)
             print_note(
                 "This turn did not finish. /continue finishes it, and a new message drops it.", "yellow"
             )

@@ -18,6 +18,7 @@ from ..core import events
 from ..core.evidence import Call, Finding
 from ..core.findings import describe_findings
 from ..core.text import clip, printable
+from ..sessions.interrupts import interrupt_deferred
 from .output import print_markdown, print_note, print_text, stderr, transient
 
 NODE_LABELS = {
@@ -95,11 +96,8 @@ class Display:
                 self._advance(event)
             case events.Notice(text):
                 print_note(text, "yellow")
-            case events.TurnFinished(report):
+            case events.TurnFinished():
                 self._draft = self._feedback = ""
-                for call in report["tool_calls"]:
-                    if call.get("unfinished") == "stopped":
-                        _print_brief(f"  ■ Started, then stopped: {describe_call(call)}")
             case _:
                 pass
 
@@ -110,9 +108,11 @@ class Display:
             _print_brief(f"  → {first['path']}:{first['line']}  {quote}")
         new = [one for one in found.findings if one not in self.findings]
         if new and self._prints_findings:
-            print_text("")
-            print_markdown(describe_findings(new))
-            self.findings += new
+            # Ctrl-C between printing and noting them would have them printed again.
+            with interrupt_deferred():
+                print_text("")
+                print_markdown(describe_findings(new))
+                self.findings += new
 
     def _advance(self, progress: events.Progress) -> None:
         # The drawing thread reads the dictionary, so it is replaced and not changed.

@@ -11,6 +11,7 @@ from .findings import describe_findings
 from .report import Outcome
 
 DOUBT_BEGINS, DOUBT_ENDS, SOURCE_BEGINS, SOURCE_ENDS = "\ue000", "\ue001", "\ue002", "\ue003"
+_QUOTING_KINDS = ("reference", "possible_reference")
 _ANY_MARK = re.compile("[\ue000-\ue003]")
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 _BLOCK_MARKUP = re.compile(r"(?:\s*(?:[-*+>|]|#+|\d+[.)])\s)*\s*")
@@ -20,6 +21,17 @@ def marked_prose(outcome: Outcome) -> str:
     """The answer without its findings. After each claim stand the numbers of its sources, from 1."""
     prose = outcome["answer"].replace(describe_findings(outcome["findings"]), "", 1).strip("\n").rstrip()
     return _marked(_ANY_MARK.sub("", prose), outcome["claims"], len(outcome["sources"]))
+
+
+def sources_to_list(outcome: Outcome) -> list[int]:
+    """Their positions. A list of uses quotes its own lines, which need no second listing unless cited."""
+    quoted = {(one["path"], one["line"]) for one in outcome["findings"] if one["kind"] in _QUOTING_KINDS}
+    cited = {number for claim in outcome["claims"] for number in claim["sources"]}
+    return [
+        number
+        for number, source in enumerate(outcome["sources"])
+        if number in cited or (source["path"], source["line"]) not in quoted
+    ]
 
 
 def _marked(text: str, claims: Sequence[Claim], sources: int) -> str:

@@ -42,7 +42,8 @@ class Agents:
     ) -> Generator[Agent]:
         """One that is in the session, and that nobody else has meanwhile."""
         # Given no folder, the agent says that the session's project has moved.
-        kept = self._take(root) or _Kept(root if root.is_dir() else None, session, self._settings)
+        folder = root if root.is_dir() else None
+        kept = self._take(folder) or _Kept(folder, session, self._settings)
         kept.emit, kept.approve, agent = emit, approve, kept.agent
         try:
             agent.disconnect(model or self._settings.model)
@@ -61,7 +62,7 @@ class Agents:
         for kept in idle:
             kept.agent.close()
 
-    def _take(self, root: Path) -> _Kept | None:
+    def _take(self, root: Path | None) -> _Kept | None:
         with self._lock:
             kept = next((one for one in reversed(self._idle) if one.agent.workspace.root == root), None)
             if kept:

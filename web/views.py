@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.marks import marked_prose
+from ..core.marks import marked_prose, sources_to_list
 from ..core.report import TurnReport
 from ..core.settings import Settings
 from ..graph.mermaid import edges_taken
@@ -65,4 +65,4 @@ def models_view(settings: Settings) -> dict[str, Any]:
 
 def _turn_view(report: TurnReport) -> dict[str, Any]:
     """`prose` is the answer without the findings, which the page shows as tables, and with its marks."""
-    return {**report, "prose": marked_prose(report)}
+    return {**report, "prose": marked_prose(report), "listed": sources_to_list(report)}

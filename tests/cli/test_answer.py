@@ -52,7 +52,7 @@ def test_findings_come_before_the_model_writes_and_only_once(project, interrupte
     model = ScriptedModel(draft=lambda _: go_on.wait(PATIENCE) and "The key is missing.")
     with MockOllama(model) as server:
         options = ("-C", project(CRASH), "--base-url", server.url, "--review", "off")
-        with Terminal("ask", TRACE, *options) as terminal:
+        with Terminal("ask", TRACE.partition("\n")[2], *options) as terminal:
             terminal.wait_for("Error KeyError")
             terminal.wait_for("→ app.py:")
             if interrupted:

@@ -3,7 +3,7 @@ import pytest
 from handrail.cli.answer import with_markers
 from handrail.core.evidence import finding
 from handrail.core.findings import describe_findings
-from handrail.core.marks import marked_prose
+from handrail.core.marks import marked_prose, sources_to_list
 
 
 def shown(answer, *claims, findings=()):
@@ -43,3 +43,12 @@ def test_a_claim_is_not_marked_in_the_findings():
     found = [finding("error", "KeyError", "It fails.")]
     answer = f"{describe_findings(found)}\n\nIt fails."
     assert shown(answer, ("It fails.", [0], False), findings=found) == "It fails. [1]"
+
+
+def test_a_line_that_a_list_of_uses_quotes_is_a_listed_source_only_when_cited():
+    outcome = {
+        "findings": [finding("reference", "f", "f()", "a.py", line) for line in (1, 2)],
+        "sources": [{"path": "a.py", "line": line, "text": "f()"} for line in (1, 2, 3)],
+        "claims": [{"text": "A.", "sources": [1], "doubted": False}],
+    }
+    assert sources_to_list(outcome) == [1, 2]

@@ -16,7 +16,7 @@ from handrail.sessions.listing import get_session, list_sessions, listed
 from handrail.tools.toolbox import Toolbox
 from support.agents import PORT_ANSWER, PORT_QUESTION, Asked, chatty, opened, records, reports
 from support.scripted import ScriptedModel
-from support.shop import CRASH, SHOP, TRACE
+from support.shop import CRASH, SHOP, TRACE, WRONG
 
 
 class Time:
@@ -65,9 +65,16 @@ def test_a_reply_ends_at_the_cap_with_its_text_so_far_and_replays_the_same(root,
     (record,) = records("s")
     assert drafts(record) == [("The cache uses port 6380. It also", False)]
     assert "6380" in report["answer"] + str(report["sources"])
-    assert "time cap" in [edge.label for edge in edges_taken(record)]
-    assert 'review ==>|"time cap"| finish' in mermaid([edges_taken(record)])
+    assert "time cap" in report["answer"]
     assert verify_turn(record) is None
+
+
+def test_the_drawing_marks_the_edge_that_ended_the_reviews(root):
+    with chatty(root, WRONG, session="s") as agent:
+        agent.ask(PORT_QUESTION)
+    drawn = mermaid([edges_taken(record) for record in records("s")])
+    assert 'review ==>|"gave up"| finish' in drawn
+    assert 'review -.->|"OK"| finish' in drawn
 
 
 def test_a_cap_of_zero_is_none(root, time):

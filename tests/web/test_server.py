@@ -150,7 +150,8 @@ def test_a_turn_streams_the_agents_events_and_is_stored_for_replay(tab):
     report = events[-1]["report"]
     assert "".join(event["text"] for event in events if event["type"] == "DraftText") == ANSWER
     assert [event["node"] for event in events if event["type"] == "NodeStarted"] == report["nodes"]
-    assert tab.read("session", session="s")["turns"] == [report | {"prose": ANSWER}]
+    (stored,) = tab.read("session", session="s")["turns"]
+    assert report.items() <= stored.items()
     record = tab.read("steps", session="s", turn=1)
     assert [step["node"] for step in record["steps"]] == report["nodes"]
     assert record["caps"] == {"execute": 12, "review": 7}

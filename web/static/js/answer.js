@@ -30,14 +30,17 @@ function marker(number, sources, turn) {
 
 const linesOf = ({ text }) => text.trimEnd().split("\n");
 
-export function sources(list, turn, { title, numbered }) {
-  const items = list.map((source, index) =>
-    el(
-      linesOf(source).length > 1 ? "li.long" : "li",
-      el("span", numbered && el("span.number", `[${index + 1}] `), placeButton(source, turn)),
-      code(dedented(linesOf(source)), languageOf(source.path)),
-    ),
-  );
+/** `listed` are the positions of those to show. */
+export function sources(title, listed, { sources, claims = [], turn }) {
+  const isNumbered = claims.some((claim) => claim.sources.length);
+  const items = listed.map((index) => {
+    const [source, lines] = [sources[index], linesOf(sources[index])];
+    return el(
+      lines.length > 1 ? "li.long" : "li",
+      el("span", isNumbered && el("span.number", `[${index + 1}] `), placeButton(source, turn)),
+      code(dedented(lines), languageOf(source.path)),
+    );
+  });
   return el("div.sources", el("span.label", title), el("ul", items));
 }
 

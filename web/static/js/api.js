@@ -39,7 +39,7 @@ export async function patiently(attempt, tries = Infinity) {
 }
 
 async function request(path, options) {
-  const token = offered ?? localStorage.getItem("token");
+  const [isNew, token] = [Boolean(offered), offered ?? localStorage.getItem("token")];
   let response, value;
   try {
     response = await fetch(`/api/${path}`, { ...options, headers: { Authorization: `Bearer ${token}` } });
@@ -50,7 +50,7 @@ async function request(path, options) {
     throw new Unreachable("Handrail cannot be reached.");
   }
   const isLockedOut = response.status === 401;
-  if (token === offered) {
+  if (isNew) {
     offered = null;
     if (isLockedOut) return request(path, options);
     localStorage.setItem("token", token);

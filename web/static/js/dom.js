@@ -63,7 +63,10 @@ export function showDialog(title, ...content) {
 
 /** The dialog takes the graph's place, and the rest of the page stays in use. */
 export function showBeside(title, ...content) {
+  const opener = document.activeElement;
   fillDialog(title, content, "beside").show();
+  // The chat has less room now.
+  opener?.scrollIntoView({ block: "nearest" });
 }
 
 function fillDialog(title, content, kind) {

@@ -7,11 +7,17 @@ import { state } from "./state.js";
 
 export const placeOf = ({ path, line }) => (line ? `${path}:${line}` : path);
 
+/** It wraps after a slash, where it can. */
+export const placeLabel = (place) =>
+  placeOf(place)
+    .split(/(?<=\/)/)
+    .map((part) => [unbroken(part), el("wbr")]);
+
 export const languageOf = (path) => path.split(/[./]/).pop();
 
 /** `place` is a source or a finding of that turn. */
 export const placeButton = (place, turn) =>
-  el("button.link.place", { onclick: () => showFile(place, turn) }, unbroken(placeOf(place)));
+  el("button.link.place", { onclick: () => showFile(place, turn) }, placeLabel(place));
 
 /** `beside` leaves the answer in view. `length` lines are marked. */
 export async function showFile(place, turn, { beside = false, length = 1 } = {}) {

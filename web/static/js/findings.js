@@ -2,13 +2,13 @@
 
 import { get } from "./api.js";
 import { el, showBeside, unbroken, withCode } from "./dom.js";
-import { languageOf, placeButton, placeOf, showFile } from "./file.js";
+import { languageOf, placeButton, placeLabel, showFile } from "./file.js";
 import { code, markdown } from "./markdown.js";
 import { state } from "./state.js";
 
 const use = (title) => ({
   columns: [title, "In", "Code"],
-  cells: (found) => [opener(placeOf(found)), found.name, code(found.detail, languageOf(found.path))],
+  cells: (found) => [opener(placeLabel(found)), found.name, code(found.detail, languageOf(found.path))],
   open: (found, turn) => showFile(found, turn, { beside: true }),
 });
 const LISTS = {
@@ -53,8 +53,8 @@ function list({ columns, cells, open }, found, turn) {
   return table("list", columns, rows);
 }
 
-function opener(text) {
-  return el("button.link.place", unbroken(text));
+function opener(label) {
+  return el("button.link.place", label);
 }
 
 function table(kind, columns, rows) {

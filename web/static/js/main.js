@@ -23,13 +23,14 @@ async function keepFresh() {
   setTimeout(keepFresh, MILLISECONDS_BETWEEN_REFRESHES);
 }
 
+recoverUnsent();
 reporting(async () => {
   const setup = await patiently(() => get("setup"));
   drawGraph(setup.edges);
   update({ setup });
   addEventListener("hashchange", openLinked);
   byId("message").focus();
-  await Promise.all([openLinked(), recoverUnsent()]);
+  await openLinked();
   keepFresh();
   await patiently(loadModels).catch(({ message }) => update({ problem: state.problem ?? message }));
 })();

@@ -72,6 +72,11 @@ export async function ask({ id = crypto.randomUUID(), question, model }, onTaken
     await watch(run, live, onTaken);
   } catch (error) {
     if (signal.aborted) return;
+    // A new session that refused its first message was never stored.
+    if (error instanceof Refusal && !order.session) {
+      history.replaceState(null, "", location.pathname);
+      update({ id: null });
+    }
     update({ run: null, live: null });
     throw error;
   }
@@ -98,7 +103,7 @@ async function watch(run, live, onTaken = () => {}) {
       if (live.session && live.session !== state.id) return await followFork(live);
       update({ live });
     }
-    if (live.refusal) throw new Error(live.refusal);
+    if (live.refusal) throw new Refusal(live.refusal);
     await patiently(() => load({ run: null, live: null }));
     if (live.turn) announce(`The turn ended: ${state.turns.at(-1)?.status}.`);
   } catch (error) {

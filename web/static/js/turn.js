@@ -42,6 +42,7 @@ const DOING = {
 export function drawTurn(element, turn, isLive) {
   const rejected = turn.reviews.filter((review) => review.verdict === "RETRY");
   const hasAnswer = Boolean(STATUSES[turn.status]?.[1]);
+  const listed = turn.listed ?? [...turn.sources.keys()];
   const part = (name, value, build) => value && [`${name} ${JSON.stringify(value)}`, () => build(value)];
   reconcile(element, [
     part("question", turn.question, (text) => el("p.question", { tabindex: text.split("\n").length > 8 || text.length > 300 ? 0 : null }, text)),
@@ -60,11 +61,8 @@ export function drawTurn(element, turn, isLive) {
     part("draft", turn.draft, (text) => el("div.draft", el("span.label", "Draft"), markdown(text))),
     part("answer", hasAnswer && turn.prose, () => answer(turn)),
     part("stop", ["failed", "cancelled"].includes(turn.status) && turn.answer, () => stop(turn)),
-    part("sources", turn.sources.length && [turn.sources, hasAnswer], () =>
-      sources(turn.sources, turn.turn, {
-        title: hasAnswer ? "Sources" : "Found so far",
-        numbered: turn.claims?.some((claim) => claim.sources.length),
-      }),
+    part("sources", listed.length && [turn.sources, hasAnswer], () =>
+      sources(hasAnswer ? "Sources" : "Found so far", listed, turn),
     ),
     part("footer", turn.status && [turn.status, turn.usage], () => footer(turn, hasAnswer)),
     part("progress", turn.progress, progress),

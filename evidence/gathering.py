@@ -18,9 +18,9 @@ FURTHER_SHARE = 0.5
 # The model's chance that the evidence shows the answer.
 ENOUGH = 0.9
 THIN = 0.4
-SHORT = 0.2
+SHORT = 0.25
 ABSENT = 0.1
-GAUGE = "Does the code above show the answer to this question? Reply yes or no."
+GAUGE = "Can the question be answered from the code above?"
 
 
 def question_of(ports: Ports) -> str:

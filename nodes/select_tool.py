@@ -8,7 +8,7 @@ from ..core.evidence import Call, FinishedCall, not_run
 from ..core.ports import Ports
 from ..core.state import Pending, State, Step, Update
 from ..core.text import clip, clip_middle
-from ..evidence.absence import absent_names
+from ..evidence.absence import absent_names, refusal
 from ..evidence.gathering import SHORT, gathered, question_of
 from ..evidence.ledger import calls_of, candidates, ledger_of, prompt
 from ..evidence.steps import FURTHER, call_on, is_shown_as_printed, step
@@ -76,7 +76,7 @@ class _Selection:
     def falls_short(self) -> bool:
         """Shows the model what was found, and tells whether one more step is worth taking."""
         reading, done, settings = self._state["reading"], self._done(), self._ports.settings
-        if is_shown_as_printed(reading, done) or (
+        if is_shown_as_printed(reading, done) or refusal(done) or (
             reading["kind"] == "look_up" and absent_names(reading["query"], done)
         ):
             return False

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..core.model import ChatMessage
 from ..core.ports import Ports
+from ..evidence.gathering import THIN
 from ..evidence.ledger import Ledger, prompt
 from ..evidence.pieces import numbered_lines
 from ..index.roles import role_of
@@ -14,9 +14,8 @@ from .facts import Shown
 from .statements import TRUSTED, Statement, Written, keeping, split_draft
 
 MAX_JUDGED = 6
-WHOLE = "Is every statement in your answer shown by the code above? Reply yes or no."
-ONE = 'Is this statement shown by the code above? "{}" Reply yes or no.'
-CHANGES_TEST = "Does your answer advise changing the test? Reply yes or no."
+IS_SHOWN = "Is every statement of the proposed answer shown by the code? Answer yes or no."
+CHANGES_TEST = "Does the proposed answer say to change the test itself? Answer yes or no."
 
 _ASSERTION = re.compile(r"\b(?:assert(?:[\w.]*\(| [^`\n]*[=<>])|expect\()[^`\n]*")
 
@@ -41,35 +40,30 @@ def checked(written: Written, ledger: Ledger, ports: Ports) -> list[Statement]:
 def judge(statements: Sequence[Statement], written: Written, ledger: Ledger, ports: Ports) -> float | None:
     """Gives each sound sentence its chance, and returns that of the whole."""
     sound = [one for one in statements if not one["faults"]]
-    asked = _after(keeping(written["text"], statements, sound), written, ledger)
-
-    def ask(question: str) -> float | None:
-        if ports.out_of_time():
-            return None
-        return chance_of_yes(ports.complete, "review", [*asked, {"role": "user", "content": question}])
-
-    whole = ask(WHOLE)
     claims = [one for one in sound if not one["is_block"]]
-    one_by_one = whole is not None and whole < TRUSTED and len(claims) > 1
+    # On evidence that does not show the answer, the model passes what it has made up.
+    is_thin = ledger["shows"] is not None and ledger["shows"] < THIN
+    whole = 0.0 if is_thin else _ask(IS_SHOWN, keeping(written["text"], statements, sound), written, ledger, ports)
+    one_by_one = whole is not None and whole < TRUSTED and len(claims) > 1 and not is_thin
     for position, one in enumerate(claims):
-        alone = ask(ONE.format(one["text"])) if one_by_one and position < MAX_JUDGED else None
+        alone = _ask(IS_SHOWN, one["text"], written, ledger, ports) if one_by_one and position < MAX_JUDGED else None
         one["chance"] = whole if alone is None else alone
     return whole
 
 
 def changes_a_test(text: str, written: Written, ledger: Ledger, ports: Ports) -> bool:
     """Whether advice on a failure would alter the test that shows it."""
-    tests = [
-        piece["text"] for piece in ledger["pieces"] if piece["path"] and role_of(piece["path"]) == "test"
-    ]
+    tests = [one["text"] for one in ledger["pieces"] if one["path"] and role_of(one["path"]) == "test"]
     if not tests:
         return False
     if any(found.strip(" .") not in "\n".join(tests) for found in _ASSERTION.findall(text)):
         return True
-    asked: list[ChatMessage] = [*_after(text, written, ledger), {"role": "user", "content": CHANGES_TEST}]
-    return (chance_of_yes(ports.complete, "review", asked) or 0) >= TRUSTED
+    return (_ask(CHANGES_TEST, text, written, ledger, ports) or 0) >= 0.5
 
 
-def _after(text: str, written: Written, ledger: Ledger) -> list[ChatMessage]:
-    """Going on from the draft's own prompt lets the server reuse all that it has read."""
-    return [*prompt(ledger, *written["asked"]), {"role": "assistant", "content": text}]
+def _ask(question: str, answer: str, written: Written, ledger: Ledger, ports: Ports) -> float | None:
+    """The answer takes the place of the draft's instruction. Shown as its own turn, it gets even odds."""
+    if ports.out_of_time():
+        return None
+    asked = prompt(ledger, *written["asked"][:-1], f"Proposed answer: {answer}", question)
+    return chance_of_yes(ports.complete, "review", asked)

@@ -8,7 +8,7 @@ from ..core.report import Status
 from ..core.syntax import sentences
 
 # Below this chance from the model that a sentence is shown by the evidence, the sentence is doubted.
-TRUSTED = 0.7
+TRUSTED = 0.4
 
 _BLOCK = re.compile(r"^[ \t]*(`{3,})[^\n`]*\n.*?(?:^[ \t]*\1[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 

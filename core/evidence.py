@@ -52,20 +52,6 @@ class Claim(TypedDict):
     doubted: bool
 
 
-class LineAt(TypedDict):
-    path: str
-    line: int
-
-
-class Lead(LineAt):
-    """A line that may be the answer."""
-
-    chance: float
-    """From 0 to 1, supposing that the project has the answer."""
-    trail: list[LineAt]
-    """What the line refers to, such as a constant's definition."""
-
-
 class SearchNote(TypedDict):
     """What a search can say beyond its hits."""
 

@@ -1,4 +1,4 @@
-"""BM25 over passages, and over whole files, with names and paths counting for more."""
+"""BM25 over passages and over whole files, in which names, keys and paths count for more."""
 
 from typing import NamedTuple
 
@@ -6,102 +6,124 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .postings import PATH_SLOT, SLOTS
-from .query import Query
+from .query import Word
 from .store import Index
-from .terms import in_name
+from .terms import in_key, in_name
 
-SATURATION = 0.8
-LENGTH_EFFECT = 0.3
-FILE_SATURATION = 1.2
-FILE_LENGTH_EFFECT = 0.6
 NAME_WEIGHT = 0.3
-FILE_NAME_WEIGHT = 1.0
-FOLDER_WEIGHT = 0.5
+"""Added for a word in a definition's own name, where a word that stands once has about 1."""
+KEY_WEIGHT = 0.4
+"""Added for a word that a line gives a value."""
+FOLDER_SHARE = 0.2
+"""What a word counts in a path but outside the file's own name, which is 1 in all."""
+PATH_MOST = 1.2
 
 Scores = NDArray[np.float64]
+Keys = NDArray[np.int64]
+
+
+class Bm25(NamedTuple):
+    k1: float
+    b: float
+
+    def of(self, times: Scores, relative_length: Scores) -> Scores:
+        return times * (self.k1 + 1) / (times + self.k1 * (1 - self.b + self.b * relative_length))
+
+
+# Lower than usual: in code, holding more of the words tells more than repeating one, or than being short.
+PASSAGES = Bm25(k1=0.8, b=0.3)
+FILES = Bm25(k1=1.2, b=0.75)
 
 
 class WordScores(NamedTuple):
     """The best passage and the best file have 1."""
 
-    keys: NDArray[np.int64]
-    """The passages that hold any of the words, in order, each as `file * SLOTS + slot`."""
-    passages: Scores
+    words: list[Word]
+    """Each with its rarity taken into its weight."""
+    parts: list[tuple[Keys, Scores]]
+    """For each word: the sorted keys of the passages and paths that hold it, and its part of their scores."""
     files: Scores
-    """By a file's id: its whole text."""
+    """By a file's id, for its whole text."""
     paths: Scores
-    """By a file's id: its path."""
-    worth: list[float]
-    """For each word of the query: its weight times its rarity."""
-    absent: list[str]
-    shares: list[tuple[NDArray[np.int64], Scores]]
-    """For each word: the keys of the passages that hold it, and its part of their scores."""
+    """By a file's id: about the share of its name that the words cover."""
+
+    def totals(self) -> tuple[Keys, Scores]:
+        keys = np.concatenate([np.zeros(0, np.int64), *(keys for keys, _ in self.parts)])
+        distinct, rows = np.unique(keys, return_inverse=True)
+        return distinct, _sums(rows, np.concatenate([[], *(part for _, part in self.parts)]), len(distinct))
 
     def by_word(self, keys: list[int]) -> Scores:
         """A row for each key, and a column for each word."""
-        table = np.zeros((len(keys), len(self.shares)))
-        for column, (holders, parts) in enumerate(self.shares):
-            _, rows, among = np.intersect1d(keys, holders, assume_unique=True, return_indices=True)
-            table[rows, column] = parts[among]
+        table = np.zeros((len(keys), len(self.parts)))
+        for column, (holders, part) in enumerate(self.parts):
+            if len(holders):
+                at = holders.searchsorted(keys).clip(max=len(holders) - 1)
+                table[:, column] = part[at] * (holders[at] == keys)
         return table
 
+    def absent(self) -> list[Word]:
+        return [word for word, (keys, _) in zip(self.words, self.parts, strict=True) if not len(keys)]
 
-def score_words(index: Index, query: Query) -> WordScores:
-    plain = {term for word in query.words for term in (word.term, *word.others)}
-    terms = sorted(plain | set(map(in_name, plain)))
-    position = {term: number for number, term in enumerate(terms)}
-    found = index.matches(terms)
-    keys, rows = np.unique(found.file * SLOTS + found.slot, return_inverse=True)
-    file_of, is_path = keys // SLOTS, keys % SLOTS == PATH_SLOT
 
-    files = index.files.values()
-    lengths = np.zeros(max(index.files, default=0) + 1)
-    lengths[list(index.files)] = [file.length for file in files]
-    total, passage_count = max(lengths.sum(), 1), max(sum(file.passages for file in files), 1)
-    passage_lengths = np.zeros(len(keys))
-    passage_lengths[rows] = found.length * passage_count / total
-    lengths *= len(files) / total
+class _Holders:
+    """The passages and paths that hold one word in any form. Each method gives a number for each."""
 
-    def counts(forms: dict[int, float]) -> Scores:
-        weights = np.zeros(len(terms))
-        weights[[position[term] for term in forms]] = list(forms.values())
-        at = np.flatnonzero(weights[found.term])
-        return np.bincount(rows[at], weights[found.term[at]] * found.times[at], len(keys)).astype(np.float64)
+    def __init__(self, word: Word, matches: dict[int, NDArray[np.int32]]) -> None:
+        terms = [form(term) for term in word.forms for form in (int, in_name, in_key)]
+        self._rows = {term: matches[term] for term in terms if term in matches}
+        self._keys = {term: rows[:, 0].astype(np.int64) * SLOTS + rows[:, 1] for term, rows in self._rows.items()}
+        self.keys, first = np.unique(np.concatenate([np.zeros(0, np.int64), *self._keys.values()]), return_index=True)
+        self.lengths = np.concatenate([[], *(rows[:, 3] for rows in self._rows.values())])[first]
 
-    scores = WordScores(keys, np.zeros(len(keys)), np.zeros(len(lengths)), np.zeros(len(lengths)), [], [], [])
-    for word in query.words:
-        same = {word.term: 1.0} | {term: 1.0 for term, weight in word.others.items() if weight == 1}
-        own = counts(same)
-        near = counts({term: weight for term, weight in word.others.items() if weight < 1})
-        if word.typed and not own.any() and not near.any():
-            scores.absent.append(word.typed)
-        named = counts({in_name(term): weight for term, weight in (word.others | same).items()}).clip(max=1)
-        # A synonym counts once however often it stands there, and is only as rare as the whole group.
-        rarity = _rarity(np.count_nonzero(own), passage_count)
-        near = near.clip(max=1) * _rarity(np.count_nonzero(own + near), passage_count) / rarity
-        times, worth = np.maximum(own, near), word.weight * rarity
-        named = np.minimum(named, times)
-        scores.worth.append(worth)
-        part = worth * (_saturated(times, passage_lengths, SATURATION, LENGTH_EFFECT) + NAME_WEIGHT * named)
-        part[is_path] = 0
-        scores.passages[:] += part
-        scores.shares.append((keys[part > 0], part[part > 0]))
-        in_file = np.bincount(file_of, times, len(lengths)).astype(np.float64)
-        file_worth = word.weight * _rarity(np.count_nonzero(in_file), len(files))
-        scores.files[:] += file_worth * _saturated(in_file, lengths, FILE_SATURATION, FILE_LENGTH_EFFECT)
-        in_path = np.maximum(FILE_NAME_WEIGHT * named, FOLDER_WEIGHT * times.clip(max=1))
-        scores.paths[file_of[is_path]] += worth * in_path[is_path]
-    best = max(scores.passages.max(initial=0), scores.paths.max()) or 1
-    for part in (scores.passages, scores.paths, *(part for _, part in scores.shares)):
+    def times(self, forms: dict[int, float]) -> Scores:
+        times = np.zeros(len(self.keys))
+        for term in sorted(forms.keys() & self._rows.keys()):
+            times[self.keys.searchsorted(self._keys[term])] += forms[term] * self._rows[term][:, 2]
+        return times
+
+
+def score_words(index: Index, words: list[Word]) -> WordScores:
+    plain = {term for word in words for term in word.forms}
+    matches = index.matches(plain.union(map(in_name, plain), map(in_key, plain)))
+    file_lengths = np.zeros(max(index.files, default=0) + 1)
+    file_lengths[list(index.files)] = [file.length for file in index.files.values()]
+    total, passage_count = max(file_lengths.sum(), 1), sum(file.passages for file in index.files.values())
+    file_lengths *= len(index.files) / total
+
+    scores = WordScores([], [], np.zeros(len(file_lengths)), np.zeros(len(file_lengths)))
+    for word in words:
+        holders = _Holders(word, matches)
+        file_of, is_path = holders.keys // SLOTS, holders.keys % SLOTS == PATH_SLOT
+        own = {term: share for term, share in word.forms.items() if share == 1}
+        times = holders.times(own)
+        rarity = _rarity(int(np.count_nonzero(times)), passage_count)
+        # Synonyms count once however often they stand there, and are only as rare as their whole group.
+        near = holders.times(word.forms).clip(max=1) * _rarity(len(times), passage_count) / rarity
+        times, worth = np.maximum(times, near), word.weight * rarity
+        named = holders.times({in_name(term): share for term, share in word.forms.items()})
+        named = np.minimum(named, times).clip(max=1)
+        keyed = holders.times(dict.fromkeys(map(in_key, own), 1)).clip(max=1)
+
+        in_text = PASSAGES.of(times, holders.lengths * passage_count / total)
+        scores.words.append(word._replace(weight=worth))
+        scores.parts.append((holders.keys, worth * (in_text + NAME_WEIGHT * named + KEY_WEIGHT * keyed) * ~is_path))
+        in_path = np.maximum(named / holders.lengths.clip(min=1), FOLDER_SHARE * times.clip(max=1) * word.weight)
+        scores.paths[file_of[is_path]] += in_path[is_path]
+        in_file = _sums(file_of, times, len(file_lengths))
+        file_rarity = _rarity(int(np.count_nonzero(in_file)), len(index.files))
+        scores.files[:] += word.weight * file_rarity * FILES.of(in_file, file_lengths)
+
+    best = scores.totals()[1].max(initial=0) or 1
+    for _, part in scores.parts:
         part /= best
+    scores.paths.clip(max=PATH_MOST, out=scores.paths)
     scores.files[:] /= scores.files.max() or 1
     return scores
 
 
-def _rarity(holders: int | np.intp, among: int) -> float:
+def _sums(rows: NDArray[np.intp], values: Scores, size: int) -> Scores:
+    return np.bincount(rows, values, size).astype(np.float64)
+
+
+def _rarity(holders: int, among: int) -> float:
     return float(np.log1p((max(among - holders, 0) + 0.5) / (holders + 0.5)))
-
-
-def _saturated(times: Scores, relative_length: Scores, saturation: float, length_effect: float) -> Scores:
-    damping = saturation * (1 - length_effect + length_effect * relative_length)
-    return times * (saturation + 1) / (times + damping)

@@ -1,13 +1,13 @@
-"""The lines of a hit that are worth their tokens: all of a short definition, and of a long one those near its words."""
+"""The lines of a hit that are worth their tokens: all of a short one, and of a long one those near its words."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..core.lines import excerpt, indent
+from ..core.lines import MAX_LINE_CHARS, excerpt, indent
 from ..core.text import estimate_tokens
-from .query import Query
+from .query import Word
 from .symbols.model import FUNCTIONS, Definition
 from .terms import terms_of
 
@@ -22,9 +22,10 @@ BRIDGE_TOKENS = 25
 """A gap that is cheaper than a new piece's heading is closed."""
 REACH = 60
 MOST_HITS = 5
-SPREAD = 0.3
+SPREAD = 0.5
 DOC_BAR = 0.8
-SUMMARY = 1
+POINTED = 0.5
+PRIOR = 0.01
 FLOOR = 0.0
 
 _COMMENT = re.compile(r"\s*(?:#(?:\s|$)|//|/\*|\*(?:\s|/|$))")
@@ -37,65 +38,56 @@ class Excerpt(NamedTuple):
 
 
 class Cutter:
-    def __init__(self, query: Query, worth: list[float]) -> None:
-        self._words = [
-            (word.others | {word.term: 1.0}, word_worth)
-            for word, word_worth in zip(query.words, worth, strict=True)
-        ]
+    def __init__(self, words: list[Word]) -> None:
+        self._words = words
+        self._typed = re.compile("|".join(re.escape(word.typed) for word in words if word.typed), re.IGNORECASE)
+
+    def shown(self, line: str) -> str:
+        """The line, or of a very long one the part around a word of the query."""
+        match = self._typed.search(line) if len(line) > MAX_LINE_CHARS else None
+        return excerpt(line, match.start() if match else 0)
 
     def cut(
-        self,
-        lines: list[str],
-        found: range,
-        definition: Definition | None,
-        pointed: list[int],
-        allowance: int,
+        self, lines: list[str], found: dict[int, float], definition: Definition | None, pointed: list[int], allowance: int
     ) -> Excerpt:
-        """`found` are the numbers of the passage's lines, and `pointed` those that must be shown."""
-        span, signature = found, set[int]()
+        """`found` gives each line of the passages found a weight. The `pointed` ones come first."""
+        span, signature = range(min(found), max(found) + 1), set[int]()
         if definition and definition.kind in FUNCTIONS:
-            first, last = (
-                max(definition.first_line, found.start - REACH),
-                min(definition.last_line, len(lines)),
-            )
-            span, signature = range(first, min(last + 1, found.stop + REACH)), {definition.line}
+            first, last = max(definition.first_line, span.start - REACH), min(definition.last_line, len(lines))
+            span, signature = range(first, min(last + 1, span.stop + REACH)), {definition.line}
         documentation = _documentation(lines, definition).intersection(span)
         scores = self._scores(lines, span)
         for number in span:
-            scores[number] *= (DOCUMENTATION if number in documentation else 1) * (
-                1 if number in found else ELSEWHERE
-            )
+            scores[number] *= max(found.get(number, 0), ELSEWHERE) * (DOCUMENTATION if number in documentation else 1)
         top = max(scores.values()) or 1
         for number in pointed:
-            scores[number] += top
+            scores[number] += top * POINTED
         costs = {number: estimate_tokens(excerpt(lines[number - 1]) + "\n") for number in span}
 
         if len(documentation) <= SHORT_DOCUMENTATION and sum(costs.values()) <= allowance:
             chosen = set(span)
         else:
             values = _with_neighbours(scores, [number for number in span if number not in documentation])
-            values = {number: value + (number in found) * top / 100 for number, value in values.items()}
+            values = {number: value + found.get(number, 0) * top * PRIOR for number, value in values.items()}
             values |= {number: scores[number] for number in documentation if scores[number] >= DOC_BAR * top}
-            if SUMMARY and (said := [n for n in sorted(documentation) if re.search(r"\w", lines[n - 1])]):
-                values.setdefault(said[0], SUMMARY * top / 1000)
             chosen = set[int]()
             for number in sorted(values, key=lambda number: -values[number]):
-                wanted = {number, *(() if number in documentation else _enclosing(lines, number, span.start))}
+                wanted = {number}
+                if signature and number not in documentation:
+                    wanted.update(_enclosing(lines, number, span.start))
                 allowance -= sum(costs[one] for one in wanted - chosen)
                 if chosen and (allowance < 0 or (not signature and values[number] < FLOOR * top)):
                     break
                 chosen |= wanted
-            chosen = _bridged(chosen, costs)
-        hits = sorted(
-            (number for number in sorted(chosen) if scores[number]), key=lambda number: -scores[number]
-        )
+            chosen = _bridged(chosen | signature & costs.keys(), costs)
+        hits = sorted((number for number in sorted(chosen) if scores[number]), key=lambda number: -scores[number])
         return Excerpt(sorted(chosen | signature), hits[:MOST_HITS])
 
     def _scores(self, lines: list[str], span: range) -> dict[int, float]:
         """The worth of the query's words on each line. A word that is on many of them tells them apart less."""
         held = {number: set(terms_of(lines[number - 1])) for number in span}
         scores = dict.fromkeys(span, 0.0)
-        for forms, worth in self._words:
+        for _, worth, forms in self._words:
             holders = [number for number, terms in held.items() if not forms.keys().isdisjoint(terms)]
             for number in holders:
                 share = max(forms[term] for term in held[number].intersection(forms))

@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from statistics import fmean
 from threading import Event
 from typing import NamedTuple
 
@@ -14,15 +15,15 @@ import numpy as np
 
 from ..core.events import Emit
 from .by_meaning import closeness, whole_project
-from .by_words import Scores, WordScores, score_words
+from .by_words import Keys, Scores, WordScores, score_words
 from .named import Named, find_named
 from .passages import Passage
 from .postings import PATH_SLOT, SLOTS
-from .query import Query
+from .query import SYNONYM_SHARE, Query, Word, typo_forms
 from .roles import role_points
 from .store import Index
 
-WORDS = 3.5
+WORDS = 3.2
 """For the best passage by words. The others get their share."""
 MEANING = 5.0
 """Times the cosine with the query."""
@@ -30,23 +31,23 @@ FILE_WORDS = 1.4
 """For a passage of the file that matches best as a whole."""
 FILE_MEANING = 2.8
 """Times the mean cosine of its file's closest passages."""
-FILE_NAME = 0.8
+FILE_NAME = 1.6
 """Times the share of its file's name that the query holds."""
 NAMED_FILE = 1.6
-NAMED_LINE = 1.0
-NAMED_DEFINITION = 1.5
+NAMED_LINE = 2.0
+NAMED_DEFINITION = 2.0
 SUBSTANCE = 0.3
 """Times the logarithm of its lines of code, since a one-line alias seldom explains anything."""
 USED_BY_BEST = 1.4
 """For a definition whose name the best passages use."""
-DEPTH = -0.2
+DEPTH = -0.3
 """For each folder above it."""
-SAME_FILE = -0.2
+SAME_FILE = -0.35
 """For each better passage of the same file."""
 NOVELTY = 0.3
 """What a word loses of its worth once a better passage has shown it, so that all of a query is served."""
 
-CANDIDATES = 30
+CANDIDATES = 24
 CANDIDATES_IN_FILE = 10
 CLOSEST_IN_FILE = 3
 BEST_USERS = 3
@@ -66,60 +67,59 @@ class Hit:
 
 class Ranking(NamedTuple):
     hits: list[Hit]
-    worth: list[float]
-    """For each word of the query: its weight times its rarity."""
+    words: list[Word]
+    """Each with its rarity taken into its weight."""
     absent: list[str]
+    textless: list[str]
+    """The files that the query names and that hold no text."""
     by_meaning: bool
 
 
 def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
-    words, named = score_words(index, query), find_named(index, query)
+    words, named = _score_mending_typos(index, query.words), find_named(index, query)
     for_file = _file_points(index, query, words, named)
-    first_points = WORDS * words.passages + for_file[words.keys // SLOTS]
-    by_words = _spread(index, words.keys[np.argsort(-first_points, kind="stable")].tolist())
-    chosen = {*by_words, *named.lines, *named.definitions}
-    cosines = closeness(index, query.text, sorted({*chosen, *whole_project(index)}), emit, stop)
+    holders, scores = words.totals()
+    order = np.argsort(-WORDS * scores - for_file[holders // SLOTS], kind="stable")
+    everything = whole_project(index)
+    chosen = {*_spread(index, holders[order]), *named.lines, *named.definitions}
+    if len(everything) <= CANDIDATES:
+        chosen.update(everything)
+
+    cosines = closeness(index, query.text, sorted(chosen.union(everything)), emit, stop)
     close = cosines or {}
     closest = sorted(close, key=close.__getitem__, reverse=True)
+    chosen.update(closest[:CANDIDATES])
     in_file: dict[int, list[float]] = defaultdict(list)
     for key in closest:
         in_file[key // SLOTS].append(close[key])
-    chosen.update(key for key in closest[:CANDIDATES] if close[key] >= RELATED)
 
     keys = sorted(chosen, key=lambda key: (index.files[key // SLOTS].path, key))
     hits: list[Hit] = []
     for key in keys:
         file, passage = index.at(key)
-        nearest = in_file[file.id][:CLOSEST_IN_FILE] or [0]
         points = (
             for_file[file.id]
             + MEANING * close.get(key, 0)
-            + FILE_MEANING * sum(nearest) / len(nearest)
-            + FILE_NAME * _share_asked(file.path, query)
+            + FILE_MEANING * fmean(in_file[file.id][:CLOSEST_IN_FILE] or [0])
             + DEPTH * file.path.count("/")
             + NAMED_LINE * (key in named.lines)
             + NAMED_DEFINITION * (key in named.definitions)
             + SUBSTANCE * math.log1p(passage.code)
         )
-        hits.append(
-            Hit(file.path, passage, named.lines.get(key, []) + named.definitions.get(key, []), points)
-        )
+        hits.append(Hit(file.path, passage, named.lines.get(key, []) + named.definitions.get(key, []), points))
     ordered = _in_order(index, hits, WORDS * words.by_word(keys)) if hits else []
-    return Ranking(ordered, words.worth, words.absent, cosines is not None)
+    absent = [word.typed for word in words.absent() if word.typed]
+    textless = [file.path for file in map(index.files.__getitem__, named.files) if not file.passages]
+    return Ranking(ordered, words.words, absent, textless, cosines is not None)
 
 
-RELATED = 0.15
-
-
-def _share_asked(path: str, query: Query) -> float:
-    from ..core.words import split_words
-    from .terms import word_term
-
-    name = set(map(word_term, split_words(path.rpartition("/")[2].partition(".")[0])))
-    return len(name.intersection(word.term for word in query.words)) / (len(name) or 1)
-
-
-PATH_WORDS = 2.3
+def _score_mending_typos(index: Index, words: list[Word]) -> WordScores:
+    scores = score_words(index, words)
+    guesses = {word.typed: typo_forms(word) for word in scores.absent()}
+    if not (real := index.matches(set[int]().union(*guesses.values())).keys()):
+        return scores
+    mended = {typed: dict.fromkeys(forms & real, SYNONYM_SHARE) for typed, forms in guesses.items()}
+    return score_words(index, [word._replace(forms=word.forms | mended.get(word.typed, {})) for word in words])
 
 
 def _file_points(index: Index, query: Query, words: WordScores, named: Named) -> Scores:
@@ -127,14 +127,14 @@ def _file_points(index: Index, query: Query, words: WordScores, named: Named) ->
     points = np.zeros(len(words.files))
     points[list(index.files)] = [roles[file.role] for file in index.files.values()]
     points[named.files] = points[named.files].clip(min=0) + NAMED_FILE
-    return points + PATH_WORDS * words.paths + FILE_WORDS * words.files
+    return points + FILE_NAME * words.paths + FILE_WORDS * words.files
 
 
-def _spread(index: Index, keys: list[int]) -> list[int]:
+def _spread(index: Index, keys: Keys) -> list[int]:
     """The first keys, with room left for other files. A file found by its path alone gives its start."""
     taken: Counter[int] = Counter()
     chosen: list[int] = []
-    for key in keys:
+    for key in map(int, keys):
         file, slot = divmod(key, SLOTS)
         if slot == PATH_SLOT and (taken[file] or not index.files[file].passages):
             continue

@@ -1,34 +1,37 @@
-"""From a query to evidence: the best passages, each cut to its share of a small model's attention."""
+"""From a query to evidence: the best definitions, each cut to its share of a small model's attention."""
 
+import re
 from itertools import groupby
 from threading import Event
 from typing import NamedTuple
 
 from ..core.events import Emit
-from ..core.evidence import Evidence, file_evidence
-from ..core.lines import excerpt
+from ..core.evidence import Evidence, file_evidence, text_evidence
 from ..core.text import estimate_tokens
 from .excerpts import Cutter, Excerpt
-from .query import read_query
-from .ranking import rank
+from .query import Word, read_query
+from .ranking import Hit, rank
 from .store import Index
 from .symbols.leaning import leaned_on
-from .symbols.model import FUNCTIONS, VALUES, Symbol
+from .symbols.model import FUNCTIONS, TYPES, VALUES, Definition, Symbol
 from .symbols.resolving import Resolver
 
 TOTAL_TOKENS = 3300
 HEADING_TOKENS = 15
-LEAST_TOKENS = 80
-MOST_TOKENS = 500
-"""A hit gets between these, by its chance."""
-CURVE = 0.5
+LEAST_TOKENS = 50
+MOST_TOKENS = 600
+"""A function gets between these, by the root of its chance."""
 OTHER_SHARE = 0.5
 """Settings, prose and classes are read line by line, so they get this share of what a function does."""
+
 LEANING_HITS = 2
-LEANING_LINES = 2
+"""So many of the best hits are followed by what they lean on."""
 MOST_LEANED_ON = 2
 LEANED_ON_TOKENS = 60
-SHORT_CALLEE = 5
+BEST_LINES = 2
+NEAR_LINES = 15
+SHORT_CALLEE_LINES = 5
+POOL = 0.5
 
 
 class Found(NamedTuple):
@@ -38,68 +41,105 @@ class Found(NamedTuple):
 
 
 def search(index: Index, text: str, emit: Emit, stop: Event) -> Found:
-    query = read_query(text)
-    ranking = rank(index, query, emit, stop)
-    cutter, resolver = Cutter(query, ranking.worth), Resolver(index)
-    evidence: list[Evidence] = []
-    shown: set[tuple[str, int]] = set()
-    spent = 0
-
-    def show(path: str, label: str, chosen: Excerpt) -> int:
-        pieces = _pieces(path, label, index.lines(path), chosen, shown)
-        evidence.extend(pieces)
-        return sum(HEADING_TOKENS + estimate_tokens(piece["text"]) for piece in pieces)
-
-    for place, hit in enumerate(ranking.hits):
-        path, passage = hit.path, hit.passage
-        if spent >= TOTAL_TOKENS:
+    ranking = rank(index, read_query(text), emit, stop)
+    page = _Page(index, ranking.words)
+    for place, hits in enumerate(_by_definition(ranking.hits)):
+        if page.tokens >= TOTAL_TOKENS:
             break
-        if passage.last > len(index.lines(path)):  # The file was cut short a moment ago.
-            continue
-        definition = index.symbols(path).definitions[passage.definition] if passage.definition >= 0 else None
-        allowance = LEAST_TOKENS + (MOST_TOKENS - LEAST_TOKENS) * hit.chance**CURVE
+        path = hits[0].path
+        # A file may have been cut short since it was indexed, a moment ago.
+        if all(hit.passage.last <= len(index.lines(path)) for hit in hits):
+            chosen = page.add_hits(hits)
+            if place < LEANING_HITS:
+                page.add_leaned_on(path, chosen)
+    notes = [text_evidence("note", path, f"{path} exists, but has no text to show.") for path in ranking.textless[:3]]
+    return Found(page.evidence + notes, ranking.absent, ranking.by_meaning)
+
+
+def _by_definition(hits: list[Hit]) -> list[list[Hit]]:
+    """The passages of one long function are shown together."""
+    groups: dict[tuple[str, int], list[Hit]] = {}
+    for hit in hits:
+        start = hit.passage.head if hit.passage.kind in FUNCTIONS else hit.passage.first
+        groups.setdefault((hit.path, start), []).append(hit)
+    return list(groups.values())
+
+
+class _Page:
+    """Evidence that grows, and holds no line twice."""
+
+    def __init__(self, index: Index, words: list[Word]) -> None:
+        self.evidence: list[Evidence] = []
+        self.tokens = 0
+        self._index = index
+        self._cutter = Cutter(words)
+        self._resolver = Resolver(index)
+        self._shown: set[tuple[str, int]] = set()
+
+    def add_hits(self, hits: list[Hit]) -> Excerpt:
+        path, passage = hits[0].path, hits[0].passage
+        allowance = LEAST_TOKENS + (MOST_TOKENS - LEAST_TOKENS) * sum(hit.chance for hit in hits) ** 0.5
         allowance *= 1 if passage.kind in FUNCTIONS else OTHER_SHARE
-        found = range(passage.first, passage.last + 1)
-        chosen = cutter.cut(index.lines(path), found, definition, hit.lines, int(allowance))
-        spent += show(path, passage.label, chosen)
-        for other, one in _leaned_on(resolver, path, chosen.hits) if place < LEANING_HITS else ():
-            whole = range(one.first_line, min(one.last_line, len(index.lines(other))) + 1)
-            if one.line in whole:
-                spent += show(
-                    other,
-                    one.qualified,
-                    cutter.cut(index.lines(other), whole, one, [one.line], LEANED_ON_TOKENS),
-                )
-    return Found(evidence, ranking.absent, ranking.by_meaning)
+        best = max(hit.chance for hit in hits)
+        found = {
+            number: (hit.chance / best) ** POOL
+            for hit in hits
+            for number in range(hit.passage.first, hit.passage.last + 1)
+        }
+        definition = self._index.symbols(path).definitions[passage.definition] if passage.definition >= 0 else None
+        pointed = [line for hit in hits for line in hit.lines]
+        chosen = self._cutter.cut(self._index.lines(path), found, definition, pointed, int(allowance))
+        self._add(path, passage.label, chosen)
+        return chosen
+
+    def add_leaned_on(self, path: str, chosen: Excerpt) -> None:
+        for other, one in self._leaned_on(path, chosen):
+            lines = self._index.lines(other)
+            span = [one.line] if one.kind in TYPES else range(one.first_line, one.last_line + 1)
+            if span[-1] <= len(lines):
+                cut = self._cutter.cut(lines, dict.fromkeys(span, 1), one, [one.line], LEANED_ON_TOKENS)
+                self._add(other, one.qualified, cut)
+        # What comes from a package has no definition here, so its import stands in.
+        best = " ".join(self._index.lines(path)[line - 1] for line in chosen.hits[:BEST_LINES])
+        names = set(re.findall(r"[\w$]+", best))
+        imports = self._index.symbols(path).imports
+        taken = [one.line for one in imports if one.alias in names and not one.module.startswith(".")]
+        self._add(path, "", Excerpt(taken[:1], []))
+
+    def _leaned_on(self, path: str, chosen: Excerpt) -> list[Symbol]:
+        """The constants that are used near the hits, and then the small things that the best lines use."""
+
+        def used(lines: list[int]) -> list[Symbol]:
+            return [symbol for line in lines for symbol in leaned_on(self._resolver, path, line, line)]
+
+        near = sorted(chosen.lines, key=lambda line: min((abs(line - hit) for hit in chosen.hits), default=0))
+        by_best = used(chosen.hits[:BEST_LINES])
+        wanted = [symbol for symbol in by_best + used(near[:NEAR_LINES]) if _is_constant(symbol.definition)]
+        wanted += [symbol for symbol in by_best if _is_small(symbol.definition)]
+        fresh = [one for one in dict.fromkeys(wanted) if (one.path, one.definition.line) not in self._shown]
+        return fresh[:MOST_LEANED_ON]
+
+    def _add(self, path: str, label: str, chosen: Excerpt) -> None:
+        """A piece for each run of lines."""
+        lines = self._index.lines(path)
+        fresh = [number for number in chosen.lines if (path, number) not in self._shown and number <= len(lines)]
+        self._shown.update((path, number) for number in fresh)
+        for _, run in groupby(enumerate(fresh), lambda pair: pair[1] - pair[0]):
+            written = [number for _, number in run if lines[number - 1].strip()]
+            # A closing bracket on its own is not worth a heading.
+            if any(re.search(r"\w", lines[number - 1]) for number in written):
+                first, last = written[0], written[-1]
+                text = "\n".join(map(self._cutter.shown, lines[first - 1 : last]))
+                hits = [number for number in chosen.hits if first <= number <= last]
+                self.evidence.append({**file_evidence(path, first, text, label), "hits": hits})
+                self.tokens += HEADING_TOKENS + estimate_tokens(text)
 
 
-def _leaned_on(resolver: Resolver, path: str, hits: list[int]) -> list[Symbol]:
-    """The values and the short functions that the best lines use."""
-    used = dict.fromkeys(
-        symbol for line in hits[:LEANING_LINES] for symbol in leaned_on(resolver, path, line, line)
-    )
-    small = [
-        Symbol(other, one)
-        for other, one in used
-        if one.kind in KINDS or (one.kind in FUNCTIONS and one.last_line - one.doc_end <= SHORT_CALLEE)
-    ]
-    return sorted(small, key=lambda symbol: symbol.definition.kind in FUNCTIONS)[:MOST_LEANED_ON]
+def _is_constant(one: Definition) -> bool:
+    return one.kind in VALUES and one.name.isupper()
 
 
-KINDS = ("constant", "variable")
-
-
-def _pieces(
-    path: str, label: str, lines: list[str], chosen: Excerpt, shown: set[tuple[str, int]]
-) -> list[Evidence]:
-    """One for each run of lines that are not yet shown."""
-    fresh = [number for number in chosen.lines if (path, number) not in shown]
-    shown.update((path, number) for number in fresh)
-    pieces: list[Evidence] = []
-    for _, run in groupby(enumerate(fresh), lambda pair: pair[1] - pair[0]):
-        if written := [number for _, number in run if lines[number - 1].strip()]:
-            first, last = written[0], written[-1]
-            piece = file_evidence(path, first, "\n".join(map(excerpt, lines[first - 1 : last])), label)
-            piece["hits"] = [number for number in chosen.hits if first <= number <= last]
-            pieces.append(piece)
-    return pieces
+def _is_small(one: Definition) -> bool:
+    """Of a class only the first line is shown."""
+    is_short = one.kind in FUNCTIONS and one.last_line - one.doc_end <= SHORT_CALLEE_LINES
+    return is_short or one.kind in ("constant", "variable", "class")

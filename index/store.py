@@ -3,12 +3,14 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from ..core.errors import ToolError
 from ..core.lines import split_lines
@@ -131,10 +133,11 @@ class Index:
         if not (terms := terms_of(word)):
             return self.paths()
         # A compound name's last term is the whole of it.
-        return sorted(self.files[file].path for file in set(self.matches(terms[-1:]).file.tolist()))
+        found = self.matches(terms[-1:]).values()
+        return sorted(self.files[file].path for rows in found for file in set(rows[:, 0].tolist()))
 
-    def matches(self, terms: Sequence[int]) -> postings.Matches:
-        """The terms are distinct and sorted."""
+    def matches(self, terms: Collection[int]) -> dict[int, NDArray[np.int32]]:
+        """As `postings.find` gives them."""
         within = "" if self.scope == "." else f"WHERE file IN (SELECT id FROM files WHERE {_IN_SCOPE})"
         rows = self.database.execute(f"SELECT * FROM postings {within}", self._bounds)
         return postings.find(terms, iter(lambda: rows.fetchmany(_BATCH_FILES), []))

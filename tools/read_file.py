@@ -3,7 +3,7 @@
 from ..core.errors import ToolError
 from ..core.evidence import ToolResult, file_evidence, text_evidence, tool_result
 from ..core.text import clip
-from .search.lines import counted, numbered, split_lines
+from ..core.lines import counted, numbered, split_lines
 from .tool import ToolContext
 
 

@@ -12,7 +12,6 @@ from ..core.masking import mask
 from ..core.paths import looks_like_file
 from ..core.secret_files import is_secret
 from ..core.text import clip
-from .file_text import MAX_TEXT_BYTES as MAX_TEXT_BYTES
 from .file_text import BinaryFileError, LargeFileError, NotebookError, SecretFileError, byte_limit, text_of
 from .unsearched import Unsearched
 from .walk import Walk, is_unicode

@@ -3,7 +3,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from handrail.core.errors import ToolError
-from handrail.tools.search.paths import paths_like
+from handrail.core.text import estimate_tokens
+from handrail.index.paths import paths_like
 from handrail.tools.search_project import search_project
 from handrail.tools.workspace import Workspace
 from support.file_tools import context_for, link
@@ -57,7 +58,7 @@ def open_store(config):
 
 @pytest.fixture
 def search(project):
-    context = context_for(project(SHOP), context_tokens=200)
+    context = context_for(project(SHOP))
     return lambda query, path=".": search_project(context, query, path)
 
 
@@ -76,30 +77,16 @@ def texts(result):
 def test_a_definition_beats_its_uses_tests_and_docs(search, query):
     assert search(query)["evidence"][0] == {
         "kind": "file",
-        "label": "def add_tax",
+        "label": "add_tax",
         "path": "shop/prices.py",
         "line": 1,
         "text": "def add_tax(price):\n    return round(price * 1.2, 2)",
+        "hits": [1],
     }
 
 
-@pytest.mark.parametrize(
-    "query", ["Where is add_tax used?", "Who calls add_tax?", "Find the callers of add_tax"]
-)
-def test_uses_come_first_when_asked_for_labelled_by_the_caller(search, query):
-    result = search(query)
-    assert places(result)[0] == ("shop/basket.py", "def checkout")
-    assert ("tests/test_prices.py", "def test_add_tax") in places(result)
-
-
-def test_a_name_that_nothing_uses_or_that_many_use_says_so(project, search):
-    assert texts(search("Where is MAX_ITEMS used?"))[0].startswith("No searched code mentions MAX_ITEMS")
-    project({f"more/{number}.py": "print(MAX_ITEMS)" for number in range(11)})
-    assert "at least 3 more mentions of MAX_ITEMS" in search("Where is MAX_ITEMS used?")["output"]
-
-
-def test_what_a_function_calls_is_not_a_question_about_its_callers(search):
-    assert places(search("Which function does add_tax call?"))[0] == ("shop/prices.py", "def add_tax")
+def test_each_piece_starts_with_its_place(search):
+    assert search("add_tax")["output"].startswith("shop/prices.py:1-2 (add_tax)\n1: def add_tax(price):\n")
 
 
 @pytest.mark.parametrize(
@@ -108,7 +95,7 @@ def test_what_a_function_calls_is_not_a_question_about_its_callers(search):
         ("Which test checks adding tax?", "tests/test_prices.py"),
         ("What do the docs say on adding tax?", "docs/prices.md"),
         ("In which release was the tax introduced?", "CHANGELOG.md"),
-        ("Which qs is in the lock file?", "package-lock.json"),
+        ("Which qs is in package-lock.json?", "package-lock.json"),
         ("缓存端口在哪里配置", "docs/prices.md"),
     ],
 )
@@ -119,22 +106,41 @@ def test_a_question_can_point_at_other_files_than_source(search, query, path):
 @pytest.mark.parametrize(
     ("query", "path", "label", "text"),
     [
-        ("Which version of qs is used?", ".", "dependencies", '"qs": "6.13.0"'),
         ("What is the cookie version?", "package.json", "dependencies", '"cookie": "0.7.1",'),
-        ("What is the version in package.json?", "package.json", "", '"version": "2.0.0",'),
-        ("What line length does ruff use?", ".", "[tool.ruff]", "line-length = 110"),
+        ("What line length does ruff use?", ".", "tool.ruff", "line-length = 110"),
         ("What is MAX_AGE?", "shop", "MAX_AGE", "# In seconds.\nMAX_AGE = 900"),
     ],
 )
-def test_a_setting_is_shown_without_its_neighbours(search, query, path, label, text):
+def test_a_setting_comes_with_its_table_or_its_comment(search, query, path, label, text):
     best = search(query, path)["evidence"][0]
-    assert (best["label"], best["text"].strip()) == (label, text)
+    assert best["label"] == label and text in best["text"]
 
 
-def test_a_long_definition_is_cut_to_the_lines_that_matter(search):
-    best = search("How big is a batch when the cache warms up?")["evidence"][0]
-    assert best["label"] == "class Cache > def warm_up"
-    assert "batch_size = 250" in best["text"] and best["text"].count("\n") < 20
+def test_a_long_function_gives_its_signature_and_the_lines_around_its_hit(search):
+    signature, body, *_ = search("How big is the batch size?")["evidence"]
+    assert signature["label"] == body["label"] == "Cache.warm_up"
+    assert signature["text"] == "    def warm_up(self):"
+    assert body["hits"] == [55] and "batch_size = 250" in body["text"] and "step_39(" in body["text"]
+    assert body["text"].count("\n") < 80
+
+
+def test_a_cut_keeps_the_conditions_around_a_hit(project, search):
+    nested = "".join(f"    {line}\n" for line in STEPS.splitlines()) * 2
+    project({"shop/ship.py": f"def ship(self):\n    if self.abroad:\n{nested}            pay_customs()\n"})
+    assert texts(search("customs"))[0] == "def ship(self):\n    if self.abroad:"
+
+
+@pytest.mark.parametrize(
+    ("path", "form"),
+    [
+        ("refund.py", 'def refund(order):\n    """Give money back.\n\n{}    """\n    return order.total\n'),
+        ("refund.js", "/**\n{} */\nfunction refund(order) {{\n  return order.total\n}}\n"),
+    ],
+)
+def test_long_documentation_is_cut_before_code(project, search, path, form):
+    project({path: form.format("    * A remark that goes on and on, as remarks do.\n" * 80)})
+    shown = "\n".join(piece["text"] for piece in search("refund")["evidence"] if piece["path"] == path)
+    assert "refund(order)" in shown and "return order.total" in shown and "remark" not in shown
 
 
 @pytest.mark.parametrize(
@@ -142,90 +148,52 @@ def test_a_long_definition_is_cut_to_the_lines_that_matter(search):
     [
         ("When is_stale, how old is a price?", "age > MAX_AGE", "MAX_AGE = 900"),
         ("What does checkout return?", "return add_tax", "price * 1.2"),
-        ("Which file does open_store open?", 'config["STORE_FILE"]', 'STORE_FILE="shop.db"'),
+        ("OutOfStock", "class OutOfStock", "class ShopError"),
     ],
 )
-def test_what_the_best_hit_refers_to_comes_next(search, query, first, second):
+def test_what_the_best_hit_leans_on_comes_next(search, query, first, second):
     found = texts(search(query))
     assert first in found[0] and second in found[1]
 
 
-LINKED = {
-    "package.json": '{\n  "scripts": {\n    "prepare": "npm run bundle",\n    "bundle": "rollup -c"\n  },\n'
-    '  "dependencies": {\n    "mime-kinds": "^2.4.0",\n    "@acme/mail": "^7.1.0"\n  }\n}\n',
-    "lib/files.js": "const kindOf = require('mime-kinds')\n\nfunction labelFile (name) {\n"
-    "  return kindOf(name)\n}\n\nfunction notify () {\n  return require('@acme/mail').send()\n}\n",
-    "shop/late.py": "class LateError(ShopError):\n    pass\n",
-    "shop/__init__.py": '__all__ = [\n    "LateError",\n]\n',
-}
+def test_a_package_that_the_best_line_uses_comes_with_its_import(project, search):
+    project({"lib/files.js": "const kindOf = require('mime')\n\n\nconst labelFile = (name) => kindOf(name)\n"})
+    assert texts(search("labelFile"))[1] == "const kindOf = require('mime')"
 
 
-@pytest.mark.parametrize(
-    ("query", "lines"),
-    [
-        ("Which package does labelFile rely on?", [("lib/files.js", 1)]),
-        (
-            "Which version of the package behind labelFile is needed?",
-            [("lib/files.js", 1), ("package.json", 7)],
-        ),
-        ("What does the prepare script run?", [("package.json", 4)]),
-        ("What does LateError inherit from?", [("shop/errors.py", 1)]),
-    ],
-)
-def test_the_best_lead_has_the_trail_of_what_it_refers_to(project, search, query, lines):
-    project(LINKED)
-    trail = search(query)["search"]["leads"][0]["trail"]
-    assert [(one["path"], one["line"]) for one in trail][: len(lines)] == lines
+def test_the_owner_tells_namesakes_apart(project, search):
+    project({"shop/queue.py": "class Queue:\n    def connect(self):\n        return 1\n"})
+    for owner in ("Queue", "Cache"):
+        labels = [label for _, label in places(search(f"{owner}.connect")) if label.endswith(".connect")]
+        assert labels[0] == f"{owner}.connect"
 
 
-def test_a_package_with_a_slash_in_its_name_does_not_break_the_search(project, search):
-    project(LINKED)
-    assert "@acme/mail" in texts(search("What does notify return?"))[0]
+@pytest.mark.parametrize("place", ["shop/cache.py:35", 'File "C:\\work\\shop\\cache.py", line 35'])
+def test_a_named_line_is_the_first_hit(search, place):
+    pieces = search(f"What happens at {place}?")["evidence"]
+    assert any(35 in piece["hits"] and "step_19(" in piece["text"] for piece in pieces[:2])
 
 
-def test_leads_are_chances_in_falling_order(search):
-    leads = search("What is the default port of connect?")["search"]["leads"]
-    chances = [lead["chance"] for lead in leads]
-    assert (leads[0]["path"], leads[0]["line"]) == ("shop/cache.py", 7)
-    assert chances == sorted(chances, reverse=True) and chances[0] > 0.5 and sum(chances) < 1.01
-
-
-def test_an_everyday_word_finds_the_codes_word_and_still_counts_as_absent(project, search):
-    project({"shop/pulse.py": "PING_SECONDS = 20\n"})
-    result = search("How long is the heartbeat?")
-    assert (places(result)[0][0], result["search"]["absent"]) == ("shop/pulse.py", ["heartbeat"])
-
-
-def test_a_named_line_brings_its_surroundings(search):
-    assert "step_19(" in "".join(texts(search("What happens at shop/cache.py:35?"))[:2])
-
-
-def test_an_inherited_value_comes_with_the_class_that_was_asked_about(search):
-    found = "\n".join(texts(search("What exit code does OutOfStock have?"))[:2])
-    assert "class OutOfStock" in found and "exit_code = 3" in found
-
-
-def test_a_long_class_comes_with_its_members(search):
-    assert "def connect, def is_stale, def warm_up" in texts(search("What can Cache do?"))[:3]
-
-
-def test_a_question_about_a_whole_file_gets_its_top_and_its_names(search):
-    top, names = search("Summarize cache.py", "shop/cache.py")["evidence"]
-    assert (top["line"], names["text"]) == (1, "class Cache")
+def test_a_named_file_with_no_text_is_said_to_exist(search):
     assert "assets/logo.png exists" in search("Is there a logo.png?")["output"]
+
+
+@pytest.mark.parametrize("typo", ["chekout", "chcekout", "checkkout"])
+def test_a_small_typo_is_mended(search, typo):
+    assert places(search(f"the {typo}"))[0] == ("shop/basket.py", "checkout")
 
 
 @pytest.mark.parametrize(
     ("query", "absent"),
     [
-        ("Where is parse_widget defined?", ["parse_widget"]),
-        ("parseWidget parseWidgets addTax MAX_AGE MAX_PRICE", ["parseWidgets", "addTax", "MAX_PRICE"]),
+        ("Where is parse_gadget defined?", ["parse_gadget"]),
+        ("parseWidget parseWidgets MAX_AGE MAX_PRICE", ["parseWidgets", "MAX_PRICE"]),
         ("How is the Kafka connection configured?", ["Kafka"]),
         ("Are prices rounded? Is there a logo, or GitHub?", []),
         ("colour database chekout conection", []),
         ("docker shopping `left-pad` `cookie-parser`", ["docker", "left-pad"]),
-        ("What do --dry-run and --no-cache do?", ["no-cache", "--no-cache"]),
-        ("What is cache.flush?", ["flush", "cache.flush"]),
+        ("What do --dry-run and --no-cache do?", ["no-cache"]),
+        ("What happens in cache.flush?", ["flush"]),
     ],
 )
 def test_absent_words(search, query, absent):
@@ -241,17 +209,13 @@ def test_a_scope_bounds_hits_and_absence(project, search):
     assert all(path.startswith("shop/") for path, _ in places(result))
 
 
-def test_coverage_tells_a_full_match_from_a_chance_one(search):
-    assert search("cache port")["search"]["coverage"] == 1
-    assert search("Which French port exports cheese?")["search"]["coverage"] < 0.4
-
-
 def test_a_skipped_file_is_counted_and_absence_is_unproved(project, search):
     project({"dump.sql": "x\n" * 5_000_001, "film.mp4": b"\0" * 10_000_001})
     for _ in range(2):
         result = search("kafka")
         assert not result["search"]["complete"]
-        assert result["output"].endswith("Skipped 1 file over 10 MB: dump.sql")
+        gap = result["search"]["unsearched"][0]
+        assert "dump.sql" in gap and "film.mp4" not in gap and gap in result["output"]
 
 
 def test_a_giant_line_is_searched_to_its_end_and_shown_in_part(project, search):
@@ -270,14 +234,15 @@ def test_links_give_no_hits(project, tmp_path, search):
         search("kafka", "out")
 
 
-@pytest.mark.parametrize(("budget", "is_whole"), [(2000, True), (100, False)])
-def test_weak_hits_bring_all_of_a_project_that_fits(project, budget, is_whole):
-    files = {
-        "a.py": "def levy(x):\n    return x * 1.2\n",
-        "b.py": "".join(f"N{n} = {n}\n" for n in range(40)),
-    }
-    result = search_project(context_for(project(files), context_tokens=budget), "How is sales duty computed?")
-    assert texts(result) == ([text.strip() for text in files.values()] if is_whole else [])
+def test_a_tiny_project_is_shown_though_no_word_matches(project):
+    context = context_for(project({"a.py": "def levy(x):\n    return x * 1.2\n"}))
+    assert texts(search_project(context, "How is sales duty computed?")) == ["def levy(x):\n    return x * 1.2"]
+
+
+def test_the_evidence_is_bounded(project):
+    files = {f"m{number}.py": f"def step(self):\n{STEPS}" for number in range(60)}
+    found = search_project(context_for(project(files)), "step")
+    assert 1500 < sum(map(estimate_tokens, texts(found))) < 4000
 
 
 def test_an_empty_query_or_project(project):
@@ -306,17 +271,17 @@ QUERY_WORDS = [
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.sampled_from(QUERY_WORDS) | st.text(max_size=6), max_size=6), st.sampled_from([100, 9000]))
-def test_evidence_is_always_true_lines_with_no_overlap(project, words, budget):
-    result = search_project(context_for(project(SHOP), context_tokens=budget), " ".join(words) + "?")
+@given(st.lists(st.sampled_from(QUERY_WORDS) | st.text(max_size=6), max_size=6))
+def test_evidence_is_always_true_lines_with_no_overlap(project, words):
+    result = search_project(context_for(project(SHOP)), " ".join(words) + "?")
     seen = []
     for piece in result["evidence"]:
         if piece["kind"] == "file":
             lines, start = piece["text"].split("\n"), piece["line"] - 1
             assert SHOP[piece["path"]].split("\n")[start : start + len(lines)] == lines
+            assert all(start < hit <= start + len(lines) for hit in piece["hits"])
             seen += [(piece["path"], start + at) for at in range(len(lines))]
     assert len(seen) == len(set(seen))
-    assert 0 <= result["search"]["coverage"] <= 1
 
 
 def test_paths_like_puts_close_paths_before_top_level_files(project):

@@ -1,15 +1,14 @@
 import os
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from handrail.core.errors import Cancelled, ToolError
-from handrail.tools.search import freshness
+from handrail.index import freshness
+from handrail.index.terms import word_term
 from handrail.tools.search_project import search_project
 from handrail.tools.workspace import Workspace
 from support.file_tools import context_for
@@ -52,7 +51,7 @@ def test_added_deleted_renamed_and_newly_ignored_files_are_seen(project, settled
 
 
 def test_unchanged_files_are_not_read_again(project, settled, monkeypatch):
-    context = context_for(project(MANY_FILES), context_tokens=100)
+    context = context_for(project(MANY_FILES))
     first_text(context, "LIMIT_7")
     read, original = set(), Workspace.read_text
     monkeypatch.setattr(Workspace, "read_text", lambda self, path: read.add(path) or original(self, path))
@@ -74,26 +73,18 @@ def test_the_index_is_private_and_holds_no_secret(project, home):
     with pytest.raises(ToolError, match="holds secrets"):
         search_project(context, "TOKEN", ".env.staging")
     stored = [path.read_bytes() for path in (home / "indexes").iterdir()]
-    assert any(b"changem" in data for data in stored) and not any(b"hunter2" in data for data in stored)
+    assert any(b".env.example" in data for data in stored) and not any(b"hunter2" in data for data in stored)
     assert all(path.stat().st_mode & 0o077 == 0 for path in [home / "indexes", *(home / "indexes").iterdir()])
 
 
-@pytest.mark.parametrize("damage", ["garbage", "cut", "middle", "another version"])
+@pytest.mark.parametrize("damage", ["garbage", "cut", "middle"])
 def test_a_damaged_index_is_built_again(project, home, settled, damage):
     context = context_for(project({"a.py": "PORT = 80\n"}))
     first_text(context, "PORT")
     (index,) = home.rglob("*.sqlite")
     data = index.read_bytes()
-    if damage == "another version":
-        with closing(sqlite3.connect(index)) as database:
-            database.executescript("DELETE FROM chunks; PRAGMA user_version = 999")
-    else:
-        forms = {
-            "garbage": b"junk" * 999,
-            "cut": data[:6000],
-            "middle": data[:4096].ljust(len(data), b"\xff"),
-        }
-        index.write_bytes(forms[damage])
+    forms = {"garbage": b"junk" * 999, "cut": data[:6000], "middle": data[:4096].ljust(len(data), b"\xff")}
+    index.write_bytes(forms[damage])
     assert first_text(context, "PORT") == "PORT = 80"
 
 
@@ -104,13 +95,34 @@ def test_a_data_folder_that_cannot_be_written_is_named(project, tmp_path, monkey
         search_project(context_for(project({"a.py": ""})), "x")
 
 
-def test_an_index_unused_for_long_is_deleted(project, home):
-    old = home / "indexes/old.sqlite"
-    old.parent.mkdir()
-    old.touch()
-    os.utime(old, (0, time.time() - 61 * 86_400))
-    absent(context_for(project({"a.py": ""})), "x")
-    assert not old.exists()
+def test_indexes_of_another_version_or_unused_for_long_are_deleted(project, home):
+    root = project({"one/a.py": "", "two/a.py": "", "three/a.py": ""})
+    absent(context_for(root / "one"), "x")
+    (unused,) = home.rglob("*.sqlite")
+    absent(context_for(root / "two"), "x")
+    os.utime(unused, (0, time.time() - 61 * 86_400))
+    released = home / "indexes/0123456789abcdef0123.sqlite"
+    released.touch()
+    absent(context_for(root / "three"), "x")
+    assert not unused.exists() and not released.exists() and len(list(home.rglob("*.sqlite"))) == 2
+
+
+@pytest.mark.parametrize("rest", ["OTHER = 1\n", None])
+def test_what_leaves_a_file_leaves_the_bytes_of_the_index(project, home, rest):
+    root = project({**MANY_FILES, "keys.py": "def xylophone():\n    return 'marimba'\n"})
+    traces = [b"xylophone", word_term("marimba").to_bytes(4, sys.byteorder)]
+
+    def stored():
+        absent(context_for(root), "x")
+        data = b"".join(path.read_bytes() for path in (home / "indexes").iterdir())
+        return [trace in data for trace in traces]
+
+    assert stored() == [True, True]
+    if rest:
+        project({"keys.py": rest})
+    else:
+        (root / "keys.py").unlink()
+    assert stored() == [False, False]
 
 
 def test_a_stopped_first_index_shows_progress_and_carries_on(project, settled):
@@ -137,6 +149,7 @@ def test_two_processes_index_at_once(project):
     script = """
 import sys
 from handrail.core.settings import Settings
+from handrail.index.terms import word_term
 from handrail.tools.search_project import search_project
 from handrail.tools.tool import ToolContext
 from handrail.tools.workspace import Workspace

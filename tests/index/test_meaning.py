@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from handrail.index import by_meaning, embedding, ranking
+from handrail.models import embedding_files
+from handrail.tools.search_project import search_project
+from support.file_tools import context_for
+
+FILES = {
+    "money.py": "def levy(price):\n    return price * 1.2\n\n\ndef rebate(price):\n    return price * 0.9\n",
+    "parts.py": "".join(f"def part_{number}():\n    return {number}\n\n\n" for number in range(100)),
+}
+TOPICS = [{"levy", "tax"}, {"rebate", "discount"}]
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """A stand-in model that knows two topics. Gives the texts that it was asked for."""
+    texts = []
+
+    def embed(batch):
+        texts.extend(batch)
+        topics = [next((at for at, topic in enumerate(TOPICS) if topic & set(text.split())), 2) for text in batch]
+        return np.eye(embedding.DIMENSIONS, dtype=np.float32)[topics]
+
+    monkeypatch.setattr(embedding, "embed", embed)
+    return texts
+
+
+def test_meaning_finds_what_shares_no_word(project, embedded):
+    result = search_project(context_for(project(FILES)), "the discount")
+    assert result["evidence"][0]["label"] == "rebate"
+    assert result["search"] == {"absent": ["discount"], "complete": True, "unsearched": []}
+
+
+def test_only_what_an_edit_changed_is_embedded_again(project, embedded):
+    context = context_for(project(FILES))
+    search_project(context, "the tax")
+    embedded.clear()
+    project({"money.py": "def rounding():\n    pass\n\n\n" + FILES["money.py"]})
+    assert search_project(context, "the tax")["evidence"][0]["label"] == "levy"
+    assert len(embedded) == 2 and "rounding" in embedded[1]
+
+
+def test_a_large_project_embeds_only_what_the_words_found(project, embedded, monkeypatch):
+    monkeypatch.setattr(by_meaning, "WHOLE_PROJECT", 50)
+    assert search_project(context_for(project(FILES)), "part price discount")["evidence"][0]["label"] == "rebate"
+    assert len(embedded) <= ranking.CANDIDATES + 1
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_without_the_model_search_goes_by_words_and_says_so(project, is_damaged):
+    if is_damaged:
+        embedding_files.folder().mkdir(parents=True)
+        for name in ("tokenizer.json", "model_quantized.onnx"):
+            (embedding_files.folder() / name).write_text("cut off")
+    result = search_project(context_for(project(FILES)), "levy")
+    (sentence,) = result["search"]["unsearched"]
+    assert "by words alone" in sentence and result["output"].endswith(sentence)
+    assert result["search"]["complete"] and result["evidence"][0]["label"] == "levy"
+
+
+@pytest.mark.integration
+def test_the_real_model(project):
+    embedding_files.download(lambda event: None)
+    vectors = embedding.embed(["a discount", "a price reduction", "a TCP socket", "", "\ud800 word" * 9999])
+    assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-3)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
+    assert search_project(context_for(project(FILES)), "Is there a discount?")["evidence"][0]["label"] == "rebate"

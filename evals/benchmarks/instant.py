@@ -9,7 +9,6 @@ DECISIONS = {
     "skill": {"skill": "none"},
     "plan": {"goal": "Answer", "steps": [], "requires_tools": False},
     "select": {"reason": "Enough is known.", "use_tool": False, "tool": None, "args": {}},
-    "review": {"verdict": "OK", "sentence": 0, "feedback": ""},
 }
 
 
@@ -21,9 +20,15 @@ class InstantModel:
         self._draft = draft
 
     def complete(self, request: ModelRequest, on_text: Callable[[str], None]) -> ModelReply:
-        text = self._draft if request["purpose"] == "draft" else json.dumps(DECISIONS[request["purpose"]])
+        text = self._reply(request)
         on_text(text)
         return {"text": text, "complete": True, "prompt_tokens": 0, "output_tokens": 0, "seconds": 0}
 
     def warm(self) -> None:
         pass
+
+    def _reply(self, request: ModelRequest) -> str:
+        purpose, schema = request["purpose"], request["schema"]
+        if schema is None:
+            return {"draft": self._draft, "read": "no"}.get(purpose, "yes")
+        return json.dumps(DECISIONS.get(purpose) or {"pick": schema["properties"]["pick"]["enum"][0]})

@@ -120,7 +120,8 @@ class _MockModelServer(MockServer):
             "max_tokens": max_tokens,
         }
         if exchange.body.get("logprobs"):
-            request["odds"] = True
+            # Nothing on the wire says what a yes or no is for, so all of them are scripted as `review`.
+            request |= {"odds": True, "purpose": request["purpose"] if schema else "review"}
         if estimate_tokens(prompt_text(request)) > window:
             return exchange.reply(self.too_long, 400)
         try:

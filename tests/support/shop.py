@@ -31,6 +31,7 @@ KeyError: 'tea'"""
 CLAIMED = {
     "answer": "The port is `6380`. It is never changed.",
     "status": "grounded",
+    "tool_calls": [],
     "findings": [],
     "sources": [
         {"path": "conf/cache.toml", "line": 2, "text": "port = 6380"},

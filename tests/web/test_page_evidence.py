@@ -24,14 +24,14 @@ def turn(page, root):
         root, {"app.py": "def connect(port):\n    if port:\n        return 7\n"}, "Connect\n\nFor the cache."
     )
     with chatty(root, ANSWER, session="s") as agent:
-        agent.ask(QUESTION)
+        report = agent.ask(QUESTION)
     findings = [
         finding("reference", "connect", "if port:", "app.py", 2),
         finding("possible_reference", "connect", "return 7", "app.py", 3),
         finding("commit", git(root, "rev-parse", "--short", "HEAD"), "2024-03-05 Connect"),
     ]
     answer = f"{describe_findings(findings)}\n\n{CLAIMED['answer']}"
-    restate("s", **CLAIMED | {"findings": findings, "answer": answer})
+    restate("s", **CLAIMED | {"findings": findings, "answer": answer, "tool_calls": report["tool_calls"]})
     return open_session(page, "s")
 
 

@@ -46,7 +46,7 @@ Ranker = Callable[[str], list[Span]]
 
 
 def ndcg(results: Sequence[Span], targets: Sequence[Span]) -> float:
-    """As semble counts: a target earns the rank of the first result that overlaps it, and a rank pays once."""
+    """As semble counts: a target has the rank of the first result that overlaps it. A rank pays once."""
 
     def overlap(one: Span, other: Span) -> bool:
         return one.path == other.path and one.first <= other.last and other.first <= one.last

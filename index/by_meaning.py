@@ -19,9 +19,11 @@ _EMBEDDING = "Reading the project for meaning"
 
 
 def whole_project(index: Index) -> list[int]:
-    """The keys of the passages that every query is compared with. None in a large project."""
-    files = [file for file in index.files.values() if file.role in ("source", "settings")]
-    for chosen in (files, [file for file in files if file.role == "source"]):
+    """The keys of the passages that every query is compared with. A large project has none."""
+    every = list(index.files.values())
+    code = [file for file in every if file.role in ("source", "settings") and file.passages]
+    source = [file for file in code if file.role == "source"]
+    for chosen in (code, source) if source else (every, code):
         if sum(file.passages for file in chosen) <= WHOLE_PROJECT:
             return [file.id * SLOTS + slot for file in chosen for slot in range(1, file.passages + 1)]
     return []

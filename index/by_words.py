@@ -17,6 +17,7 @@ KEY_WEIGHT = 0.4
 FOLDER_SHARE = 0.2
 """What a word counts in a path but outside the file's own name, which is 1 in all."""
 PATH_MOST = 1.2
+"""A deep path that holds many of the words is not much better than the right name."""
 
 Scores = NDArray[np.float64]
 Keys = NDArray[np.int64]
@@ -71,8 +72,12 @@ class _Holders:
     def __init__(self, word: Word, matches: dict[int, NDArray[np.int32]]) -> None:
         terms = [form(term) for term in word.forms for form in (int, in_name, in_key)]
         self._rows = {term: matches[term] for term in terms if term in matches}
-        self._keys = {term: rows[:, 0].astype(np.int64) * SLOTS + rows[:, 1] for term, rows in self._rows.items()}
-        self.keys, first = np.unique(np.concatenate([np.zeros(0, np.int64), *self._keys.values()]), return_index=True)
+        self._keys = {
+            term: rows[:, 0].astype(np.int64) * SLOTS + rows[:, 1] for term, rows in self._rows.items()
+        }
+        self.keys, first = np.unique(
+            np.concatenate([np.zeros(0, np.int64), *self._keys.values()]), return_index=True
+        )
         self.lengths = np.concatenate([[], *(rows[:, 3] for rows in self._rows.values())])[first]
 
     def times(self, forms: dict[int, float]) -> Scores:
@@ -106,8 +111,12 @@ def score_words(index: Index, words: list[Word]) -> WordScores:
 
         in_text = PASSAGES.of(times, holders.lengths * passage_count / total)
         scores.words.append(word._replace(weight=worth))
-        scores.parts.append((holders.keys, worth * (in_text + NAME_WEIGHT * named + KEY_WEIGHT * keyed) * ~is_path))
-        in_path = np.maximum(named / holders.lengths.clip(min=1), FOLDER_SHARE * times.clip(max=1) * word.weight)
+        scores.parts.append(
+            (holders.keys, worth * (in_text + NAME_WEIGHT * named + KEY_WEIGHT * keyed) * ~is_path)
+        )
+        in_path = np.maximum(
+            named / holders.lengths.clip(min=1), FOLDER_SHARE * times.clip(max=1) * word.weight
+        )
         scores.paths[file_of[is_path]] += in_path[is_path]
         in_file = _sums(file_of, times, len(file_lengths))
         file_rarity = _rarity(int(np.count_nonzero(in_file)), len(index.files))

@@ -1,4 +1,4 @@
-"""The file that holds a workspace's index. It is private, used by one process at a time, and safe to delete."""
+"""The file that holds a workspace's index: private, used by one process at a time, and safe to delete."""
 
 import hashlib
 import os
@@ -20,7 +20,7 @@ from .store import SCHEMA
 from .symbols import parsing
 
 # Raise it whenever the schema, the passages, the terms, the roles or the vectors change.
-FORMAT = 11
+FORMAT = 12
 UNUSED_DAYS = 60
 
 Result = TypeVar("Result")
@@ -82,7 +82,8 @@ def _connect(path: Path) -> sqlite3.Connection:
         # Deleted rows are overwritten, so what leaves a file leaves the index's bytes too.
         database.execute("PRAGMA secure_delete = ON")
         if is_new:
-            database.executescript(f"BEGIN; {SCHEMA} COMMIT;")
+            # Large pages, since every search reads all the terms.
+            database.executescript(f"PRAGMA page_size = 32768; BEGIN; {SCHEMA} COMMIT;")
     except sqlite3.DatabaseError:
         database.close()
         raise

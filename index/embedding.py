@@ -1,6 +1,8 @@
 """Texts as vectors of their meaning, from a small model that runs in this process."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from ..models import embedding_files
 
 DIMENSIONS = 384
 MAX_TOKENS = 96
+THREADS = 4
 
 Vectors = NDArray[np.float32]
 
@@ -26,8 +29,9 @@ def embed(texts: Sequence[str]) -> Vectors | None:
         return None
     if model is None:
         return None
-    # One at a time: the 8-bit model scales a batch as a whole, so a vector would depend on its neighbours.
-    return np.array([model(text) for text in texts], np.float32).reshape(-1, DIMENSIONS)
+    # Not as a batch: the 8-bit model scales one as a whole, so a vector would depend on its neighbours.
+    with ThreadPoolExecutor(min(THREADS, os.cpu_count() or 1)) as pool:
+        return np.array(list(pool.map(model, texts)), np.float32).reshape(-1, DIMENSIONS)
 
 
 @cache
@@ -38,7 +42,7 @@ def _load(vocabulary: Path, weights: Path, _stamps: tuple[int, ...]) -> Callable
     runtime: Any = onnxruntime
     runtime.disable_telemetry_events()
     options = runtime.SessionOptions()
-    # Texts this short gain little from threads, and the chat model needs the cores.
+    # Texts this short gain more from running side by side.
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     try:

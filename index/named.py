@@ -1,6 +1,6 @@
 """What a query names outright: files, lines of them, and definitions."""
 
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 from .query import Query
@@ -55,7 +55,7 @@ def _files_called(index: Index, given: str) -> list[int]:
     for file in index.files.values():
         if file.path.endswith(parts[0]):
             own = file.path.split("/")[::-1]
-            if shared := len(commonprefix([own, parts])):
+            if shared := sum(takewhile(bool, map(str.__eq__, own, parts))):
                 likeness[file.id] = shared, shared == len(own)
     best = max(likeness.values(), default=None)
     return [file for file, like in likeness.items() if like == best]

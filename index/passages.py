@@ -99,7 +99,7 @@ def _sections(path: str, lines: list[str]) -> list[Passage]:
 
 
 def _runs(lines: list[str], start: int, end: int, body: int) -> Iterator[tuple[int, int]]:
-    """Slices of about `RUN_LINES`, cut at blank lines where there are any. Lines before `body` are not counted."""
+    """Slices of about `RUN_LINES`, not counting those before `body`, cut at blank lines if possible."""
     while start < end:
         if not lines[start].strip():
             start += 1

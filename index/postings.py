@@ -25,7 +25,7 @@ class Packed(NamedTuple):
     terms: bytes
     counts: bytes
     slots: bytes
-    """For each slot: how many distinct terms it has, and its length in terms. A path's is that of its name."""
+    """For each slot: its number of distinct terms, and its length. A path's is that of its name."""
 
 
 def pack(path: str, lines: list[str], passages: Sequence[Passage]) -> Packed:

@@ -41,7 +41,8 @@ SUBSTANCE = 0.3
 USED_BY_BEST = 1.4
 """For a definition whose name the best passages use."""
 DEPTH = -0.3
-"""For each folder above it."""
+"""For each folder above it, up to a few: Java's source lies deep by custom."""
+DEEPEST = 3
 SAME_FILE = -0.35
 """For each better passage of the same file."""
 NOVELTY = 0.3
@@ -101,12 +102,13 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
             for_file[file.id]
             + MEANING * close.get(key, 0)
             + FILE_MEANING * fmean(in_file[file.id][:CLOSEST_IN_FILE] or [0])
-            + DEPTH * file.path.count("/")
+            + DEPTH * min(file.path.count("/"), DEEPEST)
             + NAMED_LINE * (key in named.lines)
             + NAMED_DEFINITION * (key in named.definitions)
             + SUBSTANCE * math.log1p(passage.code)
         )
-        hits.append(Hit(file.path, passage, named.lines.get(key, []) + named.definitions.get(key, []), points))
+        lines = named.lines.get(key, []) + named.definitions.get(key, [])
+        hits.append(Hit(file.path, passage, lines, points))
     ordered = _in_order(index, hits, WORDS * words.by_word(keys)) if hits else []
     absent = [word.typed for word in words.absent() if word.typed]
     textless = [file.path for file in map(index.files.__getitem__, named.files) if not file.passages]
@@ -119,7 +121,8 @@ def _score_mending_typos(index: Index, words: list[Word]) -> WordScores:
     if not (real := index.matches(set[int]().union(*guesses.values())).keys()):
         return scores
     mended = {typed: dict.fromkeys(forms & real, SYNONYM_SHARE) for typed, forms in guesses.items()}
-    return score_words(index, [word._replace(forms=word.forms | mended.get(word.typed, {})) for word in words])
+    words = [word._replace(forms=word.forms | mended.get(word.typed, {})) for word in words]
+    return score_words(index, words)
 
 
 def _file_points(index: Index, query: Query, words: WordScores, named: Named) -> Scores:

@@ -35,7 +35,7 @@ _PATHS: dict[Role, str] = {
         r"|[.-](min|bundle|generated|pb)\.\w+$|_pb2\.py$"
         r"|\.(map|svg|snap|csv|tsv|jsonl|ndjson|geojson|log|pot?|xlf|xliff)$"
     ),
-    "history": r"/(changelog|changes|history|news|release[-_]?notes)(\.(md|rst|txt))?$|/(changelogs?|changes)/",
+    "history": r"/(changelog|changes|history|news|release[-_]?notes)(\.(md|rst|txt))?$|/changelogs?/",
     "test": (
         r"/([\w.]+[._-]tests|tests?|__tests__|specs?|e2e|fixtures|testdata|bench|benches|benchmarks?|test_suite)/"
         r"|/test_[^/]*$|[._-](tests?|spec|test-d)\.\w+$|/(conftest\.py|tests\.\w+)$"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..core.events import Emit
 from ..core.evidence import Evidence, file_evidence, text_evidence
+from ..core.syntax import code_names
 from ..core.text import estimate_tokens
 from .excerpts import Cutter, Excerpt
 from .query import Word, read_query
@@ -15,6 +16,7 @@ from .store import Index
 from .symbols.leaning import leaned_on
 from .symbols.model import FUNCTIONS, TYPES, VALUES, Definition, Symbol
 from .symbols.resolving import Resolver
+from .terms import TOKEN
 
 TOTAL_TOKENS = 3300
 HEADING_TOKENS = 15
@@ -31,7 +33,6 @@ LEANED_ON_TOKENS = 60
 BEST_LINES = 2
 NEAR_LINES = 15
 SHORT_CALLEE_LINES = 5
-POOL = 0.5
 
 
 class Found(NamedTuple):
@@ -52,8 +53,17 @@ def search(index: Index, text: str, emit: Emit, stop: Event) -> Found:
             chosen = page.add_hits(hits)
             if place < LEANING_HITS:
                 page.add_leaned_on(path, chosen)
-    notes = [text_evidence("note", path, f"{path} exists, but has no text to show.") for path in ranking.textless[:3]]
-    return Found(page.evidence + notes, ranking.absent, ranking.by_meaning)
+    notes = [
+        text_evidence("note", path, f"{path} exists, but has no text to show.")
+        for path in ranking.textless[:3]
+    ]
+    return Found(page.evidence + notes, _with_whole_names(ranking.absent, text), ranking.by_meaning)
+
+
+def _with_whole_names(absent: list[str], text: str) -> list[str]:
+    """If `flush` occurs nowhere, neither does `cache.flush` or `--flush`."""
+    whole = [name for name in code_names(text) if not set(absent).isdisjoint(TOKEN.findall(name))]
+    return list(dict.fromkeys([*absent, *whole]))
 
 
 def _by_definition(hits: list[Hit]) -> list[list[Hit]]:
@@ -82,11 +92,13 @@ class _Page:
         allowance *= 1 if passage.kind in FUNCTIONS else OTHER_SHARE
         best = max(hit.chance for hit in hits)
         found = {
-            number: (hit.chance / best) ** POOL
+            number: (hit.chance / best) ** 0.5
             for hit in hits
             for number in range(hit.passage.first, hit.passage.last + 1)
         }
-        definition = self._index.symbols(path).definitions[passage.definition] if passage.definition >= 0 else None
+        definition = (
+            self._index.symbols(path).definitions[passage.definition] if passage.definition >= 0 else None
+        )
         pointed = [line for hit in hits for line in hit.lines]
         chosen = self._cutter.cut(self._index.lines(path), found, definition, pointed, int(allowance))
         self._add(path, passage.label, chosen)
@@ -122,7 +134,9 @@ class _Page:
     def _add(self, path: str, label: str, chosen: Excerpt) -> None:
         """A piece for each run of lines."""
         lines = self._index.lines(path)
-        fresh = [number for number in chosen.lines if (path, number) not in self._shown and number <= len(lines)]
+        fresh = [
+            number for number in chosen.lines if (path, number) not in self._shown and number <= len(lines)
+        ]
         self._shown.update((path, number) for number in fresh)
         for _, run in groupby(enumerate(fresh), lambda pair: pair[1] - pair[0]):
             written = [number for _, number in run if lines[number - 1].strip()]

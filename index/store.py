@@ -1,4 +1,4 @@
-"""The stored index of one workspace: each file's symbols, passages, terms and vectors. It holds no file's text."""
+"""The stored index of one workspace: each file's symbols, passages, terms and vectors, but not its text."""
 
 import hashlib
 import json
@@ -35,7 +35,7 @@ CREATE INDEX definitions_by_name ON definitions (name);
 CREATE TABLE vectors (key INTEGER PRIMARY KEY, digest BLOB, vector BLOB);
 """
 _IN_SCOPE = "(path = :scope OR (path >= :low AND path < :high))"
-_BATCH_FILES = 256
+_BATCH_FILES = 512
 _SYMBOLS = msgspec.msgpack.Decoder(FileSymbols)
 _PASSAGES = msgspec.msgpack.Decoder(list[Passage])
 
@@ -190,6 +190,7 @@ class Index:
             self.database.executemany("INSERT INTO vectors VALUES (?, ?, ?)", rows)
 
     def _outline(self, column: str, path: str) -> bytes | None:
-        select = f"SELECT outlines.{column} FROM files JOIN outlines ON file = id WHERE path = :path AND {_IN_SCOPE}"
+        file = f"SELECT id FROM files WHERE path = :path AND {_IN_SCOPE}"
+        select = f"SELECT {column} FROM outlines WHERE file = ({file})"
         row = self.database.execute(select, {**self._bounds, "path": path}).fetchone()
         return row[0] if row else None

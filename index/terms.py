@@ -8,7 +8,9 @@ from itertools import chain
 from ..core.words import split_words, stem
 
 TOKEN = re.compile(r"[\w\u0300-\u036f]+(?:-\w+)*")
-_KEY = re.compile(r"""^[ \t]*(?:self\.|this\.|- )?["']?(\w[\w-]{0,80})["']?[ \t]*(?::|[<>~]?=)""", re.MULTILINE)
+_KEY = re.compile(
+    r"""^[ \t]*(?:self\.|this\.|- )?["']?(\w[\w-]{0,80})["']?[ \t]*(?::|[<>~]?=)""", re.MULTILINE
+)
 # A longer run of letters and digits is encoded data.
 MAX_NAME_CHARS = 120
 

@@ -2,8 +2,8 @@
 
 from ..core.errors import ToolError
 from ..core.evidence import ToolResult, file_evidence, text_evidence, tool_result
-from ..core.text import clip
 from ..core.lines import counted, numbered, split_lines
+from ..core.text import clip
 from .tool import ToolContext
 
 

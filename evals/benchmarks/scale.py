@@ -54,7 +54,11 @@ SMALL = Project(
     "pypi:click==8.1.7",
     "src/click/core.py",
     ["make_formatter", "get_app_dir", "BadParameter"],
-    ["Where is CliRunner defined?", "What happens on Ctrl-C?", "Which wins, an option or its environment variable?"],
+    [
+        "Where is CliRunner defined?",
+        "What happens on Ctrl-C?",
+        "Which wins, an option or its environment variable?",
+    ],
 )
 LARGE = Project(
     "pypi:Django==5.1.4",
@@ -97,7 +101,12 @@ def over_mcp(root: Path) -> Generator[Callable[[str, Arguments], Cost]]:
                 raise SystemExit(str(reply))
             return Cost(time.perf_counter() - began, 0)
 
-        ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "scale", "version": "1"})
+        ask(
+            "initialize",
+            protocolVersion="2025-06-18",
+            capabilities={},
+            clientInfo={"name": "scale", "version": "1"},
+        )
         send(method="notifications/initialized")
         yield lambda tool, arguments: ask("tools/call", name=tool, arguments=arguments)
 
@@ -123,14 +132,20 @@ def measure(project: Project, root: Path, copies: int) -> None:
     print(f"The same after an edit       {search()}", flush=True)
     time.sleep(2)
     calls = project.calls(folder)
-    rows = {tool: [tool, middle([in_chat(toolbox, tool, one) for one in each])] for tool, each in calls.items()}
+    rows = {
+        tool: [tool, middle([in_chat(toolbox, tool, one) for one in each])] for tool, each in calls.items()
+    }
     if copies == 1:
         with over_mcp(root) as call:
             call("search_project", {"query": "start"})
             for tool, each in calls.items():
                 rows[tool].append(f"{middle([call(tool, one) for one in each]).wall * 1000:.0f} ms wall")
                 rows[tool].append(run_command("tools", "run", tool, json.dumps(each[0]), "-C", str(root)))
-    print(table(["Tool, median", "In a chat", *(["Over MCP", "tools run"] if copies == 1 else [])], rows.values()))
+    print(
+        table(
+            ["Tool, median", "In a chat", *(["Over MCP", "tools run"] if copies == 1 else [])], rows.values()
+        )
+    )
 
 
 def main() -> None:
@@ -144,7 +159,9 @@ def main() -> None:
             os.environ["HANDRAIL_HOME"] = str(home)
             checkout(project, root, copies)
             measure(project, root, copies)
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+                1 if sys.platform == "darwin" else 1024
+            )
             stored = sum(path.stat().st_size for path in home.rglob("*.sqlite"))
             print(f"Peak memory {peak / 1e6:.0f} MB, index {stored / 1e6:.0f} MB")
 

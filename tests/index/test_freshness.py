@@ -83,7 +83,11 @@ def test_a_damaged_index_is_built_again(project, home, settled, damage):
     first_text(context, "PORT")
     (index,) = home.rglob("*.sqlite")
     data = index.read_bytes()
-    forms = {"garbage": b"junk" * 999, "cut": data[:6000], "middle": data[:4096].ljust(len(data), b"\xff")}
+    forms = {
+        "garbage": b"junk" * 999,
+        "cut": data[:40_000],
+        "middle": data[:32_768].ljust(len(data), b"\xff"),
+    }
     index.write_bytes(forms[damage])
     assert first_text(context, "PORT") == "PORT = 80"
 

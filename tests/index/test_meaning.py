@@ -20,7 +20,9 @@ def embedded(monkeypatch):
 
     def embed(batch):
         texts.extend(batch)
-        topics = [next((at for at, topic in enumerate(TOPICS) if topic & set(text.split())), 2) for text in batch]
+        topics = [
+            next((at for at, topic in enumerate(TOPICS) if topic & set(text.split())), 2) for text in batch
+        ]
         return np.eye(embedding.DIMENSIONS, dtype=np.float32)[topics]
 
     monkeypatch.setattr(embedding, "embed", embed)
@@ -31,6 +33,11 @@ def test_meaning_finds_what_shares_no_word(project, embedded):
     result = search_project(context_for(project(FILES)), "the discount")
     assert result["evidence"][0]["label"] == "rebate"
     assert result["search"] == {"absent": ["discount"], "complete": True, "unsearched": []}
+
+
+def test_a_folder_of_prose_is_compared_too(project, embedded):
+    root = project({**FILES, "docs/a.md": "# Part\ntext\n" * 40 + "# Rebate\nTen off.\n"})
+    assert search_project(context_for(root), "the discount", "docs")["evidence"][0]["label"] == "Rebate"
 
 
 def test_only_what_an_edit_changed_is_embedded_again(project, embedded):
@@ -44,7 +51,9 @@ def test_only_what_an_edit_changed_is_embedded_again(project, embedded):
 
 def test_a_large_project_embeds_only_what_the_words_found(project, embedded, monkeypatch):
     monkeypatch.setattr(by_meaning, "WHOLE_PROJECT", 50)
-    assert search_project(context_for(project(FILES)), "part price discount")["evidence"][0]["label"] == "rebate"
+    assert (
+        search_project(context_for(project(FILES)), "part price discount")["evidence"][0]["label"] == "rebate"
+    )
     assert len(embedded) <= ranking.CANDIDATES + 1
 
 
@@ -66,4 +75,7 @@ def test_the_real_model(project):
     vectors = embedding.embed(["a discount", "a price reduction", "a TCP socket", "", "\ud800 word" * 9999])
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-3)
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
-    assert search_project(context_for(project(FILES)), "Is there a discount?")["evidence"][0]["label"] == "rebate"
+    assert (
+        search_project(context_for(project(FILES)), "Is there a discount?")["evidence"][0]["label"]
+        == "rebate"
+    )

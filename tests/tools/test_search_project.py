@@ -157,7 +157,9 @@ def test_what_the_best_hit_leans_on_comes_next(search, query, first, second):
 
 
 def test_a_package_that_the_best_line_uses_comes_with_its_import(project, search):
-    project({"lib/files.js": "const kindOf = require('mime')\n\n\nconst labelFile = (name) => kindOf(name)\n"})
+    project(
+        {"lib/files.js": "const kindOf = require('mime')\n\n\nconst labelFile = (name) => kindOf(name)\n"}
+    )
     assert texts(search("labelFile"))[1] == "const kindOf = require('mime')"
 
 
@@ -192,8 +194,8 @@ def test_a_small_typo_is_mended(search, typo):
         ("Are prices rounded? Is there a logo, or GitHub?", []),
         ("colour database chekout conection", []),
         ("docker shopping `left-pad` `cookie-parser`", ["docker", "left-pad"]),
-        ("What do --dry-run and --no-cache do?", ["no-cache"]),
-        ("What happens in cache.flush?", ["flush"]),
+        ("What do --dry-run and --no-cache do?", ["no-cache", "--no-cache"]),
+        ("What happens in cache.flush?", ["flush", "cache.flush"]),
     ],
 )
 def test_absent_words(search, query, absent):
@@ -236,7 +238,9 @@ def test_links_give_no_hits(project, tmp_path, search):
 
 def test_a_tiny_project_is_shown_though_no_word_matches(project):
     context = context_for(project({"a.py": "def levy(x):\n    return x * 1.2\n"}))
-    assert texts(search_project(context, "How is sales duty computed?")) == ["def levy(x):\n    return x * 1.2"]
+    assert texts(search_project(context, "How is sales duty computed?")) == [
+        "def levy(x):\n    return x * 1.2"
+    ]
 
 
 def test_the_evidence_is_bounded(project):

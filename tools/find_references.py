@@ -9,7 +9,7 @@ from ..index.symbols.naming import ROLE_ORDER, name_parts
 from ..index.symbols.references import Reference, find_uses
 from ..index.symbols.resolving import Resolver
 from .indexed import with_index
-from .symbol_query import checked_scope, definitions_of, is_within, not_defined, pieces_of, place
+from .symbol_query import checked_scope, definitions_of, gaps, is_within, not_defined, pieces_of, place
 from .tool import ToolContext
 
 MAX_DEFINITIONS = 10
@@ -59,7 +59,7 @@ def find_references(context: ToolContext, name: str, path: str = ".") -> ToolRes
                 blocks.append(
                     "\n".join([title + (":" if group else "."), *(_line(found) for found, _ in listed)])
                 )
-        output = "\n\n".join([*blocks, *index.unsearched])
+        output = "\n\n".join([*blocks, *gaps(resolver, name)])
         return tool_result(output, ok=bool(targets or uses), evidence=evidence, findings=findings)
 
     return with_index(context, find)

@@ -6,7 +6,7 @@ from ..index.symbols.naming import name_parts
 from ..index.symbols.resolving import Resolver
 from ..index.symbols.settings import find_settings
 from .indexed import with_index
-from .symbol_query import checked_scope, definitions_of, is_within, not_defined, pieces_of, place, shown
+from .symbol_query import checked_scope, definitions_of, gaps, is_within, not_defined, pieces_of, place, shown
 from .tool import ToolContext
 
 MAX_SHOWN = 8
@@ -18,13 +18,14 @@ def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
     scope = checked_scope(context, path)
 
     def read(index: Index) -> ToolResult:
-        everywhere = definitions_of(Resolver(index), name) or find_settings(index, name_parts(name))
+        resolver = Resolver(index)
+        everywhere = definitions_of(resolver, name) or find_settings(index, name_parts(name))
         found = [one for one in everywhere if is_within(one.path, scope)]
         blocks: list[str] = []
         if everywhere and not found:
             found, blocks = everywhere, [f"{name} is not defined in {scope}, but elsewhere."]
         if not found:
-            return tool_result("\n".join([not_defined(index, name), *index.unsearched]), ok=False)
+            return tool_result("\n".join([not_defined(index, name), *gaps(resolver, name)]), ok=False)
         evidence: list[Evidence] = []
         for symbol in found[:MAX_SHOWN]:
             pieces = pieces_of(index, symbol)

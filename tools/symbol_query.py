@@ -1,11 +1,13 @@
 """What `read_symbol` and `find_references` share: reading their arguments, and showing a definition."""
 
+import re
 from itertools import groupby
 
 from ..core.errors import ToolError
 from ..core.evidence import Evidence, file_evidence
-from ..core.lines import excerpt, numbered
+from ..core.lines import counted, excerpt, numbered
 from ..index.store import Index
+from ..index.symbols.languages import MAX_PARSED_CHARS
 from ..index.symbols.model import FUNCTIONS, Definition, Symbol
 from ..index.symbols.naming import behind_alias, close_names, find_definitions, name_parts
 from ..index.symbols.resolving import Resolver
@@ -40,6 +42,27 @@ def not_defined(index: Index, name: str) -> str:
     return f"No definition of {name} was found in the project." + (
         f" Did you mean {' or '.join(close)}?" if close else ""
     )
+
+
+def gaps(resolver: Resolver, name: str) -> list[str]:
+    """Sentences about the code that could not be looked into."""
+    index, word = resolver.index, name_parts(name)[-1]
+    whole = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+    unparsed = [
+        path
+        for path in index.files_containing(word)
+        if index.role(path) in ("source", "test")
+        and not resolver.can_read(path)
+        and whole.search(index.text(path))
+    ]
+    if not unparsed:
+        return index.unsearched
+    why = f"of another language, or over {MAX_PARSED_CHARS:,} characters"
+    named = ", ".join(unparsed[:5]) + (", …" if len(unparsed) > 5 else "")
+    return [
+        f"The word is also in {counted(len(unparsed), 'file')} not parsed ({why}): {named}.",
+        *index.unsearched,
+    ]
 
 
 def pieces_of(index: Index, symbol: Symbol) -> list[Evidence]:

@@ -54,7 +54,7 @@ class Language(msgspec.Struct, dict=True, forbid_unknown_fields=True):
     untyped: frozenset[str] = frozenset()
     """Types that tell nothing about a value."""
     unparsed: frozenset[str] = frozenset()
-    """The types of the nodes whose code the grammar leaves as text."""
+    """The types of the nodes in which the grammar leaves code as text."""
     own_object: frozenset[str] = frozenset()
     base_object: frozenset[str] = frozenset()
     implied_object: bool = False

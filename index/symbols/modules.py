@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..store import Index
 from .languages import Language, language_of
 
 _ALIAS_MARKS = ("@", "~", "#", "$")
+Stems = dict[str, list[str]]
 
 
 class Module(NamedTuple):
@@ -64,32 +65,18 @@ class Modules:
         return {name[1]: posixpath.dirname(manifest) for name, manifest in names if name}
 
     @cached_property
-    def _files(self) -> dict[str, list[str]]:
-        """The files of each stem. A folder is a stem too, if only with no files."""
-        files: dict[str, list[str]] = {}
-        for path in self._index.paths():
-            if (language := language_of(path)) is None or language.family != self._language.family:
-                continue
-            stem, folder = stem_of(path), path.rpartition("/")[0]
-            if language.modules == "folders" or stem.rpartition("/")[2] in language.folder_files:
-                files.setdefault(folder, []).append(path)
-            if language.modules != "folders":
-                files.setdefault(stem, []).append(path)
-            while language.modules == "names" and folder:
-                files.setdefault(folder, [])
-                folder = folder.rpartition("/")[0]
-        return files
+    def _files(self) -> Stems:
+        return self._layout[0]
 
     @cached_property
-    def _by_last_part(self) -> dict[str, list[str]]:
-        stems: dict[str, list[str]] = defaultdict(list)
-        for stem in self._files:
-            stems[stem.rpartition("/")[2]].append(stem)
-        return stems
+    def _layout(self) -> tuple[Stems, Stems]:
+        return _lay_out(self._language.family, tuple(self._index.paths()))
 
     def _ending_in(self, tail: str, folder: str) -> list[str]:
         """The closest to the folder first."""
-        stems = [one for one in self._by_last_part[tail.rpartition("/")[2]] if f"/{one}".endswith(f"/{tail}")]
+        stems = [
+            one for one in self._layout[1].get(tail.rpartition("/")[2], []) if f"/{one}".endswith(f"/{tail}")
+        ]
         return sorted(stems, key=lambda one: (not self._files[one], -shared_depth(one, folder), len(one)))
 
     def _by_names(self, folder: str, written: str) -> Iterator[str]:
@@ -134,6 +121,27 @@ class Modules:
                 yield from self._ending_in(tail.lstrip("".join(_ALIAS_MARKS) + "/"), folder)
             if "/" in tail and (tail.startswith(_ALIAS_MARKS) or self._language.modules == "folders"):
                 yield from self._ending_in(tail.partition("/")[2], folder)
+
+
+@lru_cache(maxsize=4)
+def _lay_out(family: str, paths: tuple[str, ...]) -> tuple[Stems, Stems]:
+    """The files of each stem, and the stems by their last part. A folder is a stem too, if with no files."""
+    files: Stems = {}
+    for path in paths:
+        if (language := language_of(path)) is None or language.family != family:
+            continue
+        stem, folder = stem_of(path), path.rpartition("/")[0]
+        if language.modules == "folders" or stem.rpartition("/")[2] in language.folder_files:
+            files.setdefault(folder, []).append(path)
+        if language.modules != "folders":
+            files.setdefault(stem, []).append(path)
+        while language.modules == "names" and folder:
+            files.setdefault(folder, [])
+            folder = folder.rpartition("/")[0]
+    by_last_part: Stems = defaultdict(list)
+    for stem in files:
+        by_last_part[stem.rpartition("/")[2]].append(stem)
+    return files, by_last_part
 
 
 def stem_of(path: str) -> str:

@@ -12,7 +12,7 @@ from .meanings import Local, Meaning, is_sure, symbols_in
 from .model import FUNCTIONS, Symbol
 from .renamings import names_by_file
 from .resolving import Resolver
-from .source import Role
+from .source import Role, upwards
 
 _FILES_HELD = 30
 _SHAPES = frozenset({"interface", "type"})
@@ -155,14 +155,22 @@ class _Search:
         return self._overridden[member]
 
     def _unparsed(self, path: str, name: str) -> list[int]:
-        """In a macro's body or a component's template, only the word can be seen."""
+        """In a macro's body, a quoted type or a component's template, only the word can be seen."""
         source = self._resolver.source(path)
-        if source.language.unparsed:
-            return [one for one in source.places(name) if source.at(one).type in source.language.unparsed]
-        if not source.language.script:
+        language = source.language
+        is_checked = bool(self._places) and language.sees == "imports"
+        if not (language.unparsed or language.script) or (
+            is_checked and not self.is_target(self._resolver.visibility(path).in_file(path, name))
+        ):
             return []
-        if self._places and not self.is_target(self._resolver.visibility(path).in_file(path, name)):
-            return []
+        if language.unparsed:
+            nodes = ((one, source.at(one)) for one in source.places(name))
+            return [
+                one
+                for one, node in nodes
+                if node.type not in language.names
+                and any(around.type in language.unparsed for around in upwards(node))
+            ]
         markup = _MARKUP_COMMENT.sub(_blank, self._index.text(path).encode(errors="replace"))
         words = re.finditer(rb"(?<![\w.$-])%b(?![\w$-])" % re.escape(name.encode()), markup)
         return [one.start() for one in words if source.code[one.start()] == ord(" ")]

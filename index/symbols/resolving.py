@@ -272,18 +272,13 @@ class Resolver:
     def _own_members(self, symbol: Symbol, name: str) -> Meaning:
         """Those written inside it, and those that other places add to it."""
         path, definition = symbol
-        members = [one for one in self.visibility(path).named(name) if one.definition.owner]
+        members = self.visibility(path).owned(definition.name, name)
         if definition.kind in FUNCTIONS:
             members = [one for one in members if one.definition.is_member]
-        inside = [one for one in members if one.path == path and one.definition.owner == definition.qualified]
-        added = [
-            one
-            for one in members
-            if one.definition.owner.rpartition(".")[2] == definition.name
-            and one not in inside
-            and self._adds(one, symbol)
-        ]
-        return (*inside, *added)
+        place = path, definition.qualified
+        return tuple(
+            one for one in members if (one.path, one.definition.owner) == place or self._adds(one, symbol)
+        )
 
     def _adds(self, member: Symbol, symbol: Symbol) -> bool:
         language = _language(member.path)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 
 from ..store import Index
 from .languages import Language, language_of
@@ -9,6 +10,8 @@ from .meanings import DOUBT, Meaning, Outside
 from .model import FUNCTIONS, UNNAMED, Import, Symbol
 from .modules import Module, Modules, stem_of
 
+# A script may set one variable again and again.
+_MAX_ASSIGNMENTS = 30
 _PARTS = re.compile(r"\w+")
 
 
@@ -20,6 +23,8 @@ class Visibility:
         self.language = language
         self.modules = Modules(index, language)
         self._named: dict[str, list[Symbol]] = {}
+        self._owned: dict[str, dict[str, list[Symbol]]] = {}
+        self._plain: dict[tuple[str, str], Meaning] = {}
         self._given: dict[tuple[str, str], Meaning] = {}
         self._namespaces: dict[str, list[str]] = {}
 
@@ -35,13 +40,26 @@ class Visibility:
             ]
         return self._named[name]
 
+    def owned(self, owner: str, name: str) -> list[Symbol]:
+        """The definitions of the name whose qualified name has `owner` just before it."""
+        if name not in self._owned:
+            self._owned[name] = defaultdict(list)
+            for one in self.named(name):
+                self._owned[name][one.definition.owner.rpartition(".")[2]].append(one)
+        return self._owned[name].get(owner, [])
+
     def in_file(self, path: str, name: str) -> Meaning:
         """A plain name, outside any function or class."""
+        if (path, name) not in self._plain:
+            self._plain[path, name] = self._in_file(path, name)
+        return self._plain[path, name]
+
+    def _in_file(self, path: str, name: str) -> Meaning:
         own = [one for one in self._outermost(name) if one.path == path and not one.definition.is_announced]
         imports = self.index.symbols(path).imports
         imported = [thing for one in imports if self._binds(one, name) for thing in self.imported(path, one)]
         if own or imported:
-            return (*own, *imported)
+            return (*own[:_MAX_ASSIGNMENTS], *imported)
         if any(self._binds(one, name) for one in imports):
             return ()
         if self.language.sees == "project":

@@ -132,6 +132,9 @@ case("same-named functions, picked by file", "load", {
     "b.py": "def load(): ...\nload()\n",
     "c.py": "import a, b\na.load()  # SURE\nb.load()\n",
 }, path="a.py")  # fmt: skip
+case("a quoted type", "Cart", {
+    "a.py": 'class Cart: ...\ndef f(cart: "Cart"): ...  # MAYBE\nprint("Cart")\n',
+})  # fmt: skip
 case("a folder keeps the uses in it", "load", {
     "a.py": "def load(): ...\nload()\n",
     "web/c.py": "import a\na.load()  # SURE\n",
@@ -361,6 +364,12 @@ def test_a_cut_list_gives_its_full_count(project):
     result = find_references(context_for(project({"a.py": "def levy(): ...\n" + "levy()\n" * 130})), "levy")
     assert "130 uses. The first 100 are listed" in result["output"]
     assert result["findings"][-1]["detail"] == "100 of 130 uses are listed"
+
+
+def test_code_that_is_not_parsed_is_named(project):
+    root = project({"a.py": "def levy(): ...\n", "page.html": "{{ levy() }}", "README.md": "levy"})
+    output = find_references(context_for(root), "levy")["output"]
+    assert "also in 1 file not parsed" in output and output.endswith(": page.html.")
 
 
 def test_an_edit_is_seen_at_once(project):

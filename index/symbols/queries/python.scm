@@ -8,6 +8,7 @@
 ;; sees = "imports"
 ;; folder_files = ["__init__"]
 ;; untyped = ["Any", "object"]
+;; unparsed = ["type"]
 ;; own_object = ["self", "cls"]
 ;; base_object = ["super"]
 

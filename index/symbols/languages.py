@@ -13,6 +13,7 @@ import tree_sitter
 # Beyond this a file is generated, and its tree would take hundreds of megabytes.
 MAX_PARSED_CHARS = 1_000_000
 QUERIES = Path(__file__).with_name("queries")
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _USES = "\n; Uses\n"
 
 
@@ -63,6 +64,8 @@ class Language(msgspec.Struct, dict=True, forbid_unknown_fields=True):
     """Left out of qualified names."""
     script: str = ""
     """A regex whose first group is the code, where a file holds other text too."""
+    skipped: str = ""
+    """A regex for text that is better not parsed."""
 
     @cached_property
     def parsed(self) -> tree_sitter.Language:
@@ -78,17 +81,23 @@ class Language(msgspec.Struct, dict=True, forbid_unknown_fields=True):
         return tree_sitter.Query(self.parsed, "\n".join(one.partition(_USES)[2] for one in self.queries))
 
     def code(self, text: str) -> bytes:
-        """What is parsed. Text around a script is blanked, so that each byte keeps its place."""
+        """What is parsed. Other text is blanked, so that each byte keeps its place."""
         data = text.encode(errors="replace")
+        if self.skipped:
+            data = re.sub(self.skipped.encode(), blanked, data)
         if not self.script:
             return data
-        blank = bytearray(re.sub(rb"[^\n]", b" ", data))
+        blank = bytearray(data.translate(_BLANKS))
         for found in re.finditer(self.script.encode(), data):
             blank[found.start(1) : found.end(1)] = found[1]
         return bytes(blank)
 
     def parse(self, code: bytes) -> tree_sitter.Tree:
         return tree_sitter.Parser(self.parsed).parse(code)
+
+
+def blanked(found: re.Match[bytes]) -> bytes:
+    return found[0].translate(_BLANKS)
 
 
 def language_of(path: str) -> Language | None:

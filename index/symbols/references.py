@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from ...core.errors import Cancelled
+from .languages import blanked
 from .meanings import Local, Meaning, is_sure, symbols_in
 from .model import FUNCTIONS, Symbol
 from .renamings import names_by_file
@@ -171,10 +172,6 @@ class _Search:
                 if node.type not in language.names
                 and any(around.type in language.unparsed for around in upwards(node))
             ]
-        markup = _MARKUP_COMMENT.sub(_blank, self._index.text(path).encode(errors="replace"))
+        markup = _MARKUP_COMMENT.sub(blanked, self._index.text(path).encode(errors="replace"))
         words = re.finditer(rb"(?<![\w.$-])%b(?![\w$-])" % re.escape(name.encode()), markup)
         return [one.start() for one in words if source.code[one.start()] == ord(" ")]
-
-
-def _blank(found: re.Match[bytes]) -> bytes:
-    return b" " * len(found[0])

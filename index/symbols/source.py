@@ -91,7 +91,13 @@ class Source:
 
     def scopes(self, node: Node) -> list[Node]:
         """From the innermost to the whole file."""
-        return [*(one for one in upwards(node) if one.type in self.language.scopes), self.root]
+        # A node's parent is found by walking down from the root, so one walk down is much quicker.
+        found, around = [self.root], self.root.child_with_descendant(node)
+        while around is not None and around != node:
+            if around.type in self.language.scopes:
+                found.append(around)
+            around = around.child_with_descendant(node)
+        return found[::-1]
 
     def _marks(self, node: Node) -> dict[int, list[tuple[str, Captures]]]:
         if node.id not in self._marked:

@@ -7,7 +7,7 @@ from ...index.store import Index
 from ...index.symbols.centrality import Centrality
 from ...index.symbols.descriptions import Description, describe_definition, describe_file
 from ...index.symbols.languages import language_of
-from ...index.symbols.model import Definition
+from ...index.symbols.model import VALUES, Definition
 from ...index.symbols.naming import ROLE_ORDER
 from ..symbol_query import is_within, piece
 from .wording import code, count, listed, one_line
@@ -68,12 +68,17 @@ def core_findings(files: list[CoreFile], ranks: Centrality) -> list[Finding]:
     files = [one for one in files if one.definitions]
     found: list[Finding] = []
     for file in files:
-        names = ", ".join(code(one.qualified, 60) for one in file.definitions[:MAIN_DEFINITIONS])
+        main = [one for one in file.definitions if _is_main(file.path, one, ranks)] or file.definitions
+        names = ", ".join(code(one.qualified, 60) for one in main[:MAIN_DEFINITIONS])
         detail = f"{purpose(file)} Defines {names}".lstrip() + (
             f"; {usage(file, ranks)}" if file.users else ""
         )
         found.append(finding("core_file", file.path, detail, file.path))
     return [*found, _start(files, ranks)] if files else []
+
+
+def _is_main(path: str, one: Definition, ranks: Centrality) -> bool:
+    return (path, one.qualified) in ranks.weights or not (one.kind in VALUES or one.name.startswith("_"))
 
 
 def _start(files: list[CoreFile], ranks: Centrality) -> Finding:

@@ -9,6 +9,8 @@
 ;; folder_files = ["__init__"]
 ;; untyped = ["Any", "object"]
 ;; unparsed = ["type"]
+; The grammar's time grows with the square of a run of comments.
+;; skipped = "(?:\\n[ \\t]*+(?:\\n[ \\t]*+){0,3}+#(?![^\\n]*(?:\"\"\"|'''))[^\\n]*){200,}"
 ;; own_object = ["self", "cls"]
 ;; base_object = ["super"]
 

@@ -1,6 +1,7 @@
 ;; extends = "ecmascript"
 ;; grammar = "tree_sitter_typescript:language_typescript"
 ;; endings = ["ts", "mts", "cts"]
+;; untyped = ["Exclude", "Extract", "InstanceType", "Parameters", "Record", "ReturnType"]
 ;; announcements = ["function_signature", "method_signature", "abstract_method_signature"]
 
 (abstract_class_declaration name: (_) @name) @class
@@ -22,7 +23,7 @@
 ; Uses
 [(nested_type_identifier module: (_) @object name: (_) @member) (nested_identifier object: (_) @object property: (_) @member)]
 [(type_annotation (_) @same) (non_null_expression (_) @same) (parenthesized_type (_) @same) (as_expression (_) (_) @same)]
-(generic_type name: (_) @_wrapper type_arguments: (type_arguments . (_) @same) (#any-of? @_wrapper "Promise" "Readonly" "Partial" "Required"))
+(generic_type name: (_) @_wrapper type_arguments: (type_arguments . (_) @same) (#any-of? @_wrapper "Promise" "Readonly" "Partial" "Required" "Omit" "Pick" "NonNullable" "Awaited"))
 (generic_type name: (_) @same)
 (union_type . (_) @same (literal_type))
 (property_signature name: (_) @key @label)

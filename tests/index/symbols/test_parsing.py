@@ -98,6 +98,12 @@ def test_a_signature_and_a_docstring_are_told_from_the_body():
     assert (one.name, one.signature_end, one.doc_end) == ("f", 3, 6)
 
 
+def test_lines_hold_after_a_long_run_of_comments():
+    text = "a = 1\n" + "# é\n" * 300 + "def f(): ...\n"
+    assert b"#" not in language_of("a.py").code(text)
+    assert [(one.name, one.line) for one in parse_file("a.py", text).definitions] == [("a", 1), ("f", 302)]
+
+
 def test_a_giant_file_and_an_unknown_language_have_no_definitions():
     assert not parse_file("a.py", "a = 1\n" + " " * MAX_PARSED_CHARS).definitions
     assert not parse_file("a.txt", "a = 1\n").definitions

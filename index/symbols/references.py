@@ -106,7 +106,10 @@ class _Search:
         # An interface's member is also met as the key of any object that is written to fit it.
         is_key = name == self._name and "key" in role.marks and bool(self._holders & _SHAPES)
         if resolver.scopes(path).defined_at(node):
-            return "possible" if is_key and role.values and not self.is_target(meaning) else None
+            # Setting a member defines it anew, and is also a use of the one that it stands in for.
+            is_set = bool(role.values) and name == self._name and not self.is_target(meaning)
+            fits = is_key or ("member" in role.marks and bool(self._holders & _SHAPES))
+            return "possible" if is_set and (fits or self._is_open(path, role, meaning)) else None
         if self.is_target(meaning):
             is_alone = all(self.is_target((one,)) for one in symbols_in(meaning))
             return "sure" if is_alone or is_sure(meaning) else "possible"

@@ -84,5 +84,7 @@ class Scopes:
 
     def _is_in_own_value(self, binding: Node, node: Node) -> bool:
         role = self.source.role(binding)
-        is_function = any(value.type in self.source.language.scopes for value in role.values)
-        return not is_function and any(holds(one, node) for one in [*role.types, *role.values])
+        if not any(holds(one, node) for one in [*role.types, *role.values]):
+            return False
+        # A function inside the value runs later, when the variable is there.
+        return self.source.scopes(node)[0] == self.source.scopes(binding)[0]

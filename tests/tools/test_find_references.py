@@ -132,6 +132,19 @@ case("same-named functions, picked by file", "load", {
     "b.py": "def load(): ...\nload()\n",
     "c.py": "import a, b\na.load()  # SURE\nb.load()\n",
 }, path="a.py")  # fmt: skip
+case("an interface's member", "Row.size", {
+    "a.ts": """
+        interface Row { size(): number }
+        function make(other: Omit<Row, 'id'>, table) {
+          const row: Row = {
+            size: () => 1, // MAYBE
+            twice: () => row.size() * 2, // SURE
+          };
+          other.size(); // SURE
+          table.size = () => 2; // MAYBE
+        }
+    """,
+})  # fmt: skip
 case("a quoted type", "Cart", {
     "a.py": 'class Cart: ...\ndef f(cart: "Cart"): ...  # MAYBE\nprint("Cart")\n',
 })  # fmt: skip

@@ -42,8 +42,8 @@ def edges() -> list[Edge]:
 def edges_taken(record: TurnRecord) -> list[Edge]:
     """From the start to the end, or to the node that was cut off. Edge N leads into node N."""
     path = [START, *(visit["node"] for visit in record["visits"])]
-    if last := record["stopped_in"] or (record["visits"] and END):
-        path.append(last)
+    if record["stopped_in"] or record["visits"]:
+        path.append(record["stopped_in"] or END)
     return [Edge(*pair, _label(record, n, *pair)) for n, pair in enumerate(pairwise(path))]
 
 

@@ -14,7 +14,8 @@ def turn_report(session: str, state: LastingState, entries: Entries) -> TurnRepo
     """A turn has no stored report while it runs, after a crash, and in format 1."""
     if "report" in entries:
         # A fork's turns were answered under its parent's name.
-        return {**entries["report"], "session": session}
+        stored: TurnReport = entries["report"]
+        return {**stored, "session": session}
     return build_report(session, state, entries)
 
 

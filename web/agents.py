@@ -4,6 +4,7 @@ import threading
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from ..core.approvals import ApprovalAnswer, ApprovalRequest, Approver, decline
 from ..core.events import Emit, Event, ignore
@@ -20,7 +21,7 @@ class _Kept:
     def __init__(self, root: Path | None, session: str, settings: Settings) -> None:
         self.emit: Emit = ignore
         self.approve: Approver = decline
-        given = settings.model_dump(exclude_unset=True) | {"session": session}
+        given: dict[str, Any] = settings.model_dump(exclude_unset=True) | {"session": session}
         self.agent = Agent(root, on_event=self._emit, approve=self._approve, **given)
 
     def _emit(self, event: Event) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from handrail.core.model import ModelReply, ModelRequest
 
-DECISIONS = {
+DECISIONS: dict[str, dict[str, object]] = {
     "skill": {"skill": "none"},
     "plan": {"goal": "Answer", "steps": [], "requires_tools": False},
     "select": {"reason": "Enough is known.", "use_tool": False, "tool": None, "args": {}},

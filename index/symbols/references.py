@@ -56,13 +56,13 @@ class _Search:
         self._places = {(one.path, one.definition.qualified) for one in targets}
         self._members = [one for one in targets if one.definition.owner]
         self._has_plain = any(not one.definition.is_member for one in targets)
-        self._holders = {self._holder_kind(one) for one in self._members}
+        self._overridden: dict[Symbol, set[Symbol]] = {}
+        self._lineage = {base for one in self._members for base in self._with_overridden(one)}
+        self._holders = {self._holder_kind(one) for one in self._lineage}
         self._paths = {one.path for one in targets}
         self._has_keys = bool(self._holders & _SHAPES) or any(
             one.definition.kind == "field" for one in targets
         )
-        self._overridden: dict[Symbol, set[Symbol]] = {}
-        self._lineage = {base for one in self._members for base in self._with_overridden(one)}
 
     def is_target(self, meaning: Meaning) -> bool:
         return any((one.path, one.definition.qualified) in self._places for one in symbols_in(meaning))

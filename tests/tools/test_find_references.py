@@ -145,6 +145,10 @@ case("an interface's member", "Row.size", {
         }
     """,
 })  # fmt: skip
+case("a field that a class has for its interface", "Page.size", {
+    "a.ts": "interface Sized { size: number }\n"
+    "class Page implements Sized { size = 1 }\nmake({ size }) // MAYBE\n",
+})  # fmt: skip
 case("a quoted type", "Cart", {
     "a.py": 'class Cart: ...\ndef f(cart: "Cart"): ...  # MAYBE\nprint("Cart")\n',
 })  # fmt: skip

@@ -28,7 +28,7 @@ class CoreFile(NamedTuple):
 
 def core_files(index: Index, ranks: Centrality, scope: str, most: int) -> list[CoreFile]:
     files = [one for one in index.files.values() if is_within(one.path, scope) and language_of(one.path)]
-    best_role = min((one.role for one in files), key=ROLE_ORDER.index, default=None)
+    best_role = next((role for role in ROLE_ORDER if any(one.role == role for one in files)), None)
     files = [one for one in files if one.role == best_role]
     files.sort(key=lambda one: (-ranks.scores.get(one.path, 0), -one.length))
     return [_core_file(index, ranks, one.path) for one in files[:most]]

@@ -2,6 +2,8 @@
 ;; grammar = "tree_sitter_typescript:language_typescript"
 ;; endings = ["ts", "mts", "cts"]
 ;; untyped = ["Exclude", "Extract", "InstanceType", "Parameters", "Record", "ReturnType"]
+; The grammar does not know a type parameter's `in` and `out`.
+;; skipped = '(?<=[<,\s])(?:in out|out|in)(?= [A-Z]\w*(?: extends | = |>))|(?<=[<,\s])out(?= [A-Z]\w*,)'
 ;; announcements = ["function_signature", "method_signature", "abstract_method_signature"]
 
 (abstract_class_declaration name: (_) @name) @class

@@ -104,6 +104,13 @@ def test_lines_hold_after_a_long_run_of_comments():
     assert [(one.name, one.line) for one in parse_file("a.py", text).definitions] == [("a", 1), ("f", 302)]
 
 
+def test_variance_does_not_break_the_tree():
+    language = language_of("a.ts")
+    assert not language.parse(
+        language.code("interface A<out T, in U = 1> {}\nfor (a in B) {}")
+    ).root_node.has_error
+
+
 def test_a_giant_file_and_an_unknown_language_have_no_definitions():
     assert not parse_file("a.py", "a = 1\n" + " " * MAX_PARSED_CHARS).definitions
     assert not parse_file("a.txt", "a = 1\n").definitions

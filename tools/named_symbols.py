@@ -1,7 +1,6 @@
 """Which of a message's words the project defines."""
 
-from typing import TypedDict
-
+from ..core.ports import NamedFile
 from ..index.store import Index
 from ..index.symbols.naming import find_definitions
 from ..index.symbols.resolving import Resolver
@@ -9,29 +8,18 @@ from .indexed import with_index
 from .tool import ToolContext
 
 
-class NamedSymbol(TypedDict):
-    typed: str
-    name: str
-    kind: str
-    path: str
-    line: int
-    last_line: int
-    count: int
-    """How many definitions outside tests match."""
-
-
-def named_symbols(context: ToolContext, words: list[str]) -> list[NamedSymbol]:
+def named_symbols(context: ToolContext, words: list[str]) -> list[NamedFile]:
     """The best definition of each word that has one. A word may be qualified: `res.json`, `Cart::total`."""
 
-    def look_up(index: Index) -> list[NamedSymbol]:
+    def look_up(index: Index) -> list[NamedFile]:
         resolver = Resolver(index)
-        named: list[NamedSymbol] = []
+        named: list[NamedFile] = []
         for word in dict.fromkeys(words):
             if found := [one for one in find_definitions(resolver, word) if one.definition.kind != "test"]:
                 path, best = found[0]
                 count = sum(index.role(one.path) != "test" for one in found)
                 named.append(
-                    NamedSymbol(
+                    NamedFile(
                         typed=word,
                         name=best.qualified,
                         kind=best.kind,

@@ -13,6 +13,7 @@ from ..core.findings import describe_findings
 from ..core.marks import DOUBT_BEGINS, DOUBT_ENDS, SOURCE_BEGINS, SOURCE_ENDS, marked_prose, sources_to_list
 from ..core.report import Status, TurnReport
 from ..core.text import clip, printable
+from .edit_view import PROOF_STYLES, describe_proof, print_diff, was_shown
 from .output import print_markdown, print_note, print_styled, print_text, stdout
 from .progress import describe_call
 
@@ -24,6 +25,7 @@ STATUSES: dict[Status, tuple[str, str]] = {
     "unconfirmed": ("yellow", "no draft passed the review"),
     "unchecked": ("yellow", "the review was off"),
 }
+EDIT_NODES = frozenset({"reproduce", "locate"})
 DOUBTED = " (doubted)"
 PIPE_WIDTH = 160
 MIN_QUOTE_CHARS = 10
@@ -32,6 +34,13 @@ MIN_QUOTE_CHARS = 10
 def print_answer(report: TurnReport, root: Path, printed: Sequence[Finding] = ()) -> None:
     """`printed` are the findings that were shown while the turn ran."""
     print_stopped_calls(report)
+    if (edit := report["edit"]) and report["status"] in STATUSES:
+        if was_shown(edit):
+            # All but what became of it is on the screen.
+            print_markdown(report["answer"].rpartition("\n\n")[2])
+            return
+        print_diff(edit["diff"])
+        print_text("")
     findings = describe_findings([found for found in report["findings"] if found not in printed])
     has_answer = report["status"] in STATUSES
     prose = with_markers(marked_prose(report), styled=stdout().is_terminal) if has_answer else ""
@@ -47,7 +56,11 @@ def print_answer(report: TurnReport, root: Path, printed: Sequence[Finding] = ()
     is_numbered = any(claim["sources"] for claim in report["claims"])
     for number in listed:
         _print_source(f"[{number + 1}] " if is_numbered else "", report["sources"][number], root)
-    if has_answer:
+    if edit and has_answer:
+        print_text(describe_proof(edit["proof"]), PROOF_STYLES[edit["proof"]])
+    elif has_answer and EDIT_NODES.intersection(report["nodes"]):
+        print_text(f"Status: {report['status']} (no edit was made)", STATUSES[report["status"]][0])
+    elif has_answer:
         style, meaning = STATUSES[report["status"]]
         print_text(f"Status: {report['status']} ({meaning})", style)
     else:

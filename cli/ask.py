@@ -1,11 +1,16 @@
 """`handrail ask`: one turn."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .options import continue_option, json_option, setting_options, workspace_option
+
+if TYPE_CHECKING:
+    from ..core.report import TurnReport
+    from ..graph.agent import Agent
 
 EXIT_CODES = {"failed": 1, "cancelled": 130}
 
@@ -23,11 +28,7 @@ def ask(text: tuple[str, ...], workspace: Path | None, latest: bool, as_json: bo
     The answer goes to stdout and progress to stderr.
     """
     from ..graph.slash import run_message
-    from .answer import print_answer, print_stop
-    from .output import print_json
     from .piped import is_piped, read_standard_input
-    from .progress import Display
-    from .starting import open_agent
 
     question, piped = " ".join(text), ""
     if question == "-":
@@ -36,13 +37,32 @@ def ask(text: tuple[str, ...], workspace: Path | None, latest: bool, as_json: bo
         question, piped = (question, read_standard_input()) if text else (read_standard_input(), "")
     if not question.strip():
         raise click.UsageError('There is no question. Give one, as in: handrail ask "What does this do?"')
+    report = run_turn(
+        lambda agent: run_message(agent, question, piped=piped), workspace, latest, as_json, flags
+    )
+    raise click.exceptions.Exit(EXIT_CODES.get(report["status"], 0))
+
+
+def run_turn(
+    turn: "Callable[[Agent], TurnReport]",
+    workspace: Path | None,
+    latest: bool,
+    as_json: bool,
+    flags: dict[str, Any],
+) -> "TurnReport":
+    """With its progress on stderr, and its answer printed."""
+    from .answer import print_answer, print_stop
+    from .output import print_json
+    from .progress import Display
+    from .starting import open_agent
+
     display = Display(prints_findings=not as_json)
     with display.showing(), open_agent(workspace, display.emit, latest, flags) as agent:
-        report = run_message(agent, question, piped=piped)
+        report = turn(agent)
     if not as_json:
         print_answer(report, agent.workspace.root, display.findings)
     else:
         print_json(report)
         if report["status"] in EXIT_CODES:
             print_stop(report)
-    raise click.exceptions.Exit(EXIT_CODES.get(report["status"], 0))
+    return report

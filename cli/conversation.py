@@ -49,6 +49,7 @@ class Conversation:
         self._next_input = ""
         self._commands: dict[str, Callable[[str], None]] = {
             "help": lambda _: self._help(),
+            "fix": lambda text: self._turn(lambda: agent.ask(f"/fix {text}")),
             "model": self._use_model,
             "pin": self._pin,
             "unpin": self._unpin,

@@ -14,7 +14,7 @@ from ..core.errors import Cancelled, HandrailError, UsageError
 from ..core.text import printable
 
 COMMANDS = (
-    *("chat", "ask", "web"),
+    *("chat", "ask", "fix", "edits", "web"),
     *("sessions", "replay", "fork", "graph"),
     *("tools", "skills", "mcp"),
     *("models", "doctor", "completion"),
@@ -83,7 +83,7 @@ class Handrail(click.Group):
 @click.group(cls=Handrail, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="handrail", message="handrail %(version)s")
 def handrail() -> None:
-    """Answer questions about a code project with a small local model.
+    """Explain and mend a code project with a small local model.
 
     With no command, the chat starts. Options follow the command.
 
@@ -91,6 +91,7 @@ def handrail() -> None:
       handrail
       handrail ask "Which port does the cache use?"
       npm test 2>&1 | handrail ask "Why does this fail?"
+      handrail fix
     """
 
 

@@ -40,12 +40,16 @@ FLAGS = {
     "commands": Flag(
         ["ask", "never", "sandbox", "always"], "Whether commands run. With no terminal, ask means no.", "ask"
     ),
+    "edits": Flag(
+        ["ask", "never", "always"], "Whether edits are applied. With no terminal, ask means no.", "ask"
+    ),
     "review": Flag(["auto", "model", "checks", "off"], "How drafts are reviewed.", "auto"),
     "think": Flag(
         ["auto", "on", "off"], "When a model that can think does. auto: to retry a doubted draft.", "auto"
     ),
     "rules": Flag(None, "With --no-rules, the model plans and selects every call itself."),
     "max_reviews": Flag("N", "Reviews in one turn.", 7),
+    "max_attempts": Flag("N", "Attempts at one fix.", 6),
     "max_tool_calls": Flag("N", "Calls that the model may choose for each plan step.", 3),
     "max_turn_calls": Flag("N", "Calls in one turn.", 12),
     "max_seconds": Flag("SECONDS", "Time allowed for one turn, or 0 for no limit.", 180),

@@ -104,14 +104,17 @@ def print_json(value: Any) -> None:
     print_text(json.dumps(value, indent=2))
 
 
-def print_markdown(text: str) -> None:
-    if not stdout().is_terminal:
-        print_text(text)
+def print_markdown(text: str, console: Console | None = None) -> None:
+    """On stdout, unless another console is given."""
+    console = console or stdout()
+    if not console.is_terminal:
+        with transient(None):
+            print(printable(text), file=console.file, flush=True)
         return
     from .markdown import markdown_lines
 
     with transient(None):
-        stdout().print(SegmentLines(markdown_lines(stdout(), printable(text)), new_lines=True))
+        console.print(SegmentLines(markdown_lines(console, printable(text)), new_lines=True))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,7 +1,10 @@
 """Reading standard input."""
 
+import os
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 
 from ..core.decoding import decode
 from ..core.errors import UsageError
@@ -16,6 +19,13 @@ SECONDS_BEFORE_NOTE = 2
 
 def is_piped() -> bool:
     return sys.stdin is not None and not sys.stdin.isatty()
+
+
+def return_to_terminal() -> None:
+    """Once the pipe is read, the keyboard can answer questions again."""
+    if sys.stderr.isatty():
+        with suppress(OSError), Path("/dev/tty").open("rb") as terminal:
+            os.dup2(terminal.fileno(), sys.stdin.fileno())
 
 
 def read_standard_input() -> str:

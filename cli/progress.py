@@ -29,6 +29,12 @@ NODE_LABELS = {
     "execute": "Running a tool",
     "draft": "Drafting",
     "review": "Ralph is reviewing",
+    "reproduce": "Running the check",
+    "locate": "Looking for the place",
+    "propose": "Writing an attempt",
+    "check": "Checking the attempt",
+    "offer": "Offering the edit",
+    "apply": "Applying the edit",
     "finish": "Finishing",
 }
 # Only the end of a draft fits the screen, and drawing all of a long one would take time from the model.
@@ -50,7 +56,7 @@ class Display:
 
     def _clear(self) -> None:
         self._doing, self._started = "Working", time.monotonic()
-        self._draft = self._feedback = ""
+        self._node = self._draft = self._feedback = ""
         self.findings: list[Finding] = []
         """Those of this turn that are on the screen already."""
         self._has_shown_source = False
@@ -73,13 +79,15 @@ class Display:
             return
         match event:
             case events.NodeStarted(node):
-                self._doing, self._bars = NODE_LABELS.get(node, node), {}
+                self._node, self._doing, self._bars = node, NODE_LABELS.get(node, node), {}
                 if node == "draft":
                     self._draft = ""
             case events.Planned(plan, skill) if plan["steps"]:
                 _print_brief(f"{f'Skill {skill}' if skill else 'Plan'}: {'; '.join(plan['steps'])}")
             case events.ToolStarted(call):
                 self._doing = f"Running {describe_call(call)}"
+            case events.ToolFinished() if self._node == "check":
+                pass  # The attempt's own line sums its runs up.
             case events.ToolFinished(call, ok, output, ran):
                 _print_brief(f"  {'✓' if ok else '✗' if ran else '○'} {describe_call(call)}")
                 if not ok:
@@ -92,6 +100,8 @@ class Display:
                 # The feedback quotes the draft, so it does not stay on the screen either.
                 self._draft, self._feedback = "", review["feedback"]
                 _print_brief("  ↻ Ralph rejected a draft")
+            case events.Attempted(number, place, ok, outcome):
+                _print_brief(f"  {'✓' if ok else '✗'} Attempt {number}, {place}: {outcome}")
             case events.Progress():
                 self._advance(event)
             case events.Notice(text):

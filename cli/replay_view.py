@@ -149,6 +149,11 @@ def _in_brief(name: str, value: Any) -> list[str]:
             return [f"pending: {describe_call(value['call'])}  ({value['call']['reason']})"]
         case "pending":
             return []
+        case "editing" if value:
+            last = [
+                f"attempt {n} ({one['result']}): {one['place']}" for n, one in enumerate(value["attempts"], 1)
+            ]
+            return last[-1:] or [f"order: {value['kind']}"]
         case "memory":
             return [f"memory: turn {', '.join(str(exchange['turn']) for exchange in value)}"]
         case _:
@@ -184,6 +189,9 @@ def _answer_lines(report: TurnReport, models: list[str]) -> Iterator[Line]:
     )
     parts = [describe_findings(report["findings"]), with_markers(marked_prose(report))]
     yield from _quoted("\n\n".join(filter(None, parts)), whole=True)
+    if edit := report["edit"]:
+        fate = "applied" if edit["applied"] else "not applied"
+        yield from _block(f"Edit {edit['id']} ({edit['proof']}, {fate})", edit["diff"])
     for number, source in enumerate(report["sources"], 1):
         yield Line(f"   [{number}] {source['path']}:{source['line']}", "dim")
 

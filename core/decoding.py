@@ -13,6 +13,12 @@ _DECLARATION_BYTES = 1024
 
 def decode(data: bytes) -> str | None:
     """The text with `\\n` line ends and no byte order mark, or None for binary data."""
+    found = decode_with_encoding(data)
+    return found and found[0].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_with_encoding(data: bytes) -> tuple[str, str] | None:
+    """The text with its own line ends, and the encoding to write it back in."""
     # With no sample to judge, the first encoding that fits wins: a byte order mark's, UTF-8, the declared
     # one, Western. Judging by samples misreads short or symbol-heavy UTF-8, and most Latin-1 source code.
     # UTF-8 goes before the declared one, since editors convert a file and leave its declaration behind.
@@ -23,7 +29,7 @@ def decode(data: bytes) -> str | None:
     match = min(matches, key=lambda one: declared not in one.could_be_from_charset, default=None)
     if match is None or _is_binary(text := str(match)):
         return None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text, declared if declared in match.could_be_from_charset else match.encoding
 
 
 def _is_binary(text: str) -> bool:

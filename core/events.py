@@ -62,6 +62,16 @@ class Reviewed:
 
 
 @dataclass(frozen=True)
+class Attempted:
+    """One attempt at an edit is over."""
+
+    number: int
+    place: str
+    ok: bool
+    outcome: str
+
+
+@dataclass(frozen=True)
 class Progress:
     """A download, a first index or a model's load. It ends when `done` reaches `total`.
 
@@ -97,6 +107,7 @@ Event = (
     | Found
     | DraftText
     | Reviewed
+    | Attempted
     | Progress
     | Notice
     | TurnFinished

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NotRequired, Protocol, TypedDict
 
 from .approvals import Permission
+from .edits import Bench
 from .events import Event
 from .evidence import Call, ToolResult
 from .model import ModelReply, ModelRequest
@@ -18,6 +19,8 @@ class Message(TypedDict):
 
     question: str
     piped: str
+    check: NotRequired[str]
+    """Set by `fix`: the command to make pass, or nothing for the project's tests."""
 
 
 class ToolSpec(TypedDict):
@@ -123,6 +126,9 @@ class Ports(LookUps, Protocol):
 
     @property
     def message(self) -> Message: ...
+
+    @property
+    def bench(self) -> Bench: ...
 
     def enter(self, node: str, position: int) -> None:
         """A node starts. `position` counts the turn's nodes from 0, and makes the record's keys."""

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+from .edits import Edit
 from .evidence import Claim, Finding, Source
 
 Status = Literal[
@@ -62,5 +63,6 @@ class TurnReport(Outcome):
     plan: Plan | None
     tool_calls: list[ReportedCall]
     reviews: list[Review]
+    edit: Edit | None
     nodes: list[str]
     usage: Usage

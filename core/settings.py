@@ -16,6 +16,7 @@ from .folders import config_folder
 from .model import Model
 
 CommandPolicy = Literal["ask", "never", "sandbox", "always"]
+EditPolicy = Literal["ask", "never", "always"]
 ReviewMode = Literal["auto", "model", "checks", "off"]
 ThinkMode = Literal["auto", "on", "off"]
 
@@ -30,10 +31,12 @@ class _Steering(BaseModel):
 
     model: str | None = None
     commands: CommandPolicy = "ask"
+    edits: EditPolicy = "ask"
     review: ReviewMode = "auto"
     think: ThinkMode = "auto"
     rules: bool = True
     max_reviews: int = Field(default=7, ge=1, le=50)
+    max_attempts: int = Field(default=6, ge=1, le=50)
     max_tool_calls: int = Field(default=3, ge=0, le=50)
     max_turn_calls: int = Field(default=12, ge=0, le=100)
     max_seconds: float = Field(default=180, ge=0, le=86_400)

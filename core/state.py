@@ -6,6 +6,7 @@ Every node saves a checkpoint of all of it, so bulky values live in the record a
 from typing import Any, Literal, NotRequired, TypedDict
 
 from .approvals import ApprovalAnswer, Permission
+from .edits import Check, Edit, EditKind
 from .evidence import Call
 from .report import Plan, Review
 
@@ -83,6 +84,70 @@ class Draft(TypedDict):
     """The key of its statements as Ralph found them. None until it is reviewed."""
 
 
+EditRoute = Literal[
+    "a failure to fix",
+    "a change to make",
+    "needs approval",
+    "fails",
+    "nothing to fix",
+    "a change to check",
+    "found",
+    "no place",
+    "staged",
+    "check not yet run",
+    "RETRY: unusable",
+    "attempt cap",
+    "RETRY: still fails",
+    "some tests mended",
+    "passes, or cap",
+    "apply",
+    "again, with a hint",
+    "not applied",
+]
+AttemptResult = Literal[
+    "proved",
+    "passes",
+    "flaky",
+    "unchecked",
+    "better",
+    "as before",
+    "fails",
+    "cut short",
+    "refused",
+    "unchanged",
+]
+
+
+class Attempt(TypedDict):
+    place: str
+    proposal: str
+    """The key of its `Proposal`."""
+    result: AttemptResult
+    note: str
+    run: str | None
+    """The key of its last `CheckRun`."""
+
+
+class Editing(TypedDict):
+    """An order to change files, from `plan` on."""
+
+    kind: EditKind
+    is_certain: bool
+    """False where the message might be a question after all. Then nothing is applied unasked."""
+    route: EditRoute
+    check: Check | None
+    before: str | None
+    """The key of the `CheckRun` on the project as it is."""
+    located: str | None
+    attempts: list[Attempt]
+    since: int
+    """How many of them came before the last hint."""
+    hints: list[str]
+    edit: Edit | None
+    remark: str
+    """Why there is no edit, or why it was not applied."""
+
+
 class State(TypedDict):
     # These four outlive a turn.
     format: int
@@ -106,6 +171,7 @@ class State(TypedDict):
     drafts: list[Draft]
     reviews: list[Review]
     after_review: AfterReview
+    editing: Editing | None
     outcome: str | None
     """The key of the `Outcome`, once the turn is finished."""
 
@@ -134,5 +200,6 @@ def new_turn(turn: int, *, memory: list[Exchange], allowed: list[str], pins: lis
         "drafts": [],
         "reviews": [],
         "after_review": "OK",
+        "editing": None,
         "outcome": None,
     }

@@ -1,6 +1,7 @@
 """The public Python API: an agent that holds one session at a time."""
 
 import logging
+import re
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ..core.approvals import Approver, decline
+from ..core.edits import EditDecider, keep_edit
 from ..core.errors import Cancelled, HandrailError, SessionError, ToolError, UsageError
 from ..core.events import Emit, Event, Notice, TurnFinished, TurnStarted, ignore
 from ..core.masking import mask
@@ -33,6 +35,8 @@ from ..sessions.listing import (
 )
 from ..sessions.reports import build_report
 from ..sessions.turns import StoredTurn
+from ..skills.catalog import load_skills
+from ..tools.run_command import MAX_COMMAND_CHARS
 from ..tools.tool import ToolContext
 from ..tools.toolbox import Toolbox, open_toolbox
 from ..tools.workspace import Workspace
@@ -42,6 +46,7 @@ from .recording import RecordingPorts
 from .running import compile_graph, run_graph
 
 if TYPE_CHECKING:
+    from ..edits.history import Edits
     from ..models.catalog import Offer
 
 _log = logging.getLogger(__name__)
@@ -59,6 +64,7 @@ class Agent:
         *,
         on_event: Emit = ignore,
         approve: Approver = decline,
+        decide_edit: EditDecider = keep_edit,
         choose_model: "Callable[[Sequence[Offer]], str | None] | None" = None,
         chat_model: Model | None = None,
         **settings: Any,
@@ -67,6 +73,7 @@ class Agent:
         self._on_event = on_event
         self._clock = Clock()
         self._approve = approve
+        self._decide_edit = decide_edit
         self._choose_model = choose_model
         self._model = chat_model
         self._connecting = threading.Lock()
@@ -124,14 +131,24 @@ class Agent:
 
     def ask(self, question: str, *, piped: str = "") -> TurnReport:
         """Run one turn. A model's failure or Ctrl-C comes back as a `failed` or `cancelled` report."""
-        message = self._message(question, piped)
-        with self._hold():
-            session = self._stored()
-            if session is None:
-                if self._seen == self.session:
-                    self._emit(Notice(f"Session {self.session} was deleted or renamed, so it starts anew."))
-                session = new_session(self.session, self._root)
-            return self._run(begin_turn(self.database, session, message, self._root, list(self.pins)))
+        # A skill of that name keeps it.
+        if (slash := re.match(r"\s*/fix(?:\s+|$)", question)) and not load_skills(self.workspace).find("fix"):
+            return self.fix(question[slash.end() :], piped=piped)
+        return self._begin(self._message(question, piped))
+
+    def fix(self, text: str = "", *, check: str = "", piped: str = "") -> TurnReport:
+        """Run one turn that tries to make the check pass. The default check is the project's tests."""
+        if len(check) > MAX_COMMAND_CHARS or "\0" in check:
+            raise UsageError(f"A check is a command of up to {MAX_COMMAND_CHARS:,} characters, with no NUL.")
+        message = self._message(f"/fix {text}", piped)
+        return self._begin({**message, "check": mask(self._hide(check.strip()))})
+
+    @property
+    def edits(self) -> "Edits":
+        """This project's edits, to list, apply and undo."""
+        from ..edits.history import Edits
+
+        return Edits(self.workspace.root)
 
     def stop(self) -> None:
         """Cancel the running turn, from any thread."""
@@ -186,7 +203,7 @@ class Agent:
         message = self._step_back()
         if message is None:
             raise UsageError("There is no turn to retry yet.")
-        return self.ask(message["question"], piped=message["piped"])
+        return self._begin(message)
 
     def pin(self, path: Path | str) -> None:
         """Bring a file into every later turn."""
@@ -243,6 +260,15 @@ class Agent:
             raise UsageError("The message is empty. Ask a question about the project.")
         return {"question": question.strip("\n").rstrip(), "piped": piped}
 
+    def _begin(self, message: Message) -> TurnReport:
+        with self._hold():
+            session = self._stored()
+            if session is None:
+                if self._seen == self.session:
+                    self._emit(Notice(f"Session {self.session} was deleted or renamed, so it starts anew."))
+                session = new_session(self.session, self._root)
+            return self._run(begin_turn(self.database, session, message, self._root, list(self.pins)))
+
     def _run(self, turn: StoredTurn) -> TurnReport:
         end = self._attempt(turn)
         self._stop.clear()
@@ -267,7 +293,9 @@ class Agent:
         try:
             start = turn.start()
             self._emit(TurnStarted(self.session, turn.number, start["message"]["question"]))
-            ports = RecordingPorts(turn, self.toolbox, self.connect(), self._approve, self._hide, self._clock)
+            ports = RecordingPorts(
+                turn, self.toolbox, self.connect(), self._approve, self._decide_edit, self._hide, self._clock
+            )
             began = time.monotonic()
             with self.database.saving():
                 run_graph(self._graph, turn.config, ports, None if turn.saved_state() else first_state(start))

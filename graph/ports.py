@@ -2,13 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 from ..core.approvals import ApprovalAnswer, ApprovalRequest, Permission
+from ..core.edits import Bench
 from ..core.evidence import Call, ToolResult
 from ..core.ports import Message, NamedPaths, NamedSymbol, Option, Ports, SkillMatch, ToolSpec
 from ..core.state import Exchange
 from ..sessions.entries import Entries, entry_key
+
+BENCH = "bench."
+
+
+class _KeyedBench:
+    """Each call of a `Bench` method is one look-up."""
+
+    def __init__(self, look_up: Callable[[str, Any], Any]) -> None:
+        self._look_up = look_up
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        def call(*arguments: Any) -> Any:
+            return self._look_up(BENCH + name, arguments)
+
+        return call
 
 
 class KeyedPorts(Ports, ABC):
@@ -32,6 +49,10 @@ class KeyedPorts(Ports, ABC):
     @property
     def message(self) -> Message:
         return self.entries["start"]["message"]
+
+    @property
+    def bench(self) -> Bench:
+        return cast(Bench, _KeyedBench(self.look_up))
 
     def enter(self, node: str, position: int) -> None:
         self.position = position

@@ -3,10 +3,11 @@
 import json
 import time
 from contextlib import nullcontext, suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from ..core.approvals import ApprovalAnswer, ApprovalRequest, Approver, Permission
+from ..core.edits import Bench, EditAnswer, EditDecider, EditOffer
 from ..core.errors import Cancelled
 from ..core.events import DraftText, Event, Found, NodeStarted
 from ..core.evidence import Call, FinishedCall, not_run
@@ -23,7 +24,7 @@ from ..tools.toolbox import POLICY_DENIAL, Toolbox
 from .clock import Clock
 from .hiding import Hide
 from .lookups import LiveLookUps
-from .ports import KeyedPorts
+from .ports import BENCH, KeyedPorts
 
 
 class _OutOfTime(BaseException):
@@ -32,7 +33,14 @@ class _OutOfTime(BaseException):
 
 class RecordingPorts(KeyedPorts):
     def __init__(
-        self, turn: StoredTurn, toolbox: Toolbox, model: Model, approve: Approver, hide: Hide, clock: Clock
+        self,
+        turn: StoredTurn,
+        toolbox: Toolbox,
+        model: Model,
+        approve: Approver,
+        decide_edit: EditDecider,
+        hide: Hide,
+        clock: Clock,
     ) -> None:
         super().__init__(turn.entries())
         self.seconds_waited = 0.0
@@ -40,6 +48,7 @@ class RecordingPorts(KeyedPorts):
         self._toolbox = toolbox
         self._model = model
         self._approve = approve
+        self._decide_edit = decide_edit
         self._hide = hide
         self._clock = clock
         clock.restart()
@@ -78,6 +87,8 @@ class RecordingPorts(KeyedPorts):
         self._toolbox.context.emit(event)
 
     def look_up(self, port: str, argument: Any) -> Any:
+        if port.startswith(BENCH):
+            return self._use_bench(port, argument)
         function = self._own_look_ups.get(port) or getattr(self._look_ups, port)
         found = function(argument)
         # An approval has to show the very command that will run.
@@ -139,6 +150,31 @@ class RecordingPorts(KeyedPorts):
         key = self.next_key("kept")
         self._store(key, value)
         return key
+
+    @cached_property
+    def _workbench(self) -> Bench:
+        # Most turns edit nothing, and need not wait for this import.
+        from ..edits.workbench import Workbench
+
+        return Workbench(self._toolbox.context, self._ask_about_edit)
+
+    def _use_bench(self, port: str, arguments: tuple[Any, ...]) -> Any:
+        name = port.removeprefix(BENCH)
+        # A check has a time limit of its own.
+        with self._clock.paused():
+            found = getattr(self._workbench, name)(*arguments)
+        return self._store(self.next_key(port), found if name == "find_check" else mask_data(found))
+
+    def _ask_about_edit(self, offer: EditOffer) -> EditAnswer:
+        asked = time.monotonic()
+        try:
+            answer = self._decide_edit(offer)
+        finally:
+            self.seconds_waited += time.monotonic() - asked
+        self._check_stop()
+        # Another round of attempts gets the whole time again.
+        self._clock.restart()
+        return answer
 
     def _complete_in_time(self, request: ModelRequest) -> ModelReply:
         pieces: list[str] = []

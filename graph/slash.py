@@ -16,6 +16,7 @@ class ChatCommand(NamedTuple):
 
 COMMANDS = {
     "help": ChatCommand("", "Show the commands, skills and keys"),
+    "fix": ChatCommand("[HINT]", "Make the project's tests pass"),
     "model": ChatCommand("[NAME]", "Show the model, or switch to another"),
     "pin": ChatCommand("[PATH]", "Keep a file in every turn, or list the pinned ones"),
     "unpin": ChatCommand("[PATH]", "Let go of a pinned file, or of all"),
@@ -52,7 +53,7 @@ def plain_path(argument: str) -> str:
 def run_message(agent: "Agent", text: str, *, piped: str = "") -> TurnReport:
     """One turn, outside the chat's loop. A command is never searched for as if it were a question."""
     match parse_command(text) if text.lstrip().startswith("/") else None:
-        case None:
+        case None | ("fix", _):
             return agent.ask(text, piped=piped)
         case "continue", _:
             return agent.continue_turn()

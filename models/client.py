@@ -223,8 +223,8 @@ def _reply(request: ModelRequest, heard: _Heard, seconds: float) -> ModelReply:
 def sampling(request: ModelRequest) -> dict[str, float]:
     """Every value is given, since the defaults differ by model, by server and by the server's version."""
     # A short reply copies names and values from just before it, which a penalty on repeats would garble.
-    # A long one needs the penalty, or a small model goes round in circles.
-    copies = request["max_tokens"] <= SHORT_REPLY_TOKENS
+    # A long one needs the penalty, or a small model goes round in circles, unless it rewrites code.
+    copies = request["max_tokens"] <= SHORT_REPLY_TOKENS or request["purpose"] == "edit"
     return {
         "temperature": request["temperature"],
         "top_p": 0.9,

@@ -12,6 +12,7 @@
 | `N:found:I` | The fields of a `Found` event |
 | `N:approval` | `Approval` |
 | `N:kept:I` | A bulky value that state names by this key |
+| `N:bench.METHOD:I` | What the workbench gave for an edit |
 | `N:PORT:I` | What any other port gave |
 
 N counts the turn's nodes from 0, and I counts the uses within that node.
@@ -23,7 +24,7 @@ from ..core.approvals import ApprovalAnswer, ApprovalRequest
 from ..core.model import ModelReply, ModelRequest
 from ..core.ports import Message
 from ..core.report import Plan, Review
-from ..core.state import WORKFLOW, Exchange, MadeCall, Pending, State, new_turn
+from ..core.state import WORKFLOW, Editing, Exchange, MadeCall, Pending, State, new_turn
 
 Entries = dict[str, Any]
 
@@ -53,6 +54,7 @@ class LastingState(TypedDict):
     pending: Pending | None
     calls: list[MadeCall]
     reviews: list[Review]
+    editing: NotRequired[Editing | None]
     outcome: str | None
 
 

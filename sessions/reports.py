@@ -40,6 +40,7 @@ def build_report(session: str, state: LastingState, entries: Entries) -> TurnRep
         "sources": outcome["sources"],
         "claims": outcome.get("claims", []),
         "reviews": state["reviews"],
+        "edit": editing["edit"] if (editing := state.get("editing")) else None,
         "nodes": state["nodes"],
         "usage": usage,
     }

@@ -35,15 +35,21 @@ def _turn(report: TurnReport, piped: str) -> list[str]:
         ]
         parts += ["**Calls**", "\n".join(lines)]
     parts += [f"**Answer** ({report['status']})", _block(report["answer"])]
+    if edit := report["edit"]:
+        fate = "applied" if edit["applied"] else "not applied"
+        parts += [
+            f"**Edit** {_code(edit['id'])} ({_code(edit['proof'])}, {fate})",
+            _block(edit["diff"], "diff"),
+        ]
     if sources := report["sources"]:
         places = [f"{source['path']}:{source['line']}" for source in sources]
         parts += ["**Sources**", "\n".join(f"- {_code(place)}" for place in places)]
     return parts
 
 
-def _block(text: str) -> str:
+def _block(text: str, language: str = "text") -> str:
     text = printable(text).rstrip()
-    return f"{fence_for(text, 3)}text\n{text}\n{fence_for(text, 3)}"
+    return f"{fence_for(text, 3)}{language}\n{text}\n{fence_for(text, 3)}"
 
 
 def _code(text: str) -> str:

@@ -30,7 +30,7 @@ def read_message(ports: Ports, skill: str | None, memory: Sequence[Exchange]) ->
     kind = "task" if skill else _kind(query, ports)
     before = (
         memory[-1]
-        if memory and kind in (*SEARCHED, "general", "callers", "impact", "history", "change")
+        if memory and kind in (*SEARCHED, "general", "callers", "impact", "history", "change", "write_test")
         else None
     )
     follows_up = before is not None and _follows_up(query, before, ports)
@@ -57,7 +57,7 @@ def _kind(text: str, ports: Ports) -> str:
     # Searching is never far wrong, so it is always among the choices.
     searched = next(option for option in options if option["name"] in SEARCHED)
     others = [option for option in plausible(options) if option["name"] not in SEARCHED]
-    kind = plain(options) or _choose(
+    kind = plain(options) or choose(
         sorted([searched, *others], key=lambda one: -one["score"]), f"Message: {text}", ports
     )
     if kind in ASIDES:
@@ -70,10 +70,10 @@ def _follows_up(text: str, before: Exchange, ports: Ports) -> bool:
         return False
     options = ports.follow_up_kinds(text)
     asked = f"Earlier question: {before['question']}\nMessage: {text}"
-    return (plain(options) or _choose(options, asked, ports)) == "follows"
+    return (plain(options) or choose(options, asked, ports)) == "follows"
 
 
-def _choose(options: Sequence[Option], asked: str, ports: Ports) -> str:
+def choose(options: Sequence[Option], asked: str, ports: Ports) -> str:
     names = [option["name"] for option in options]
     if len(names) == 1:
         return names[0]

@@ -12,6 +12,7 @@ LAYERS = [
     "nodes",
     "review",
     "skills",
+    "edits",
     "tools",
     "evidence",
     "index",

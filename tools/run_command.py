@@ -13,7 +13,7 @@ from ..core.text import clip
 from .commands.environment import command_environment
 from .commands.excerpt import excerpt
 from .commands.missing_programs import missing_programs
-from .commands.private_files import MAX_READ_DEPTH, private_files, with_files_masked
+from .commands.private_files import MAX_READ_DEPTH, PrivateFiles, private_files, with_files_masked
 from .commands.process import SHELL, Run, run_program, why_it_cannot_run
 from .commands.sandbox import SandboxFault, find_sandbox
 from .commands.visible import spell_out
@@ -43,7 +43,9 @@ def run_command(context: ToolContext, command: Annotated[str, AfterValidator(_ru
     except SandboxFault as fault:
         return not_run(call, f"the sandbox failed before the command started ({fault})")
     name = spell_out(command)
-    outcome = _outcome(run, context.settings.command_timeout) + (" (sandboxed)" if context.sandboxed else "")
+    outcome = describe_outcome(run, context.settings.command_timeout) + (
+        " (sandboxed)" if context.sandboxed else ""
+    )
     failures = [] if run.exit_code == 0 else read_failures(run.output)
     # A trace is long, and says little that its error's own line and the closing summary do not.
     has_trace = any(failure.frames for failure in failures)
@@ -71,13 +73,17 @@ def _run(context: ToolContext, command: str) -> Run:
     else:
         private = private_files(root, MAX_READ_DEPTH if context.workspace.is_project else 1)
         run = run_program([SHELL, "-c", command], root, environment, timeout, context.stop)
-    # Masked before it is cut, since half a secret is not recognised.
-    output = with_files_masked(run.output, root, command)
+    return masked_run(run, command, private, context)
+
+
+def masked_run(run: Run, command: str, private: PrivateFiles, context: ToolContext) -> Run:
+    """Output is masked before it is cut, since half a secret is not recognised."""
+    output = with_files_masked(run.output, context.workspace.root, command)
     known = [*private.values(), *in_settings(context.settings)]
     return replace(run, output=mask(output, known=known))
 
 
-def _outcome(run: Run, timeout: float) -> str:
+def describe_outcome(run: Run, timeout: float) -> str:
     if run.exit_code is None:
         return f"timed out after {timeout:g} s (--command-timeout)"
     if run.exit_code < 0:

@@ -34,18 +34,31 @@ def find_uses(
     resolver: Resolver, name: str, targets: Sequence[Symbol], stop: threading.Event
 ) -> list[Reference]:
     """One a line. With no targets, wherever the name is used and is not a local one."""
-    search = _Search(resolver, name, targets)
     found: dict[tuple[str, int], Reference] = {}
+    for one in every_use(resolver, name, targets, stop):
+        if (one.path, one.line) not in found or one.is_sure > found[one.path, one.line].is_sure:
+            found[one.path, one.line] = one
+    return sorted(found.values())
+
+
+def every_use(
+    resolver: Resolver, name: str, targets: Sequence[Symbol], stop: threading.Event
+) -> Iterator[Reference]:
+    search = _Search(resolver, name, targets)
     candidates = names_by_file(resolver, name, targets, search.is_target)
     for number, (path, names) in enumerate(sorted(candidates.items()), 1):
         if stop.is_set():
             raise Cancelled
         if number % _FILES_HELD == 0:
             resolver.forget_trees()
-        for one in (one for written in sorted(names) for one in search.uses(path, written)):
-            if (path, one.line) not in found or one.is_sure > found[path, one.line].is_sure:
-                found[path, one.line] = one
-    return sorted(found.values())
+        for written in sorted(names):
+            yield from search.uses(path, written)
+
+
+def with_overrides(resolver: Resolver, member: Symbol, namesakes: Sequence[Symbol]) -> list[Symbol]:
+    """The member, and those of its namesakes that share an ancestor's definition with it."""
+    search = _Search(resolver, member.definition.name, [member])
+    return [one for one in namesakes if one == member or search.is_related(one)]
 
 
 class _Search:
@@ -66,6 +79,9 @@ class _Search:
 
     def is_target(self, meaning: Meaning) -> bool:
         return any((one.path, one.definition.qualified) in self._places for one in symbols_in(meaning))
+
+    def is_related(self, other: Symbol) -> bool:
+        return bool(other.definition.owner) and not self._lineage.isdisjoint(self._with_overridden(other))
 
     def uses(self, path: str, name: str) -> Iterator[Reference]:
         if not self._resolver.can_read(path) or not self._is_worth_parsing(path, name):

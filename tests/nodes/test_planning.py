@@ -163,7 +163,7 @@ def test_piped_text_is_evidence(start):
         "I don't understand with_retries",
         "Where is the entry point?",
         "Explain the retry mechanism",
-        "Add a function cancel_order to src/orders.py",
+        "How would I add a function cancel_order to src/orders.py?",
         "What does the pause argument mean?",
         "Hi, I'm Alex. Which port does the cache use?",
     ],

@@ -10,6 +10,7 @@ DEFAULTS = {
     "read": lambda request: (
         {"pick": request["schema"]["properties"]["pick"]["enum"][0]} if request["schema"] else "no"
     ),
+    "locate": {"place": 1},
     "gauge": "yes",
     "review": "yes",
     "plan": {"goal": "Answer", "steps": [], "requires_tools": False},
@@ -19,7 +20,7 @@ DEFAULTS = {
 class ScriptedModel:
     """`ScriptedModel(draft="Hi", select=[first, second])`: replies by purpose.
 
-    A list is used up in order. After that the default is given, or the last draft again.
+    A list is used up in order. After that the default is given, or the last draft or edit again.
     A reply is text, a dictionary (sent as JSON), an exception to raise, a function of the request,
     or a float, which is the chance of "yes".
     """
@@ -62,8 +63,8 @@ class ScriptedModel:
         script = self.replies.get(purpose, [])
         if not isinstance(script, list):
             return script
-        if purpose == "draft":
-            assert script, "The test scripted no draft."
+        if purpose in ("draft", "edit"):
+            assert script, f"The test scripted no {purpose}."
             return script.pop(0) if len(script) > 1 else script[0]
         return script.pop(0) if script else DEFAULTS[purpose]
 

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...core.errors import Cancelled, ToolError
@@ -50,6 +50,12 @@ class Sandbox:
     root: Path
     overlay: bool
     """Without an overlay, the command gets a copy of the workspace."""
+    staged: Path | None = None
+    """A folder of files that the command sees in place of the workspace's own."""
+    variables: Mapping[str, str] = field(default_factory=dict[str, str])
+    """Passed in besides the toolchain's."""
+    shown: tuple[Path, ...] = ()
+    """Outside folders that the command may read, besides the toolchain's."""
 
     def run(
         self,
@@ -61,6 +67,7 @@ class Sandbox:
     ) -> Run:
         # bwrap's own environment can be read from inside, so it gets no more than the command does.
         passed = {name: environment[name] for name in TOOLCHAIN["variables"] if name in environment}
+        passed |= self.variables
         # A subfolder is a mount of its own, and git would not look above it for its repository.
         passed["GIT_DISCOVERY_ACROSS_FILESYSTEM"] = "1"
         runs_git = bool(re.search(r"\bgit\b", command))
@@ -85,7 +92,7 @@ class Sandbox:
         # In a container, a user with no home of their own gets "/".
         for folder in sorted({"/tmp", "/var/tmp", str(Path.home()), str(Path.home().resolve())} - {"/"}):
             arguments += ["--tmpfs", folder]
-        for path in [*toolchain_paths(self.root, search_path), *git.shown]:
+        for path in [*toolchain_paths(self.root, search_path), *git.shown, *self.shown]:
             arguments += ["--ro-bind", str(path.resolve()), str(path)]
         stand_ins = dict.fromkeys(private.secrets, b"") | git.stand_ins
         # A workspace may lie inside its repository's folder, so it goes on last.
@@ -93,6 +100,8 @@ class Sandbox:
             # One layer holds all the stand-ins, since bubblewrap takes only a few thousand mounts.
             own = [path for path in stand_ins if path.is_relative_to(folder)]
             layer = _write(scratch / str(number), {path.relative_to(folder): stand_ins[path] for path in own})
+            if self.staged and folder == self.root:
+                shutil.copytree(self.staged, layer, dirs_exist_ok=True)
             if self.overlay:
                 arguments += _overlay(folder, layer)
             else:

@@ -24,6 +24,11 @@ def spell_out(text: str) -> str:
     return _HIDDEN.sub(name, text)
 
 
+def with_hidden_spelled_out(line: str) -> str:
+    """For a line of code, whose tabs, gaps and accents are ordinary."""
+    return regex.sub(r"(?!\t)[\p{C}\p{Zl}\p{Zp}]", lambda found: spell_out(found[0]), line)
+
+
 def warnings_about(command: str) -> list[str]:
     """What the eye could miss: hidden characters, and letters that only look like ASCII."""
     warnings: list[str] = []

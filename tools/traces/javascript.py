@@ -29,6 +29,8 @@ _NOT_AN_ERROR = re.compile(r"\(node:\d+\) .*Warning|Trace\b")
 _CAUSE = re.compile(r"\s*(?:\[cause\]|Caused by|cause):")
 _THROWN_AT = re.compile(rf"\s*(?:# )?(\S.*\.\w+):({NUMBER})$")
 _EXPECTATION = re.compile(r"\s*(?:Expected|Received|expected|actual)(?: \w+)?: +[^\s|]")
+_DIFF_ROW = re.compile(r"\s*[-+] ")
+MAX_DIFF_ROWS = 16
 # Where a compiler's error has its place in the message, and not in the stack.
 _PLACES_IN_MESSAGE = [
     re.compile(rf"SyntaxError: (?P<path>.+?\.\w+): (?P<message>.* )\((?P<line>{NUMBER}):{NUMBER}\)$"),
@@ -134,9 +136,10 @@ def _failure(preamble: list[str], frames: list[Frame]) -> Failure | None:
     else:
         message = (prose[0] if title else prose[-1]).strip() if prose else ""
         name = "AssertionError" if message.startswith("expect(") else "Error"
-    message = "\n".join(
-        [message, *[" ".join(line.split()) for line in prose if _EXPECTATION.match(line)][:2]]
-    )
+    values = [line for line in prose if _EXPECTATION.match(line)][:2]
+    if not values and name == "AssertionError":
+        values = _diff_rows(prose)
+    message = "\n".join([message, *(" ".join(line.split()) for line in values)])
     failure = Failure(name, message, frames, test=next(filter(None, title.groups())) if title else "")
     if failure.test == "Test suite failed to run":
         failure.test = ""
@@ -144,6 +147,12 @@ def _failure(preamble: list[str], frames: list[Frame]) -> Failure | None:
     add_importer(failure)
     _add_thrown_line(failure, body)
     return failure
+
+
+def _diff_rows(prose: list[str]) -> list[str]:
+    """Objects and lists are not printed as two values, but as one with its differences marked."""
+    rows = [at for at, line in enumerate(prose) if _DIFF_ROW.match(line)]
+    return prose[rows[0] : rows[-1] + 1][:MAX_DIFF_ROWS] if rows else []
 
 
 def _add_places_from_message(failure: Failure, prose: list[str]) -> None:

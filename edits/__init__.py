@@ -1,0 +1,1 @@
+"""Changing files: locate, splice, stage, check, apply and undo."""

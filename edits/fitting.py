@@ -1,0 +1,220 @@
+"""From the code that a model wrote to splices.
+
+A small model repeats imports, wraps a method in its class, drops comments and adds examples. Only the
+definition, its new helpers and its new imports are taken.
+"""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import takewhile
+
+from ..core.edits import Rewrite, Target
+from ..index.symbols.languages import language_of
+from ..index.symbols.model import FUNCTIONS, Definition
+from ..index.symbols.parsing import parse_file
+from .errors import EditError
+from .indenting import indent_of, reindented, step_of
+from .signs import COMMENT, IMPORT
+from .splicing import Splice
+
+
+def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[Splice]:
+    """`file` is the target's file as it is read, with its secrets hidden."""
+    target, lines = rewrite["target"], _trimmed(rewrite["code"].split("\n"))
+    path, shown = target["path"], target["text"].split("\n")
+    if not lines:
+        raise EditError("The code block is empty.")
+    if target["shape"] == "file":
+        return [Splice(1, [], lines)]
+    imports: list[str] = []
+    if language_of(path) and not (target["shape"] == "lines" and any(map(IMPORT.match, shown))):
+        imports, lines = _without_imports(lines, path)
+    if target["shape"] == "end":
+        main = _at_the_end(lines, target, file)
+    else:
+        if target["shape"] == "definition":
+            lines = _definition(lines, target, file)
+        base = next((indent_of(line) for line in shown if line.strip()), "")
+        lines = _indented(lines, path, base, file, shown)
+        lines = _with_docstring(lines, shown, path, is_fix) if target["shape"] == "definition" else lines
+        main = Splice(
+            target["first"], shown, _with_remarks(lines, shown, is_fix) if language_of(path) else lines
+        )
+    return [*_import_splices(imports, main, path, file), main]
+
+
+def _trimmed(lines: Sequence[str]) -> list[str]:
+    written = [at for at, line in enumerate(lines) if line.strip()]
+    return list(lines[written[0] : written[-1] + 1]) if written else []
+
+
+def _import_spans(lines: Sequence[str], path: str) -> list[range]:
+    """The imports at the top, each with all its lines."""
+    language, code = language_of(path), "\n".join(lines)
+    spans: list[range] = []
+    for node in language.parse(language.code(code)).root_node.children if language else []:
+        first, (last, column) = node.start_point[0], node.end_point
+        if IMPORT.match(lines[first]) or node.type == "import_statement":
+            spans.append(range(first, last + bool(column)))
+        elif spans and "comment" not in node.type:
+            break
+    return spans
+
+
+def _without_imports(lines: list[str], path: str) -> tuple[list[str], list[str]]:
+    spans = _import_spans(lines, path)
+    taken = {at for span in spans for at in span}
+    imports = ["\n".join(lines[span.start : span.stop]) for span in spans]
+    return imports, _trimmed([line for at, line in enumerate(lines) if at not in taken])
+
+
+def _import_splices(imports: list[str], main: Splice, path: str, file: Sequence[str]) -> list[Splice]:
+    text, code = "\n".join(file), "\n".join(main.new)
+    symbols = parse_file(path, text)
+    bound = {one.alias for one in symbols.imports} | {
+        one.name for one in symbols.definitions if one.parent < 0
+    }
+    new: list[str] = []
+    for statement in imports:
+        names = {one.alias for one in parse_file(path, statement).imports if one.alias}
+        is_needed = any(re.search(rf"(?<![\w.]){re.escape(name)}\b", code) for name in names - bound)
+        if statement.strip(";") not in (line.strip(";") for line in file) and (is_needed or not names):
+            new += statement.split("\n")
+    if not new:
+        return []
+    spans = [span for span in _import_spans(file, path) if span.stop < main.first]
+    if spans:
+        return [Splice(spans[-1].stop + 1, [], new)]
+    first = min(_first_code_line(file, path), main.first)
+    return [Splice(first, [], [*new, *[""] * _gap(path)])]
+
+
+def _first_code_line(file: Sequence[str], path: str) -> int:
+    """Below the opening comments and docstring, and above the comments of the first definition."""
+    language, text = language_of(path), "\n".join(file)
+    assert language is not None
+    for node in language.parse(language.code(text)).root_node.children:
+        is_text = node.type == "string" or [one.type for one in node.named_children] == ["string"]
+        if not (
+            is_text or "comment" in node.type or node.type.startswith(("hash_bang", "package", "php_tag"))
+        ):
+            line = node.start_point[0] + 1
+            above = [one.first_line for one in parse_file(path, text).definitions if one.first_line <= line]
+            first = min([line, *above])
+            return line if re.match(r"#!|#.*coding[:=]", file[first - 1]) else first
+    return len(file) + 1
+
+
+def _gap(path: str) -> int:
+    return 2 if path.endswith(".py") else 1
+
+
+def _code_of(lines: Sequence[str], one: Definition) -> list[str]:
+    # A remark at the end of a body is no part of it for the parser, and may stand for code that is left out.
+    depth = len(indent_of(lines[one.line - 1]))
+    below = takewhile(lambda line: not line.strip() or len(indent_of(line)) > depth, lines[one.last_line :])
+    own = _trimmed([*lines[one.first_line - 1 : one.last_line], *filter(COMMENT.match, below)])
+    return own[next((at for at, line in enumerate(own) if not COMMENT.match(line)), 0) :]
+
+
+def _definition(lines: list[str], target: Target, file: Sequence[str]) -> list[str]:
+    path, shown = target["path"], target["text"].split("\n")
+    name = target["name"].rpartition(".")[2]
+    written = parse_file(path, "\n".join(lines)).definitions
+    main = next((one for one in written if one.name == name and one.kind != "attribute"), None)
+    if main is None:
+        if not lines:
+            return shown
+        if not re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", "\n".join(lines)):
+            raise EditError(f"The code block does not hold {name}. Write all of it, under that name.")
+        return lines
+    code = _code_of(lines, main)
+    decorators = shown[: next((at for at, line in enumerate(shown) if not line.lstrip().startswith("@")), 0)]
+    if not code[0].lstrip().startswith("@") and all(
+        line.count("(") == line.count(")") for line in decorators
+    ):
+        code = [*(indent_of(code[0]) + line.lstrip() for line in decorators), *code]
+    if shown[0].startswith("export ") and not code[0].startswith("export "):
+        code[0] = ("export default " if shown[0].startswith("export default ") else "export ") + code[0]
+    known = {one.name for one in parse_file(path, "\n".join(file)).definitions}
+    for one in reversed(written):
+        is_beside = one.parent == main.parent and one.name not in known and one.last_line != main.last_line
+        if is_beside and re.search(rf"\b{re.escape(one.name)}\b", "\n".join(code)):
+            code = [*_code_of(lines, one), *[""] * (1 if indent_of(shown[0]) else _gap(path)), *code]
+    return code
+
+
+def _at_the_end(lines: list[str], target: Target, file: Sequence[str]) -> Splice:
+    path = target["path"]
+    if not language_of(path):
+        return Splice(len(file) + 1, [], [""] * (path.endswith((".md", ".rst")) and bool(file)) + lines)
+    symbols = parse_file(path, "\n".join(file))
+    known = {one.name: one for one in symbols.definitions if one.parent < 0 and one.kind != "test"}
+    # Whatever the file has already would be shadowed, and a test must not bring its own copy of its subject.
+    borrowed = {one.alias for one in symbols.imports} | {target["name"].partition(".")[0]}
+    for one in reversed(parse_file(path, "\n".join(lines)).definitions):
+        if one.parent < 0 and one.kind != "test" and one.name in {*known, *borrowed}:
+            old = _code_of(file, known[one.name]) if one.name in known else None
+            if old and "".join(old).split() != "".join(_code_of(lines, one)).split():
+                raise EditError(f"{path} already has {one.name}. Give the new code another name.")
+            del lines[one.first_line - 1 : one.last_line]
+    if not (lines := _trimmed(lines)):
+        raise EditError("The code block holds nothing new.")
+    lines = _indented(lines, path, "", file, [])
+    # What follows a script's main block is defined too late for it.
+    main_block = next((at for at, line in enumerate(file) if line.startswith("if __name__")), None)
+    if main_block is not None:
+        return Splice(main_block + 1, [], [*lines, "", ""])
+    return Splice(len(file) + 1, [], [""] * (_gap(path) if file else 0) + lines)
+
+
+def _indented(lines: list[str], path: str, base: str, file: Sequence[str], shown: Sequence[str]) -> list[str]:
+    language = language_of(path)
+    if language is None:
+        return reindented(lines, base, step_of(lines))
+    # The inside of a long string is data. Where it was copied as it stood, it must not move.
+    root = language.parse(language.code("\n".join(lines))).root_node
+    copied = [
+        at
+        for at, line in enumerate(lines)
+        if line in shown and (node := root.descendant_for_point_range((at, 0), (at, 0)))
+        for holder in [node if node.start_point[0] < at else node.parent]
+        if holder and holder.start_point[0] < at and re.search("string|heredoc", holder.type)
+    ]
+    return reindented(lines, base, step_of(shown) or step_of(file), copied)
+
+
+def _with_docstring(lines: list[str], shown: Sequence[str], path: str, is_fix: bool) -> list[str]:
+    """The model is told to leave it out. In a fix it stays as it was, since it may hold tests."""
+    old, new = _docstring_span(shown, path), _docstring_span(lines, path)
+    if not old or new is None or (new and not is_fix):
+        return lines
+    return [*lines[: new.start], *shown[old.start : old.stop], *lines[new.stop :]]
+
+
+def _docstring_span(lines: Sequence[str], path: str) -> range | None:
+    """Empty, at the place where one would go, for a function that has none."""
+    found = [one for one in parse_file(path, "\n".join(lines)).definitions if one.parent < 0]
+    if not found or found[-1].kind not in FUNCTIONS or found[-1].signature_end == found[-1].last_line:
+        return None
+    return range(found[-1].signature_end, found[-1].doc_end)
+
+
+def _with_remarks(lines: list[str], shown: Sequence[str], is_fix: bool) -> list[str]:
+    """Blank lines that were merely dropped come back, and in a fix so do comments."""
+
+    def is_remark(line: str) -> bool:
+        return not line.strip() or (is_fix and bool(COMMENT.match(line)))
+
+    merged: list[str] = []
+    old, new = ([line.rstrip() for line in side] for side in (shown, lines))
+    for kind, start, stop, new_start, new_stop in SequenceMatcher(None, old, new, False).get_opcodes():
+        gone, added = shown[start:stop], lines[new_start:new_stop]
+        if kind == "equal" or all(map(is_remark, [*gone, *added])):
+            merged += gone
+        else:
+            leading = next((at for at, line in enumerate(gone) if not is_remark(line)), len(gone))
+            is_kept = added and not is_remark(added[0])
+            merged += [*(gone[:leading] if is_kept else []), *added]
+    return merged

@@ -1,0 +1,25 @@
+"""The code in a model's reply, and its sentence."""
+
+import re
+
+from ..core.syntax import sentences
+from ..core.text import clip
+
+CAUSE_CHARS = 300
+_BLOCK = re.compile(r"^[ \t]*(`{3,})[^`\n]*\n(.*?)\n?^[ \t]*\1[ \t]*$", re.MULTILINE | re.DOTALL)
+
+
+def code_in(reply: str, old: str, name: str) -> str | None:
+    """A reply may quote the old code first, and add an example last."""
+    blocks = [found[2] for found in _BLOCK.finditer(reply.replace("\r\n", "\n"))]
+    changed = [block for block in blocks if "".join(block.split()) not in "".join(old.split())] or blocks
+    named = [block for block in changed if name.rpartition(".")[2] in block]
+    return max(named or changed, key=len, default=None)
+
+
+def cause_in(reply: str) -> str:
+    said = [
+        one for one in sentences(_BLOCK.sub("", reply).partition("```")[0]) if not one.endswith((":", ":**"))
+    ]
+    said = [one for one in said if len(one.split()) > 2]
+    return clip(" ".join(said[0].split()), CAUSE_CHARS) if said else ""

@@ -1,0 +1,175 @@
+"""Where a requested change, or a new test, may go."""
+
+import posixpath
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+
+from ..core.edits import EditKind, Located, Target
+from ..core.syntax import code_names, line_range
+from ..core.text import clip
+from ..index.search import search
+from ..index.store import Index
+from ..index.symbols.languages import language_of
+from ..index.symbols.lookup import definitions_around
+from ..index.symbols.model import FUNCTIONS, TYPES, Symbol
+from ..index.symbols.naming import find_definitions
+from ..index.symbols.resolving import Resolver
+from ..tools.indexed import with_index
+from ..tools.named_paths import named_paths
+from ..tools.tool import ToolContext
+from .naming import named_definitions
+from .objections import is_test_file
+from .signs import IMPORT
+from .staging import Candidate
+from .targets import Targets, located
+
+MAX_HITS = 4
+SUBJECT_CHARS = 1600
+EXAMPLE_CHARS = 500
+NO_PLACE = "I found no place in the project that this is about. Name the file or the function to change."
+NO_SUBJECT = "I found nothing in the project to write that test for. Name the function or the class."
+_EDITED_ROLES = ("source", "settings", "declarations")
+
+
+def locate_request(context: ToolContext, words: str, kind: EditKind) -> Located:
+    def find(index: Index) -> Located:
+        request = _Request(context, index, words)
+        if kind == "write_test":
+            return request.test_place()
+        targets = request.change_places()
+        return located(targets, next(iter(request.makers.refusals), NO_PLACE))
+
+    return with_index(context, find)
+
+
+class _Request:
+    def __init__(self, context: ToolContext, index: Index, words: str) -> None:
+        self._context, self._index, self._words = context, index, words
+        self._resolver = Resolver(index)
+        self.makers = Targets(self._resolver, Candidate(context.workspace.root))
+        paths = named_paths(context.workspace, words)
+        self._files = [one["path"] for one in paths["found"] if not one["folder"]]
+        self._missing = [path.removeprefix("./") for path in paths["missing"] if not path.endswith("/")]
+        self._paths = set(index.paths())
+
+    def change_places(self) -> list[Target]:
+        makers, named = self.makers, self._named(self._files)
+        if self._missing:
+            context = "\n\n".join(
+                f"In {one.path}:\n{clip(makers.text_of(one), EXAMPLE_CHARS)}" for one in named[:2]
+            )
+            return makers.new_code(self._missing[0], context=context)
+        for path in self._files:
+            if path not in self._paths:
+                # An ignored file is not in the index, and a secret one gives its refusal.
+                return makers.new_code(path)
+            if lines := line_range(self._words, path) or line_range(self._words, posixpath.basename(path)):
+                return makers.at(path, lines[0]) if lines[0] == lines[1] else makers.lines(path, *lines)
+        hits = list(self._hits(self._files))
+        targets = [
+            target
+            for one in named
+            for target in makers.of(
+                one, [line for path, line in hits if path == one.path] or [one.definition.line]
+            )[:2]
+        ]
+        is_spelled_out = any(
+            one.definition.name in self._words
+            for one in named_definitions(self._resolver, self._words, plain_words=False)
+        )
+        for path in self._files:
+            if not named and (whole := makers.whole_file(path)):
+                return whole
+        if not is_spelled_out:
+            targets += [target for place in hits[:MAX_HITS] for target in makers.at(*place)]
+        is_new = any(not find_definitions(self._resolver, name) for name in code_names(self._words))
+        if self._files and (is_new or not is_spelled_out):
+            targets = [
+                *targets[: MAX_HITS - 1],
+                *makers.new_code(self._files[0], context=self._example(self._files[0])),
+            ]
+        return targets[: MAX_HITS + 1]
+
+    def test_place(self) -> Located:
+        sources = [path for path in self._files if not is_test_file(path)]
+        subjects = self._named(sources) or [
+            Symbol(path, one)
+            for path, line in self._hits(sources)
+            for one in definitions_around(self._index.symbols(path), line)
+        ]
+        subject = next((one for one in subjects if one.definition.kind in FUNCTIONS | TYPES), None)
+        if subject is None:
+            return located([], NO_SUBJECT)
+        tests = [path for path in sorted(self._paths) if _is_test_for(path, subject.path)]
+        asked = [path for path in [*self._files, *self._missing] if is_test_file(path)]
+        path = next(iter(asked), None) or self._test_file(subject, tests)
+        code = clip(self.makers.text_of(subject), SUBJECT_CHARS)
+        style = self._style(path, subject, tests)
+        context = f"{subject.definition.qualified}, in {subject.path}:\n{code}\n\n{style}"
+        targets = self.makers.new_code(path, subject.definition.qualified, context)
+        return {**located(targets, next(iter(self.makers.refusals), NO_SUBJECT)), "check": _runner_for(path)}
+
+    def _named(self, files: Sequence[str]) -> list[Symbol]:
+        named = named_definitions(self._resolver, self._words, plain_words=True)
+        return [one for one in named if one.path in files] if files and not self._missing else named
+
+    def _hits(self, files: Sequence[str]) -> Iterator[tuple[str, int]]:
+        for piece in search(self._index, self._words, self._context.emit, self._context.stop).evidence:
+            path = piece["path"] or ""
+            if path in files if files else self._index.role(path) in _EDITED_ROLES:
+                yield path, next(iter(piece.get("hits", [])), piece["line"] or 1)
+
+    def _test_file(self, subject: Symbol, tests: list[str]) -> str:
+        """The one that tests its neighbours, or else a new one among the others."""
+        folder, name = posixpath.split(subject.path)
+        stem, _, ending = name.partition(".")
+        stem = posixpath.basename(folder) or stem if stem in ("__init__", "index") else stem
+        using = set(self._index.files_containing(subject.definition.qualified.partition(".")[0]))
+        ranked = sorted(tests, key=lambda path: (stem not in posixpath.basename(path), path not in using))
+        if ranked and (ranked[0] in using or stem in posixpath.basename(ranked[0])):
+            return ranked[0]
+        if ending == "py":
+            return posixpath.join(posixpath.dirname(tests[0]) if tests else "tests", f"test_{stem}.py")
+        suffix = posixpath.basename(tests[0]).partition(".")[2] if tests else f"test.{ending}"
+        return posixpath.join(posixpath.dirname(tests[0]) if tests else "test", f"{stem}.{suffix}")
+
+    def _style(self, path: str, subject: Symbol, tests: list[str]) -> str:
+        if subject.path.endswith(".py"):
+            module = subject.path.removesuffix(".py").removesuffix("/__init__").removeprefix("src/")
+            reach = f"from {module.replace('/', '.')} import {subject.definition.qualified.partition('.')[0]}"
+        else:
+            relative = posixpath.relpath(subject.path, posixpath.dirname(path) or ".")
+            reach = f"'{relative if relative.startswith('.') else f'./{relative}'}'"
+        model = path if path in self._paths else next(iter(tests), None)
+        runner = "unittest" if path.endswith(".py") else "node:test and node:assert"
+        style = f"From {model}:\n{self._example(model)}" if model else f"Tests use {runner}."
+        return f"{style}\n\nIt is imported with: {reach}"
+
+    def _example(self, path: str) -> str:
+        """A file's imports, and the start of its shortest test or function."""
+        lines = self._index.lines(path)
+        if not language_of(path):
+            return "\n".join(lines[-12:])[-EXAMPLE_CHARS:]
+        definitions = self._index.symbols(path).definitions
+        functions = [one for one in definitions if one.kind in FUNCTIONS]
+        tests = [one for one in functions if one.kind == "test" or one.name.lower().startswith("test")]
+        shortest = min(tests or functions, key=lambda one: one.last_line - one.line, default=None)
+        head = [line for line in lines if IMPORT.match(line) and not line.rstrip().endswith(("(", "{"))][:10]
+        if shortest is None:
+            return "\n".join(head)
+        holder = [lines[definitions[shortest.parent].line - 1]] if shortest.parent >= 0 else []
+        example = clip("\n".join([*holder, *lines[shortest.line - 1 : shortest.last_line]]), EXAMPLE_CHARS)
+        return "\n".join([*head, "", example]).strip()
+
+
+def _is_test_for(path: str, source: str) -> bool:
+    name, ours, theirs = posixpath.basename(path), language_of(path), language_of(source)
+    is_support = name.startswith(("_", "conftest", "helper", "util", "setup")) or "fixtures/" in path
+    return is_test_file(path) and not is_support and bool(ours and theirs and ours.family == theirs.family)
+
+
+def _runner_for(path: str) -> str:
+    if path.endswith(".py"):
+        return f"{'python' if shutil.which('python') else 'python3'} -m unittest {shlex.quote(path)}"
+    return f"node --test {shlex.quote(path)}" if path.endswith((".js", ".mjs", ".cjs")) else ""

@@ -1,0 +1,15 @@
+"""The marks of signs.toml."""
+
+import re
+
+from ..tools.project.documents import read_facts
+
+_FACTS = read_facts(__file__, "signs.toml")
+COMMENT = re.compile(_FACTS["comment"])
+IMPORT = re.compile(_FACTS["import"])
+PLACEHOLDER = re.compile(_FACTS["placeholder"])
+ASSERTION = re.compile(_FACTS["assertion"])
+EVASION = re.compile(_FACTS["evasion"])
+TEST_SETTINGS = re.compile(_FACTS["test_settings"])
+TEST_PATHS = re.compile(_FACTS["test_paths"])
+BUILT_IN_MEMBERS: frozenset[str] = frozenset(_FACTS["built_in_members"].split())

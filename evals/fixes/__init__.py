@@ -1,0 +1,1 @@
+"""Measuring edits: fixes and small changes, judged by tests that Handrail never saw."""

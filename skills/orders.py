@@ -1,0 +1,79 @@
+"""Whether a message is an order to change files.
+
+Taking a question for an order costs more than the reverse, so the examples and the model must agree.
+"""
+
+from typing import get_args
+
+from ..core.edits import EditKind
+from ..core.ports import Option, Ports
+from ..core.report import Plan
+from ..core.state import Editing, Reading, State
+from ..core.text import clip
+from .likeness import plain
+from .reading import QUERY_CHARS, choose, read_message
+from .steps import SLASH_NAME
+
+EDIT_KINDS: tuple[EditKind, ...] = get_args(EditKind)
+READ_ONLY_SKILLS = {"debug-error": "fix", "resolve-dependencies": "declare"}
+"""A trace or a subject brings these skills, whatever is asked. Each yields to one kind of order."""
+WANTS: list[Option] = [
+    {"name": "answer", "means": "the user wants to be told, shown or explained something", "score": 0},
+    {
+        "name": "edit",
+        "means": "the user wants code or files in the project fixed, changed or added",
+        "score": 0,
+    },
+]
+
+
+def read_with_order(state: State, ports: Ports) -> tuple[Reading, Editing | None]:
+    """`fix` needs no reading. What only looked like an order is answered as a question."""
+    is_fix = "check" in ports.message
+    reading = state["reading"] if is_fix else read_message(ports, state["skill"], state["memory"])
+    if editing := _order(reading, state["skill"], ports):
+        return {**reading, "kind": editing["kind"]}, editing
+    is_misread = reading["kind"] in EDIT_KINDS and reading["kind"] != "change"
+    return {**reading, "kind": "explain"} if is_misread else reading, None
+
+
+def order_plan(editing: Editing, ports: Ports) -> Plan:
+    first = ["Reproduce the failure", "Find its place"] if editing["kind"] == "fix" else ["Find the place"]
+    steps = [*first, "Check each attempt", "Offer the edit"]
+    return {"goal": clip(ports.message["question"], 120), "steps": steps, "requires_tools": True}
+
+
+def _order(reading: Reading, skill: str | None, ports: Ports) -> Editing | None:
+    question = ports.message["question"]
+    if "check" in ports.message:
+        text = clip(question.removeprefix("/fix").strip(), QUERY_CHARS)
+        is_free = text and not (ports.message["check"] or ports.message["piped"])
+        kind = plain(ports.message_kinds(text)) if is_free else None
+        return _editing(kind if kind in EDIT_KINDS else "fix", is_certain=True)
+    kind, text = reading["kind"], reading["query"].partition("\n")[0]
+    if (order := READ_ONLY_SKILLS.get(skill or "")) and not SLASH_NAME.match(question):
+        ends = dict.fromkeys(clip(question.split("\n")[at], QUERY_CHARS) for at in (0, -1))
+        text = next((line for line in ends if plain(ports.message_kinds(line)) == order), "")
+        kind = order if text else kind
+    if kind not in EDIT_KINDS or choose(WANTS, f"Message: {text}", ports) != "edit":
+        return None
+    is_certain = (
+        "?" not in (text if skill else question) and ports.message_kinds(text)[0]["name"] in EDIT_KINDS
+    )
+    return _editing(kind, is_certain=is_certain)
+
+
+def _editing(kind: EditKind, *, is_certain: bool) -> Editing:
+    return {
+        "kind": kind,
+        "is_certain": is_certain,
+        "route": "a failure to fix" if kind == "fix" else "a change to make",
+        "check": None,
+        "before": None,
+        "located": None,
+        "attempts": [],
+        "since": 0,
+        "hints": [],
+        "edit": None,
+        "remark": "",
+    }

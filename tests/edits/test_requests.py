@@ -1,0 +1,263 @@
+import json
+import tomllib
+
+import pytest
+
+from handrail.graph.verify import verify_turn
+from support.agents import records
+from support.editing import (
+    CALC,
+    HALF,
+    MENDED,
+    RIGHT,
+    TESTS,
+    Deciding,
+    agreeing,
+    order,
+    reply,
+    snapshot,
+    writing,
+)
+
+SOUND = {**CALC, "calc.py": MENDED + HALF}
+
+
+def renaming(root, old, new, words=None, **options):
+    model = writing(locate={"old": old, "new": new})
+    return order(
+        root,
+        words or f"Rename {old} to {new}",
+        model=model,
+        **{"edits": "always", "commands": "never", **options},
+    )
+
+
+def test_a_rename_takes_every_reference_and_nothing_else(project):
+    use = (
+        "from calc import levy as fee\nimport calc\n\n__all__ = ['levy']\n"
+        "n = fee(calc.levy(calc.levy(1)))  # levy\n\n\ndef f(levy):\n    return levy\n"
+    )
+    root = project({**SOUND, "use.py": use.replace("\n", "\r\n")})
+    report = renaming(root, "levy", "toll", commands="always")
+    assert (report["edit"]["proof"], report["edit"]["applied"]) == ("passes", True)
+    wanted = (
+        use.replace("import levy", "import toll")
+        .replace("calc.levy", "calc.toll")
+        .replace("'levy'", "'toll'")
+    )
+    assert (root / "use.py").read_bytes() == wanted.replace("\n", "\r\n").encode()
+    assert "self.assertEqual(toll(100), 20)" in (root / "test_calc.py").read_text()
+    assert "Left as it is, in text or where it may mean something else: use.py:5" in report["answer"]
+    assert verify_turn(records(report["session"])[0]) is None
+
+
+def test_a_method_is_renamed_with_its_overrides(project):
+    text = (
+        "class A:\n    def total(self):\n        return 1\n\n\nclass B(A):\n"
+        "    def total(self):\n        return super().total()\n\n\ndef f(cart):\n"
+        "    return cart.total()\n"
+    )
+    root = project({"a.py": text})
+    renaming(root, "total", "amount")
+    assert (root / "a.py").read_text() == text.replace("total", "amount")
+
+
+def test_a_javascript_rename_keeps_keys_and_moves_exports(project):
+    root = project(
+        {
+            "a.js": "function levy() {}\nconst row = { levy };\nmodule.exports = { levy, row };\n",
+            "b.js": "const { levy } = require('./a');\nlevy();\n",
+        }
+    )
+    renaming(root, "levy", "toll")
+    assert (
+        root / "a.js"
+    ).read_text() == "function toll() {}\nconst row = { levy: toll };\nmodule.exports = { toll, row };\n"
+    assert (root / "b.js").read_text() == "const { toll } = require('./a');\ntoll();\n"
+
+
+def test_renaming_a_secret_keeps_its_value_in_the_file_and_out_of_the_diff(project):
+    root = project({"a.py": 'API_KEY = "k3J9x-77Lq0pZ"\n'})
+    report = renaming(root, "API_KEY", "DOOR")
+    assert (root / "a.py").read_text() == 'DOOR = "k3J9x-77Lq0pZ"\n'
+    assert "k3J9x" not in json.dumps(report)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "why"),
+    [
+        ("levy", "half", "already in use"),
+        ("levy", "amount", "already in use"),
+        ("levy", "class", "does not parse"),
+        ("levee", "toll", "no function"),
+        ("twin", "toll", "Say which"),
+    ],
+)
+def test_a_rename_that_cannot_be_made_says_why(project, old, new, why):
+    root = project({**SOUND, "a.py": "def twin(): ...\n", "b.py": "def twin(): ...\n"})
+    before, report = snapshot(root), renaming(root, old, new)
+    assert why in report["answer"]
+    assert (report["edit"], snapshot(root)) == (None, before)
+
+
+def test_a_default_is_changed(project):
+    root = project(
+        {
+            **SOUND,
+            "net.py": "import os\n\n# Seconds.\nDEFAULT_TIMEOUT = 30\nRETRIES = 2\n"
+            + "\n\ndef get():\n    return 1\n",
+        }
+    )
+    report = order(root, "Change the default timeout to 60", reply("DEFAULT_TIMEOUT = 60"), edits="always")
+    assert report["edit"]["proof"] == "passes"
+    assert "# Seconds.\nDEFAULT_TIMEOUT = 60\nRETRIES = 2\n" in (root / "net.py").read_text()
+
+
+def test_a_retry_may_not_please_the_tests_by_dropping_the_request(project):
+    asked, dropped = (
+        reply(f"def levy(amount):\n    return {one}") for one in ("amount // 10", "int(amount / 5)")
+    )
+    report = order(
+        project(SOUND), "Change levy so that it divides by 10", asked, dropped, edits="always", max_attempts=2
+    )
+    assert (report["edit"]["proof"], report["edit"]["applied"]) == ("failed", False)
+    assert "// 10" in report["edit"]["diff"]
+    assert "Fail now, and were not reported before: `test_levy" in report["answer"]
+
+
+def test_a_written_test_is_run_before_it_is_shown(project):
+    not_run = reply("def check_levy():\n    assert levy(5) == 1")
+    test = (
+        "import unittest\nfrom calc import levy\n\ndef levy(amount):\n    return 0\n\n"
+        "class Zero(unittest.TestCase):\n    def test_zero(self):\n"
+        "        self.assertEqual(levy(0), 0)"
+    )
+    root, model = project(SOUND), writing(not_run, reply(test))
+    report = order(root, "Write a test for levy", model=model, edits="always")
+    assert "did not run the new test" in model.prompts("edit")[1]
+    assert report["edit"]["proof"] == "passes"
+    assert (root / "test_calc.py").read_text() == f"{TESTS}\n\n{test[test.index('class') :]}\n"
+
+
+def test_the_first_test_of_a_project_is_run_too(project):
+    test = (
+        "import unittest\nfrom calc import levy\n\nclass T(unittest.TestCase):\n"
+        "    def test_it(self):\n        self.assertEqual(levy(5), 1)"
+    )
+    report = order(project({"calc.py": MENDED}), "Write a test for levy", reply(test))
+    assert (report["edit"]["check"], report["edit"]["proof"]) == (
+        "python -m unittest tests/test_calc.py",
+        "passes",
+    )
+
+
+def test_a_file_is_added(project):
+    root = project({"calc.py": MENDED})
+    report = order(
+        root,
+        "Create util/text.py with a function that shouts",
+        reply("def shout(s):\n    return s.upper()"),
+        edits="always",
+    )
+    assert report["edit"]["diff"].startswith("--- /dev/null\n+++ b/util/text.py\n")
+    assert report["edit"]["proof"] == "unchecked"
+    assert (root / "util/text.py").read_text() == "def shout(s):\n    return s.upper()\n"
+
+
+@pytest.mark.parametrize("path", ["../out.py", ".git/hooks/x.sh", "secrets.json", ".env"])
+def test_a_request_for_a_guarded_file_is_refused(project, tmp_path, path):
+    root = project({**SOUND, ".env": "A=1\n"})
+    before, report = (
+        snapshot(tmp_path),
+        order(root, f"Create a file {path} that holds 1", reply("1"), edits="always", commands="never"),
+    )
+    assert (report["edit"], snapshot(tmp_path)) == (None, before)
+    assert "No file was changed" in report["answer"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("requirements.txt", "click"),
+        ("pyproject.toml", '[project]\nname = "a"\ndependencies = [\n  "click",\n]\n'),
+        ("pyproject.toml", '[project]\nname = "a"\ndependencies = ["click"]\n'),
+        ("pyproject.toml", '[project]\nname = "a"\n\n[tool.x]\ndependencies = []\n'),
+        ("package.json", '{\n  "name": "a",\n  "dependencies": {\n    "ms": "2"\n  }\n}\n'),
+        ("package.json", '{\n\t"name": "a"\n}\n'),
+        ("package.json", '{"name": "a", "dependencies": {}}'),
+    ],
+)
+def test_a_missing_dependency_is_declared_by_code(project, name, text):
+    code = {"a.js": "require('dayjs');\n"} if name == "package.json" else {"a.py": "import yaml\n"}
+    root = project({name: text, **code})
+    report = order(root, "Declare the missing dependency", edits="always", commands="never")
+    written = (root / name).read_text()
+    if name == "package.json":
+        assert json.loads(written)["dependencies"]["dayjs"] == "*", report["answer"]
+    else:
+        listed = (
+            written.split() if name.endswith("txt") else tomllib.loads(written)["project"]["dependencies"]
+        )
+        assert "pyyaml" in map(str.lower, listed), report["answer"]
+
+
+def test_an_order_with_no_place_says_so(project):
+    report = order(project(SOUND), "Change the default frobnication to 9")
+    assert report["edit"] is None
+    assert "Name the file or the function" in report["answer"]
+    assert report["tool_calls"] == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "fix the failing test",
+        "/fix",
+        'Fix this\nTraceback (most recent call last):\n  File "calc.py", line 4\nValueError: no',
+    ],
+)
+def test_a_fix_can_be_asked_for_in_words(project, words):
+    assert order(project(CALC), words, RIGHT, edits="always")["edit"]["applied"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "How would I fix the failing test?",
+        "can you fix it?",
+        "what breaks if I rename levy to toll",
+        "why does the test fail",
+        "what would I have to change to make levy a tenth",
+    ],
+)
+def test_a_question_changes_no_file_even_if_the_model_takes_it_for_an_order(project, words):
+    root = project(CALC)
+    before = snapshot(root)
+    order(root, words, model=writing(RIGHT, draft="It divides."), edits="always", commands="sandbox")
+    assert snapshot(root) == before
+
+
+def test_what_the_model_takes_for_a_question_is_answered(project):
+    def doubting(request):
+        return {"pick": "answer"} if "- edit:" in request["messages"][-1]["content"] else agreeing(request)
+
+    report = order(
+        project(CALC),
+        "make the levy clear",
+        model=writing(read=doubting, draft="It divides."),
+        edits="always",
+    )
+    assert "draft" in report["nodes"]
+    assert report["edit"] is None
+
+
+@pytest.mark.parametrize(("edits", "answer"), [("never", "apply"), ("ask", "yes"), ("ask", "discard")])
+def test_only_a_plain_yes_applies_an_edit(project, edits, answer):
+    report = order(
+        project({"calc.py": MENDED}),
+        "Change levy to divide by 6",
+        reply(MENDED.replace("5", "6")),
+        edits=edits,
+        decide_edit=Deciding(answer),
+    )
+    assert not report["edit"]["applied"]

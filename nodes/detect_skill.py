@@ -16,6 +16,8 @@ class SkillChoice(Decision):
 
 
 def detect_skill(_state: State, ports: Ports) -> Update:
+    if "check" in ports.message:
+        return {}
     match = ports.match_skills(user_text(ports))
     skill = match["chosen"] or (_ask_model(match["close"], ports) if match["close"] else None)
     return {"skill": skill["name"], "skill_key": ports.keep(skill)} if skill else {}

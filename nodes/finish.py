@@ -8,6 +8,7 @@ from ..core.ports import Ports
 from ..core.report import Outcome, Status
 from ..core.state import State, Update
 from ..core.text import clip_middle, fenced
+from ..edits.summary import edit_outcome
 from ..evidence.absence import absent_names, listed, unsearched
 from ..evidence.gathering import given
 from ..evidence.ledger import Ledger, calls_of, is_whole, ledger_of
@@ -30,6 +31,10 @@ WEAKENS = (
 
 
 def finish(state: State, ports: Ports) -> Update:
+    if state["editing"]:
+        outcome = edit_outcome(state, ports)
+        memory = remember(state, ports.message["question"], outcome["answer"], outcome["sources"], [])
+        return {"outcome": ports.keep(outcome), "memory": memory}
     calls, ledger = calls_of(state, ports), ledger_of(state, ports)
     findings = findings_of(calls)
     written, statements = _best_draft(state, ports)

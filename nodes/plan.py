@@ -15,7 +15,7 @@ from ..evidence.memory import as_messages, earlier_turns
 from ..evidence.steps import direct_steps, gathering_steps, step
 from ..models.structured import Decision, Refused, decide
 from ..skills.calls import chosen_skill, skill_guidance
-from ..skills.reading import read_message
+from ..skills.orders import order_plan, read_with_order
 
 MAX_STEPS = 4
 INSTRUCTIONS = """Plan how to answer that message. Tools can list, search and read the project's files and run \
@@ -31,7 +31,10 @@ class ModelPlan(Decision):
 
 
 def plan(state: State, ports: Ports) -> Update:
-    reading = read_message(ports, state["skill"], state["memory"])
+    reading, editing = read_with_order(state, ports)
+    if editing:
+        ports.emit(Planned(planned := order_plan(editing, ports), None))
+        return {"plan": planned, "reading": reading, "editing": editing, "skill": None, "skill_key": None}
     # A new subject starts clean, since a small model answers whatever it has last seen.
     needs_history = reading["follows_up"] or reading["kind"] == "chat" or not ports.settings.rules
     ledger = new_ledger(as_messages(earlier_turns(state, ports)) if needs_history else [])

@@ -19,8 +19,11 @@ from starlette.routing import BaseRoute, Route
 from ..core.approvals import ApprovalAnswer
 from ..core.errors import HandrailError, ModelError, SessionError, ToolError, UsageError
 from ..core.settings import Settings
+from ..edits.errors import EditError
+from ..edits.history import Edits
 from ..graph.mermaid import edges
 from ..graph.verify import can_verify, verify_turn
+from ..graph.wiring import EDITING
 from ..sessions.database import Database, SessionBusy
 from ..sessions.deleting import delete_sessions
 from ..sessions.exporting import export_session, export_text
@@ -35,7 +38,14 @@ from . import places, views
 from .runs import Order, Run, Runs, describe_failure
 
 # The first that fits counts.
-STATUS_CODES = {SessionBusy: 409, SessionError: 404, ToolError: 403, UsageError: 400, ModelError: 502}
+STATUS_CODES = {
+    SessionBusy: 409,
+    EditError: 409,
+    SessionError: 404,
+    ToolError: 403,
+    UsageError: 400,
+    ModelError: 502,
+}
 SECONDS_TO_WAIT_FOR_EVENTS = 15
 SECONDS_BETWEEN_LOOKS = 0.04
 
@@ -76,6 +86,14 @@ class Exporting(OfSession):
     format: Literal["markdown", "json"] = "markdown"
 
 
+class OfEdit(OfSession):
+    edit: str
+
+
+class EditAction(OfEdit):
+    action: Literal["apply", "discard", "undo"]
+
+
 class OfRun(BaseModel):
     run: str
 
@@ -104,6 +122,8 @@ class Api:
             _route("GET", "/file", Place, self._file),
             _route("GET", "/commit", OfCommit, self._commit),
             _route("GET", "/export", Exporting, self._export),
+            _route("GET", "/edit", OfEdit, lambda it: self._edits(it).get(it.edit)),
+            _route("POST", "/edit", EditAction, lambda it: getattr(self._edits(it), it.action)(it.edit)),
             _route("POST", "/rename", Renaming, self._rename),
             _route("POST", "/delete", OfSession, self._delete),
             _route("POST", "/verify", OfSession, self._verify),
@@ -126,6 +146,7 @@ class Api:
         return {
             "workspace": str(self._workspace.root),
             "edges": [edge._asdict() for edge in edges()],
+            "editing": [node.__name__ for node in EDITING],
             "caps": views.caps(self._settings.for_turn().model_dump()),
         }
 
@@ -158,6 +179,10 @@ class Api:
             root = get_session(database, given.session)["workspace"]
             (record,) = read_records(database, given.session, given.turn)
         return places.commit_view(Workspace(root), given.commit, record)
+
+    def _edits(self, given: OfSession) -> Edits:
+        with self._database() as database:
+            return Edits(Workspace(get_session(database, given.session)["workspace"]).root)
 
     def _export(self, given: Exporting) -> dict[str, str]:
         with self._database() as database:

@@ -6,6 +6,7 @@ from typing import Any
 from ..core.marks import marked_prose, sources_to_list
 from ..core.report import TurnReport
 from ..core.settings import Settings
+from ..edits.wording import PROOFS, describe_fate, diff_lines
 from ..graph.mermaid import edges_taken
 from ..models import catalog, connect, inventory
 from ..sessions.beginning import unfinished_turn
@@ -65,4 +66,10 @@ def models_view(settings: Settings) -> dict[str, Any]:
 
 def _turn_view(report: TurnReport) -> dict[str, Any]:
     """`prose` is the answer without the findings, which the page shows as tables, and with its marks."""
-    return {**report, "prose": marked_prose(report), "listed": sources_to_list(report)}
+    view = {**report, "prose": (prose := marked_prose(report)), "listed": sources_to_list(report)}
+    if edit := report["edit"]:
+        # The page's buttons say whether it is applied now.
+        view["prose"] = prose.removesuffix(describe_fate(edit))
+        view["shown_diff"] = "\n".join(diff_lines(edit["diff"]))
+        view["proof_means"] = PROOFS.get(edit["proof"], "")
+    return view

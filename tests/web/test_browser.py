@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from handrail.graph.agent import Agent
 from handrail.graph.mermaid import edges
+from handrail.graph.wiring import EDITING
 from handrail.models import address
 from support.mock_ollama import MockServer
 from support.model_servers import closed_address, wait_until
@@ -20,7 +21,8 @@ pytestmark = pytest.mark.integration
 
 def test_ask_unfold_a_call_open_a_source_and_look_into_a_node(page):
     assert "token" not in page.url
-    expect(page.locator(".edge")).to_have_count(len(edges()))
+    editing = {node.__name__ for node in EDITING}
+    expect(page.locator(".edge")).to_have_count(sum(editing.isdisjoint(edge[:2]) for edge in edges()))
     say(page, QUESTION)
     turn = finish(page)
     expect(turn.locator(".answer")).to_contain_text(ANSWER)

@@ -3,14 +3,26 @@
 import { byId, svg } from "./dom.js";
 import { END, LINE_HEIGHT, START, layOut } from "./graph-layout.js";
 import { pointedTurn, recordOf, shownTurn } from "./record.js";
-import { onChange, state, update } from "./state.js";
+import { isEditing, onChange, state, update } from "./state.js";
 
 const nodes = new Map();
 const edges = [];
 let centred = null;
+let drawn = null;
 
-export function drawGraph(listed) {
+/** The whole graph is too much for a narrow pane, so it shows the half that answers or the half that edits. */
+function half(showsEditing) {
+  const { edges: all, editing } = state.setup;
+  const edits = ({ source, target }) => editing.includes(source) || editing.includes(target);
+  if (!showsEditing) return all.filter((edge) => !edits(edge));
+  const opens = ({ target }) => ["detect_skill", "plan", END].includes(target);
+  return all.filter((edge) => edits(edge) || opens(edge));
+}
+
+function drawGraph(listed) {
   const graph = layOut(listed);
+  nodes.clear();
+  edges.length = 0;
   byId("graph").setAttribute("viewBox", `0 0 ${graph.width} ${graph.height}`);
   const markers = svg("defs", ["idle", "taken"].map(arrowHead));
   byId("graph").replaceChildren(markers, ...graph.edges.map(drawEdge), ...graph.nodes.map(drawNode));
@@ -71,7 +83,11 @@ function drawNode({ name, x, y, width, height }) {
 }
 
 onChange(() => {
+  if (!state.setup) return;
   const turn = shownTurn();
+  // In replay, the half is that of the whole turn.
+  const showsEditing = isEditing(state.live ?? (turn && pointedTurn()));
+  if (drawn !== showsEditing) drawGraph(half((drawn = showsEditing)));
   const visited = turn?.nodes ?? [];
   const path = [START, ...visited, ...(turn?.status && visited.at(-1) === "finish" ? [END] : [])];
   const taken = path.slice(1).map((target, index) => `${path[index]} ${target}`);

@@ -4,7 +4,7 @@ import { get, patiently } from "./api.js";
 import { loadModels, recoverUnsent } from "./composer.js";
 import { byId } from "./dom.js";
 import "./frame.js";
-import { drawGraph } from "./graph.js";
+import "./graph.js";
 import "./heading.js";
 import "./inspector.js";
 import "./replay.js";
@@ -26,7 +26,6 @@ async function keepFresh() {
 recoverUnsent();
 reporting(async () => {
   const setup = await patiently(() => get("setup"));
-  drawGraph(setup.edges);
   update({ setup });
   addEventListener("hashchange", openLinked);
   byId("message").focus();

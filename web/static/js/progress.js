@@ -59,6 +59,7 @@ const EVENTS = {
     reviews: [...turn.reviews, review],
     draft: review.verdict === "RETRY" ? "" : turn.draft,
   }),
+  Attempted: (event, turn) => ({ attempts: [...(turn.attempts ?? []), event] }),
   Progress: (event) => ({ progress: event.total && event.done >= event.total ? null : event }),
   Notice: ({ text }, turn) => ({ notices: [...turn.notices, text] }),
   ApprovalAsked: ({ number, request }) => ({ approval: { number, request } }),

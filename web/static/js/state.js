@@ -55,4 +55,6 @@ export const reporting =
     }
   };
 
+export const isEditing = (turn) => Boolean(turn?.nodes.some((node) => state.setup?.editing.includes(node)));
+
 export const announce = (text) => (document.getElementById("announcer").textContent = text);

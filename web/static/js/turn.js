@@ -3,12 +3,13 @@
 import { answer, sources } from "./answer.js";
 import { approvalCard, answeredCard } from "./approval.js";
 import { count, describeUsage, el, fold, reconcile, withCode } from "./dom.js";
+import { attempt, editCard } from "./edit.js";
 import { findings } from "./findings.js";
 import { json, markdown } from "./markdown.js";
 import { draftsIn } from "./progress.js";
 import { loadRecord } from "./record.js";
 import { replayTurn } from "./replay.js";
-import { announce, reporting } from "./state.js";
+import { announce, isEditing, reporting } from "./state.js";
 
 const STATUSES = {
   grounded: ["good", "The stated facts trace to evidence."],
@@ -36,6 +37,12 @@ const DOING = {
   execute: "Running a tool",
   draft: "Drafting",
   review: "Ralph is reviewing",
+  reproduce: "Running the check",
+  locate: "Looking for the place",
+  propose: "Writing an attempt",
+  check: "Checking the attempt",
+  offer: "Offering the edit",
+  apply: "Applying the edit",
   finish: "Finishing",
 };
 
@@ -49,6 +56,7 @@ export function drawTurn(element, turn, isLive) {
     ...(turn.notices ?? []).map((notice, index) => part(index, notice, (text) => el("p.notice", withCode(text)))),
     part("plan", turn.plan?.steps.length && [turn.plan, turn.skill], plan),
     ...turn.tool_calls.map((call, index) => [`call ${index} ${call.tool} ${standing(call)}`, () => toolCall(call)]),
+    ...(turn.attempts ?? []).map((one) => part("attempt", one, attempt)),
     part("approval", turn.approval, approvalCard),
     part("answered", turn.answered, answeredCard),
     part("drafts", turn.drafts?.length && turn.drafts, sideBySide),
@@ -60,6 +68,7 @@ export function drawTurn(element, turn, isLive) {
     part("findings", turn.findings.length && turn.findings, (found) => findings(found, turn.turn)),
     part("draft", turn.draft, (text) => el("div.draft", el("span.label", "Draft"), markdown(text))),
     part("answer", hasAnswer && turn.prose, () => answer(turn)),
+    part("edit", turn.shown_diff && turn.edit.id, () => editCard(turn)),
     part("stop", ["failed", "cancelled"].includes(turn.status) && turn.answer, () => stop(turn)),
     part("sources", listed.length && [turn.sources, hasAnswer], () =>
       sources(hasAnswer ? "Sources" : "Found so far", listed, turn),
@@ -133,9 +142,11 @@ function stop({ status, answer }) {
 
 function footer(turn, hasAnswer) {
   const [tone, meaning] = STATUSES[turn.status];
+  // The meanings are about drafts, and an edit has its proof.
+  const isEdit = isEditing(turn);
   return el(
     "footer",
-    el("p", el(`span.badge.status.${tone}`, turn.status.replace("_", " ")), ` ${meaning}`),
+    el("p", el(`span.badge.status.${tone}`, turn.status.replace("_", " ")), !isEdit && ` ${meaning}`),
     el(
       "p",
       `${describeUsage(turn.usage)} · `,

@@ -85,7 +85,7 @@ def plant(case: Case, project: Project) -> Planted:
 
 def working_copy(project: Project, root: Path, command: str) -> None:
     """A fresh copy, in which the command passes."""
-    _install_runners()
+    install_runners()
     shutil.rmtree(root, ignore_errors=True)
     shutil.copytree(fetch(project.package), root)
     for name, text in project.files.items():
@@ -95,7 +95,7 @@ def working_copy(project: Project, root: Path, command: str) -> None:
         raise SystemExit(f"{root.name} fails before any fault is planted:\n{run.stdout[-2000:]}")
 
 
-def _install_runners() -> None:
+def install_runners() -> None:
     """Into the folder above the projects, where Node looks for their dependencies too."""
     folder = work_folder()
     if not (folder / "node_modules" / ".package-lock.json").exists():

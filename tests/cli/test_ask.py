@@ -36,7 +36,7 @@ def test_a_pipe_gets_only_the_final_answer_with_sources_and_status(server):
     result = run("ask", QUESTION)
     assert result.exit_code == 0
     assert result.stdout == (
-        f"{ANSWER}\n\nSources:\n  conf/cache.toml:2  port = 6380\n"
+        f"{ANSWER} [1]\n\nSources:\n  [1] conf/cache.toml:2  port = 6380\n"
         "Status: grounded (the stated facts trace to evidence)\n"
     )
     assert "Plan: " in result.stderr
@@ -44,11 +44,12 @@ def test_a_pipe_gets_only_the_final_answer_with_sources_and_status(server):
     assert "\x1b" not in result.output
 
 
-def test_json_is_one_object_and_a_look_up_takes_one_model_call(server):
+def test_json_is_one_object_and_a_look_up_takes_one_draft(server):
     report = json.loads(run("ask", QUESTION, "--json", "--session", "mine").stdout)
     assert (report["session"], report["turn"], report["answer"]) == ("mine", 1, ANSWER)
     assert report["sources"] == [{"path": "conf/cache.toml", "line": 2, "text": "port = 6380"}]
-    assert report["usage"]["model_calls"] == len(server.bodies("/api/chat")) == 1
+    assert report["usage"]["model_calls"] == len(server.bodies("/api/chat"))
+    assert len(server.model.prompts("draft")) == 1
 
 
 def test_continue_takes_this_projects_last_session(server, tmp_path):

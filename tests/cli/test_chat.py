@@ -98,7 +98,7 @@ def test_a_pasted_traceback_is_one_message(chat, running, paste):
     terminal = chat()
     terminal.type(paste.format(TRACEBACK.replace("\n", "\r")))
     terminal.wait_for("Status:")
-    assert re.search(r"just now +1 ", terminal.ask("/sessions", "Resume which?").split("\n")[2])
+    assert re.search(r"just now +1$", terminal.ask("/sessions", "Resume which?").split("\n")[2])
     terminal.say_to_question("1")
     terminal.ask("/undo", "Went back")
     terminal.wait_for("\n> " + TRACEBACK.replace("\n", "\n  ").replace("\n  \n", "\n\n"))

@@ -89,5 +89,5 @@ def test_a_server_without_odds_gives_a_reply_without_them(server, refuses):
     model = connect(Settings(base_url=server.url))
     assert "odds" not in model.complete(request() | {"odds": True}, len)
     server.received.clear()
-    assert model.complete(request() | {"odds": True}, len)["text"] == "Hello."
+    assert model.complete(request() | {"odds": True}, len)["text"] == ("Hello." if refuses else "yes")
     assert len(server.received) == 1

@@ -71,8 +71,8 @@ def test_a_file_that_cannot_be_used_is_named_and_left_untouched(root, file, spoi
         "UPDATE checkpoints SET checkpoint = x'c1c1'",
         "UPDATE store SET value = '{' WHERE key = 'start'",
         "UPDATE store SET value = '{\"json\": \"[\"}' WHERE key = 'start'",
-        "DELETE FROM store WHERE key = 'start'",
-        "DELETE FROM store WHERE key LIKE '%:kept:%'",
+        "DELETE FROM store WHERE key IN ('start', 'report')",
+        "DELETE FROM store WHERE key LIKE '%:kept:%' OR key = 'report'",
     ],
 )
 def test_a_damaged_row_gets_a_message_and_spares_other_sessions(root, file, statement):

@@ -16,6 +16,7 @@ FILES = {
     **SHOP,
     **command_skill("mark-more", "echo x >> marks && touch more"),
     **command_skill("script", "npm run tidy"),
+    **command_skill("wait-and-mark", "touch waiting; until [ -e go ]; do sleep 0.1; done", "echo x >> marks"),
     "odd.txt": "see [/api/v1] \x1b]0;planted\x07and list[int]\n",
     "package.json": '{"scripts": {"tidy": "node check-everything.js"}}',
 }
@@ -169,19 +170,13 @@ def test_an_approval_shows_what_a_script_runs(chat):
 
 
 def test_a_yes_typed_before_the_question_approves_nothing(chat, running):
-    reached, typed = threading.Event(), threading.Event()
-
-    def select(_request):
-        reached.set()
-        typed.wait(PATIENCE)
-        return {"reason": "", "use_tool": True, "tool": "run_command", "args": {"command": "echo x >> marks"}}
-
-    terminal = chat(plan={"goal": "Go", "steps": ["Run a command"], "requires_tools": True}, select=[select])
-    terminal.type("Run a command that leaves a trace in this project\r")
-    terminal.wait_until(reached.is_set)
+    terminal = chat()
+    terminal.ask("/wait-and-mark", "Allow?")
     terminal.type("y\r")
-    typed.set()
-    terminal.wait_for("Allow?")
+    terminal.wait_until((running.root / "waiting").exists)
+    terminal.type("y\r")
+    (running.root / "go").touch()
+    terminal.wait_until(lambda: terminal.text.count("Allow?") == 2)
     terminal.say_to_question("n")
     assert (running.root / "marks").read_text() == ""
 

@@ -5,13 +5,13 @@ ANSWER = "The cache uses port 6380."
 WRONG = "The cache uses port 9999."
 
 
-def command_skill(name, command):
-    """The files of a skill, so that the message `/name` makes a turn want that command."""
+def command_skill(name, *commands):
+    """The files of a skill, so that the message `/name` makes a turn want those commands."""
     folder = f".agents/skills/{name}"
-    step = f"[[steps]]\ntext = 'Run it'\ntool = 'run_command'\nargs = {{ command = '{command}' }}\n"
+    step = "[[steps]]\ntext = 'Run it'\ntool = 'run_command'\nargs = {{ command = '{}' }}\n"
     return {
         f"{folder}/SKILL.md": f"---\nname: {name}\ndescription: Makes a mark.\n---\nSay that it is done.\n",
-        f"{folder}/workflow.toml": step,
+        f"{folder}/workflow.toml": "".join(map(step.format, commands)),
     }
 
 

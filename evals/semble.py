@@ -69,7 +69,7 @@ def handrail(workspace: Workspace) -> Ranker:
 
 
 def plain_bm25(workspace: Workspace) -> Ranker:
-    """SQLite's, over chunks of 30 lines, with names split and words stemmed."""
+    """SQLite's, over chunks of 30 lines, with words stemmed, and names both whole and split."""
     database = sqlite3.connect(":memory:")
     database.execute(
         "CREATE VIRTUAL TABLE chunks USING fts5(path UNINDEXED, first UNINDEXED, text, tokenize=porter)"
@@ -77,15 +77,20 @@ def plain_bm25(workspace: Workspace) -> Ranker:
     for path in workspace.walk():
         lines = (workspace.text_or_gap(path, Unsearched()) or "").split("\n")
         for at in range(0, len(lines), CHUNK_LINES):
-            text = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", "\n".join(lines[at : at + CHUNK_LINES]))
+            text = " ".join(_words("\n".join(lines[at : at + CHUNK_LINES])))
             database.execute("INSERT INTO chunks VALUES (?, ?, ?)", (path, at + 1, text))
 
     def ranked(query: str) -> list[Span]:
-        match = " OR ".join(f'"{word}"' for word in split_words(query) if word not in FILLER_WORDS) or '""'
+        match = " OR ".join(f'"{word}"' for word in _words(query) if word not in FILLER_WORDS) or '""'
         rows = database.execute("SELECT path, first FROM chunks(?) ORDER BY rank LIMIT ?", (match, DEPTH))
         return [Span(path, first, first + CHUNK_LINES - 1) for path, first in rows]
 
     return ranked
+
+
+def _words(text: str) -> list[str]:
+    names = map(split_words, re.findall(r"\w+", text))
+    return [word for parts in names for word in ([*parts, "".join(parts)] if len(parts) > 1 else parts)]
 
 
 def _targets(task: dict[str, Any], folder: str) -> list[Span]:

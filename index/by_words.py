@@ -51,7 +51,9 @@ class WordScores(NamedTuple):
     def totals(self) -> tuple[Keys, Scores]:
         keys = np.concatenate([np.zeros(0, np.int64), *(keys for keys, _ in self.parts)])
         distinct, rows = np.unique(keys, return_inverse=True)
-        return distinct, _sums(rows, np.concatenate([[], *(part for _, part in self.parts)]), len(distinct))
+        return distinct, _sums(
+            rows, np.concatenate([np.zeros(0), *(part for _, part in self.parts)]), len(distinct)
+        )
 
     def by_word(self, keys: list[int]) -> Scores:
         """A row for each key, and a column for each word."""
@@ -78,7 +80,7 @@ class _Holders:
         self.keys, first = np.unique(
             np.concatenate([np.zeros(0, np.int64), *self._keys.values()]), return_index=True
         )
-        self.lengths = np.concatenate([[], *(rows[:, 3] for rows in self._rows.values())])[first]
+        self.lengths = np.concatenate([np.zeros(0), *(rows[:, 3] for rows in self._rows.values())])[first]
 
     def times(self, forms: dict[int, float]) -> Scores:
         times = np.zeros(len(self.keys))

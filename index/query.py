@@ -4,8 +4,8 @@ import re
 import string
 import tomllib
 from functools import cache
-from importlib.resources import files
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from ..core.words import FILLER_WORDS, split_words
@@ -95,7 +95,7 @@ def _forms(word: str) -> dict[int, float]:
 
 @cache
 def _vocabulary() -> dict[str, list[str]]:
-    return tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
 
 
 @cache

@@ -153,7 +153,7 @@ def _in_order(index: Index, hits: list[Hit], by_word: Scores) -> list[Hit]:
     """`by_word` has a row of points for each hit, with a column for each word."""
     points = np.array([hit.points for hit in hits])
     chances = _chances(points + by_word.sum(axis=1))
-    for best in np.argsort(-chances, kind="stable")[:BEST_USERS]:
+    for best in sorted(range(len(hits)), key=lambda at: -chances[at])[:BEST_USERS]:
         path, user = hits[best].path, hits[best].passage
         used = set(re.findall(r"\w+", "\n".join(index.lines(path)[user.first - 1 : user.last]))) - {user.name}
         points += USED_BY_BEST * chances[best] * np.array([hit.passage.name in used for hit in hits])

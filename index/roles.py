@@ -59,7 +59,11 @@ _GENERATED = re.compile(r"@generated|DO NOT EDIT|(?i:auto-?generated (?:by|file)
 def role_of(path: str, text: str = "") -> Role:
     """The text, where it is given, can show that a file was written by a program."""
     subject = "/" + path.lower()
-    role: Role = next((role for role, pattern in _PATTERNS if pattern.search(subject)), "source")
+    role: Role = "source"
+    for candidate, pattern in _PATTERNS:
+        if pattern.search(subject):
+            role = candidate
+            break
     if role not in ("source", "settings"):
         return role
     if _TEST_CLASS.search(path):
@@ -71,4 +75,7 @@ def role_of(path: str, text: str = "") -> Role:
 def role_points(query: str) -> dict[Role, float]:
     """What a hit gains or loses in each kind of file. A kind that the query names comes first."""
     words = set(split_words(query))
-    return POINTS | {role: ASKED_POINTS for role, names in _NAMES.items() if words.intersection(names)}
+    return {
+        role: ASKED_POINTS if words.intersection(_NAMES.get(role, ())) else points
+        for role, points in POINTS.items()
+    }

@@ -1,6 +1,7 @@
 """From a query to evidence: the best definitions, each cut to its share of a small model's attention."""
 
 import re
+from collections.abc import Iterable
 from itertools import groupby
 from threading import Event
 from typing import NamedTuple
@@ -20,10 +21,14 @@ from .terms import TOKEN
 
 TOTAL_TOKENS = 3300
 HEADING_TOKENS = 15
+FIRST_TOKENS = 900
+"""So much is cut tightly, since a small model reads no more. Then the hits are gone through again."""
 LEAST_TOKENS = 50
-MOST_TOKENS = 600
-"""A function gets between these, by the root of its chance."""
-OTHER_SHARE = 0.5
+FULLER_TOKENS = 300
+"""The least for a function, the first time and the second."""
+CHANCE_TOKENS = 550
+"""Added for a function, times the root of its chance."""
+OTHER_SHARE = 0.4
 """Settings, prose and classes are read line by line, so they get this share of what a function does."""
 
 LEANING_HITS = 2
@@ -44,15 +49,18 @@ class Found(NamedTuple):
 def search(index: Index, text: str, emit: Emit, stop: Event) -> Found:
     ranking = rank(index, read_query(text), emit, stop)
     page = _Page(index, ranking.words)
-    for place, hits in enumerate(_by_definition(ranking.hits)):
+    # A file may have been cut short since it was indexed, a moment ago.
+    groups = _by_definition(hit for hit in ranking.hits if hit.passage.last <= len(index.lines(hit.path)))
+    for place, hits in enumerate(groups):
+        if page.tokens >= FIRST_TOKENS:
+            break
+        chosen = page.add_hits(hits, LEAST_TOKENS)
+        if place < LEANING_HITS:
+            page.add_leaned_on(hits[0].path, chosen)
+    for hits in groups:
         if page.tokens >= TOTAL_TOKENS:
             break
-        path = hits[0].path
-        # A file may have been cut short since it was indexed, a moment ago.
-        if all(hit.passage.last <= len(index.lines(path)) for hit in hits):
-            chosen = page.add_hits(hits)
-            if place < LEANING_HITS:
-                page.add_leaned_on(path, chosen)
+        page.add_hits(hits, FULLER_TOKENS)
     notes = [
         text_evidence("note", path, f"{path} exists, but has no text to show.")
         for path in ranking.textless[:3]
@@ -66,7 +74,7 @@ def _with_whole_names(absent: list[str], text: str) -> list[str]:
     return list(dict.fromkeys([*absent, *whole]))
 
 
-def _by_definition(hits: list[Hit]) -> list[list[Hit]]:
+def _by_definition(hits: Iterable[Hit]) -> list[list[Hit]]:
     """The passages of one long function are shown together."""
     groups: dict[tuple[str, int], list[Hit]] = {}
     for hit in hits:
@@ -86,9 +94,9 @@ class _Page:
         self._resolver = Resolver(index)
         self._shown: set[tuple[str, int]] = set()
 
-    def add_hits(self, hits: list[Hit]) -> Excerpt:
+    def add_hits(self, hits: list[Hit], least: int) -> Excerpt:
         path, passage = hits[0].path, hits[0].passage
-        allowance = LEAST_TOKENS + (MOST_TOKENS - LEAST_TOKENS) * sum(hit.chance for hit in hits) ** 0.5
+        allowance = least + CHANCE_TOKENS * sum(hit.chance for hit in hits) ** 0.5
         allowance *= 1 if passage.kind in FUNCTIONS else OTHER_SHARE
         best = max(hit.chance for hit in hits)
         found = {

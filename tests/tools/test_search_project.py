@@ -124,6 +124,12 @@ def test_a_long_function_gives_its_signature_and_the_lines_around_its_hit(search
     assert body["text"].count("\n") < 80
 
 
+def test_what_was_cut_from_the_best_hit_comes_later(project, search):
+    project({"shop/ship.py": f"def ship(self):\n        pay_customs()\n{STEPS * 2}        return done\n"})
+    found = [piece for piece in search("customs")["evidence"] if piece["label"] == "ship"]
+    assert "return done" not in found[0]["text"] and "return done" in found[-1]["text"]
+
+
 def test_a_cut_keeps_the_conditions_around_a_hit(project, search):
     nested = "".join(f"    {line}\n" for line in STEPS.splitlines()) * 2
     project({"shop/ship.py": f"def ship(self):\n    if self.abroad:\n{nested}            pay_customs()\n"})

@@ -125,9 +125,9 @@ def test_a_long_function_gives_its_signature_and_the_lines_around_its_hit(search
 
 
 def test_what_was_cut_from_the_best_hit_comes_later(project, search):
-    project({"shop/ship.py": f"def ship(self):\n        pay_customs()\n{STEPS * 2}        return done\n"})
+    project({"shop/ship.py": f"def ship(self):\n        pay_customs()\n{STEPS * 2}"})
     found = [piece for piece in search("customs")["evidence"] if piece["label"] == "ship"]
-    assert "return done" not in found[0]["text"] and "return done" in found[-1]["text"]
+    assert len(found) == 2 and found[1]["line"] == found[0]["text"].count("\n") + 2
 
 
 def test_a_cut_keeps_the_conditions_around_a_hit(project, search):

@@ -66,6 +66,8 @@ class Located(TypedDict):
     """The failing test's code."""
     failure: str
     why_none: str
+    is_guess: bool
+    """Only a search led to them: the request names no place."""
     check: str
     """What would run a new test, for a project that has no tests yet."""
 

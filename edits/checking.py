@@ -1,5 +1,6 @@
 """Running the check on a throw-away view of the project, with or without a candidate."""
 
+import json
 import re
 import tempfile
 import time
@@ -37,7 +38,7 @@ from .failures import describe_failure
 from .guard import writable_place
 from .injecting import INJECTED, injected
 from .journal import Journal
-from .runners import Command, failing_tests, narrowed, python_names, read_tally
+from .runners import Command, failing_tests, narrowed, read_tally, traceable_names
 from .verdicts import unrun
 
 OUTPUT_CHARS = 40_000
@@ -100,16 +101,22 @@ class Checker:
         return not code or not self._run(trial, [one._replace(after=b")]}\n") for one in code])["passed"]
 
     def trace(self, trial: Trial, tests: Sequence[str]) -> TracedLines:
-        """Nothing, unless the tests are Python's."""
-        line, names = trial["check"]["command"], python_names(tests)
+        """Nothing, unless the runner is one that can be traced."""
+        line, names = trial["check"]["command"], traceable_names(tests)
         if not names or self._why_not(trial["check"]):
             return {}
         command = self._narrowed(line, trial["only"]) or Command(line, {})
-        command = Command(command.line, {**command.variables, TRACED_TESTS: " ".join(names)})
+        variables = {TRACED_TESTS: json.dumps(names)}
+        if tests[0].startswith("node:"):
+            variables["NODE_OPTIONS"] = (
+                f"--require {json.dumps(str(INJECTED / 'check_tracing.cjs'), ensure_ascii=False)}"
+            )
+        command = Command(command.line, command.variables | variables)
         try:
             run = self._start([], command, min(trial["seconds"], self._context.settings.command_timeout))
-            reports = re.findall(r"(?m)^traced-lines (.*)$", run.output)
-            return TypeAdapter(TracedLines).validate_json(reports[-1]) if reports else {}
+            reports = re.findall(r"(?m)^(?:# )?traced-lines (.*)$", run.output)
+            # Node runs each test file in a process of its own. The first that fails is the one in the prompt.
+            return TypeAdapter(TracedLines).validate_json(reports[0]) if reports else {}
         except (SandboxFault, ValidationError):
             return {}
 

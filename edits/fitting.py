@@ -28,10 +28,12 @@ def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[
     if target["shape"] == "file":
         return [Splice(1, [], lines)]
     imports: list[str] = []
-    if language_of(path) and not (target["shape"] == "lines" and any(map(IMPORT.match, shown))):
+    # Where imports are among the lines to rewrite, the reply's stay where they stand.
+    own = shown if target["shape"] == "lines" else shown[:1]
+    if language_of(path) and not any(IMPORT.match(line.strip()) for line in own):
         imports, lines = _without_imports(lines, path)
     if target["shape"] == "end":
-        main = _at_the_end(lines, target, file)
+        main = _into_class(lines, path, file) or _at_the_end(lines, target, file)
     else:
         if target["shape"] == "definition":
             lines = _definition(lines, target, file)
@@ -143,6 +145,26 @@ def _definition(lines: list[str], target: Target, file: Sequence[str]) -> list[s
         if is_beside and re.search(rf"\b{re.escape(one.name)}\b", "\n".join(code)):
             code = [*_code_of(lines, one), *[""] * (1 if indent_of(shown[0]) else _gap(path)), *code]
     return code
+
+
+def _into_class(lines: list[str], path: str, file: Sequence[str]) -> Splice | None:
+    """Asked for a new test or method, a model often writes it bare, or inside a copy of an existing class."""
+    definitions, written = (parse_file(path, "\n".join(text)).definitions for text in (file, lines))
+    classes = {one.name: one for one in definitions if one.kind == "class" and one.parent < 0}
+    outer = [one for one in written if one.parent < 0]
+    holder = next((classes[one.name] for one in outer if one.name in classes), None)
+    if holder:
+        members = [one for one in written if one.owner == holder.name and one.kind in FUNCTIONS]
+    else:
+        holder = next(reversed(classes.values()), None)
+        members = [one for one in outer if re.search(r"\bdef \w+\(self\b", lines[one.line - 1])]
+    own = [one for one in definitions if holder and one.owner == holder.name and one.kind in FUNCTIONS]
+    new = [one for one in members if one.name not in {old.name for old in own}]
+    if not (own and new):
+        return None
+    base = indent_of(file[own[-1].line - 1])
+    code = [line for one in new for line in ["", *_indented(_code_of(lines, one), path, base, file, [])]]
+    return Splice(own[-1].last_line + 1, [], code)
 
 
 def _at_the_end(lines: list[str], target: Target, file: Sequence[str]) -> Splice:

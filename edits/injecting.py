@@ -1,4 +1,4 @@
-"""Having the project's own Python load the files of injected/."""
+"""Having the project's own Python load injected/sitecustomize.py."""
 
 import os
 import re

@@ -18,16 +18,17 @@ from ..index.symbols.resolving import Resolver
 from ..tools.indexed import with_index
 from ..tools.named_paths import named_paths
 from ..tools.tool import ToolContext
+from ..tools.traces.stretches import lines_of
 from .naming import named_definitions
 from .objections import is_test_file
 from .signs import IMPORT
 from .staging import Candidate
-from .targets import Targets, located
+from .targets import Targets, distinct, located
+from .wording import NO_PLACE
 
 MAX_HITS = 4
 SUBJECT_CHARS = 1600
 EXAMPLE_CHARS = 500
-NO_PLACE = "I found no place in the project that this is about. Name the file or the function to change."
 NO_SUBJECT = "I found nothing in the project to write that test for. Name the function or the class."
 _EDITED_ROLES = ("source", "settings", "declarations")
 
@@ -38,7 +39,8 @@ def locate_request(context: ToolContext, words: str, kind: EditKind) -> Located:
         if kind == "write_test":
             return request.test_place()
         targets = request.change_places()
-        return located(targets, next(iter(request.makers.refusals), NO_PLACE))
+        found = located(targets, next(iter(request.makers.refusals), NO_PLACE))
+        return {**found, "is_guess": not request.names_a_place()}
 
     return with_index(context, find)
 
@@ -53,42 +55,47 @@ class _Request:
         self._missing = [path.removeprefix("./") for path in paths["missing"] if not path.endswith("/")]
         self._paths = set(index.paths())
 
+    def names_a_place(self) -> bool:
+        return bool(self._files or self._missing or self._named([]))
+
     def change_places(self) -> list[Target]:
-        makers, named = self.makers, self._named(self._files)
-        if self._missing:
-            context = "\n\n".join(
-                f"In {one.path}:\n{clip(makers.text_of(one), EXAMPLE_CHARS)}" for one in named[:2]
-            )
-            return makers.new_code(self._missing[0], context=context)
         for path in self._files:
             if path not in self._paths:
                 # An ignored file is not in the index, and a secret one gives its refusal.
-                return makers.new_code(path)
+                return self.makers.new_code(path)
             if lines := line_range(self._words, path) or line_range(self._words, posixpath.basename(path)):
-                return makers.at(path, lines[0]) if lines[0] == lines[1] else makers.lines(path, *lines)
-        hits = list(self._hits(self._files))
-        targets = [
-            target
-            for one in named
-            for target in makers.of(
-                one, [line for path, line in hits if path == one.path] or [one.definition.line]
-            )[:2]
+                return (
+                    self.makers.at(path, lines[0])
+                    if lines[0] == lines[1]
+                    else self.makers.lines(path, *lines)
+                )
+        if not self._missing:
+            return self._existing_places()
+        # A path that does not exist is a file to create, or only a value to put somewhere.
+        used = [
+            f"In {one.path}:\n{clip(self.makers.text_of(one), EXAMPLE_CHARS)}" for one in self._named([])[:2]
         ]
-        is_spelled_out = any(
-            one.definition.name in self._words
-            for one in named_definitions(self._resolver, self._words, plain_words=False)
+        new_file = self.makers.new_code(self._missing[0], context="\n\n".join(used))
+        return new_file and [*new_file, *self._existing_places()[: MAX_HITS - 1]]
+
+    def _existing_places(self) -> list[Target]:
+        makers, files, named = self.makers, self._files, self._named(self._files)
+        if not named and len(files) == 1 and (whole := makers.whole_file(files[0])):
+            return whole
+        hits = list(self._hits(files))
+        targets: list[Target] = []
+        for one in named:
+            inside = [line for path, line in hits if path == one.path and line in lines_of(one.definition)]
+            targets += makers.of(one, [*inside, one.definition.line])[:2]
+        is_spelled_out = not set(named).isdisjoint(
+            named_definitions(self._resolver, self._words, plain_words=False)
         )
-        for path in self._files:
-            if not named and (whole := makers.whole_file(path)):
-                return whole
         if not is_spelled_out:
             targets += [target for place in hits[:MAX_HITS] for target in makers.at(*place)]
+        targets = distinct(targets)
         is_new = any(not find_definitions(self._resolver, name) for name in code_names(self._words))
-        if self._files and (is_new or not is_spelled_out):
-            targets = [
-                *targets[: MAX_HITS - 1],
-                *makers.new_code(self._files[0], context=self._example(self._files[0])),
-            ]
+        if files and (is_new or not is_spelled_out):
+            return [*targets[:MAX_HITS], *makers.new_code(files[0], context=self._example(files[0]))]
         return targets[: MAX_HITS + 1]
 
     def test_place(self) -> Located:
@@ -112,7 +119,7 @@ class _Request:
 
     def _named(self, files: Sequence[str]) -> list[Symbol]:
         named = named_definitions(self._resolver, self._words, plain_words=True)
-        return [one for one in named if one.path in files] if files and not self._missing else named
+        return [one for one in named if one.path in files] if files else named
 
     def _hits(self, files: Sequence[str]) -> Iterator[tuple[str, int]]:
         for piece in search(self._index, self._words, self._context.emit, self._context.stop).evidence:

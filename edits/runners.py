@@ -51,14 +51,15 @@ def name_of_test(test: str) -> str:
     return test.partition(":")[2]
 
 
-def python_names(tests: Sequence[str]) -> list[str]:
-    """The functions' names, of those that pytest or unittest ran."""
-    picks = (
-        re.search(_RUNNERS[runner]["pick"], name)
-        for runner, _, name in (test.partition(":") for test in tests)
-        if runner in ("pytest", "unittest")
-    )
-    return list(dict.fromkeys(pick[1] for pick in picks if pick))
+def traceable_names(tests: Sequence[str]) -> list[str]:
+    """As the files of injected/ know them: a Python function's name, or a Node test's title."""
+    names: list[str] = []
+    for runner, _, name in (test.partition(":") for test in tests):
+        if runner == "node":
+            names.append(name)
+        elif runner in ("pytest", "unittest") and (pick := re.search(_RUNNERS[runner]["pick"], name)):
+            names.append(pick[1])
+    return list(dict.fromkeys(names))
 
 
 def narrowed(command: str, tests: Sequence[str], scripts: Mapping[str, str]) -> Command | None:

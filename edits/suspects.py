@@ -130,16 +130,17 @@ class _Ranking:
             if path in self._paths and not is_test_file(path)
             for line, score in scores.items()
         ]
-        best: dict[Symbol, float] = {}
+        best: dict[Symbol | tuple[str, int], float] = {}
         for score, path, line in sorted(lines, reverse=True):
-            if isinstance(symbol := self._holder(path, line), Symbol):
-                best.setdefault(symbol, score)
-                self._lines[symbol].append(line)
+            best.setdefault(place := self._holder(path, line), score)
+            if isinstance(place, Symbol):
+                self._lines[place].append(line)
         for place in self.scores if best else ():
             if isinstance(place, Symbol) and place.definition.kind in FUNCTIONS and place not in best:
                 self.scores[place] *= NOT_RUN
-        for symbol, score in best.items():
-            self.scores[symbol] += TRACED * (score / (max(best.values()) or 1)) ** 2
+        top = max(best.values(), default=0) or 1
+        for place, score in best.items():
+            self.scores[place] += TRACED * (score / top) ** 2
 
     def add_uncommitted(self) -> None:
         """A change counts most in code that the failure leads to, but code cannot follow every call."""

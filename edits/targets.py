@@ -164,17 +164,23 @@ def located(
     test: str = "",
     failure: str = "",
 ) -> Located:
-    distinct: dict[tuple[str, int, int], Target] = {}
-    for one in targets:
-        distinct.setdefault((one["path"], one["first"], one["last"]), one)
+    found = distinct(targets)[:MAX_TARGETS]
     return {
-        "targets": list(distinct.values())[:MAX_TARGETS],
+        "targets": found,
         "findings": list(findings),
         "test": test,
         "failure": failure,
-        "why_none": "" if distinct else why_none,
+        "why_none": "" if found else why_none,
+        "is_guess": False,
         "check": "",
     }
+
+
+def distinct(targets: Iterable[Target]) -> list[Target]:
+    by_place: dict[tuple[str, int, int], Target] = {}
+    for one in targets:
+        by_place.setdefault((one["path"], one["first"], one["last"]), one)
+    return list(by_place.values())
 
 
 def _tokens(lines: Sequence[str]) -> int:

@@ -7,14 +7,15 @@ from ..core.state import State, Update
 from ..core.text import clip
 from ..edits.attempts import Attempts
 from ..edits.verdicts import named_tests
-from ..edits.wording import describe_place
+from ..edits.wording import NO_PLACE, describe_place
 from ..models.structured import Decision, Refused, decide
 from ..skills.calls import user_text
 
 WHOLE_TRACE_SECONDS = 15
 TRACE_SECONDS = 20
 PREVIEW_CHARS = 260
-NEW_CODE = "New code at the end of the file."
+NEW_CODE = {"end": "Add new code at the end of this file.", "file": "Create this new file."}
+NONE = "None of these has anything to do with the request."
 PICK = 'Pick the place that has to be edited to carry out the request. Reply in JSON: {"place": 1}'
 
 
@@ -69,18 +70,22 @@ def _of_request(attempts: Attempts, state: State, ports: Ports) -> Located:
         words += "\n" + state["reading"]["query"].partition("\n")[2]
     located = ports.bench.locate_request(words, attempts.editing["kind"])
     targets = located["targets"]
-    if len(targets) > 1:
-        chosen = _pick(targets, words, ports)
+    if len(targets) > 1 or (targets and located["is_guess"]):
+        chosen = _pick(targets, words, located["is_guess"], ports)
+        if chosen == len(targets):
+            return {**located, "targets": [], "why_none": NO_PLACE}
         targets = [targets[chosen], *targets[:chosen], *targets[chosen + 1 :]]
     return {**located, "targets": targets}
 
 
-def _pick(targets: list[Target], request: str, ports: Ports) -> int:
-    numbers = list(range(1, len(targets) + 1))
+def _pick(targets: list[Target], request: str, may_refuse: bool, ports: Ports) -> int:
+    """The position after the last stands for none of them."""
+    numbers = list(range(1, len(targets) + may_refuse + 1))
     listing = "\n\n".join(
-        f"{number}. {describe_place(one)}\n{clip(one['text'], PREVIEW_CHARS) or NEW_CODE}"
+        f"{number}. {describe_place(one)}\n{NEW_CODE.get(one['shape']) or clip(one['text'], PREVIEW_CHARS)}"
         for number, one in enumerate(targets, 1)
     )
+    listing += f"\n\n{numbers[-1]}. {NONE}" if may_refuse else ""
     schema = Pick.model_json_schema()
     schema["properties"]["place"] = {"enum": numbers}
     try:
@@ -94,7 +99,7 @@ def _pick(targets: list[Target], request: str, ports: Ports) -> int:
             ],
             max_tokens=15,
             schema=schema,
-            objection=lambda pick: None if pick.place in numbers else f"pick a number up to {len(targets)}",
+            objection=lambda pick: None if pick.place in numbers else f"pick a number up to {numbers[-1]}",
         )
     except Refused:
         return 0

@@ -10,7 +10,7 @@ import os
 import sys
 import time
 
-FAILING = set(os.environ["CHECK_TRACED_TESTS"].split())
+FAILING = set(json.loads(os.environ["CHECK_TRACED_TESTS"]))
 ROOT = os.path.realpath(os.environ["PWD"]) + os.sep
 # After this only the failing tests are followed, since following makes a test several times slower.
 DEADLINE = time.time() + 8
@@ -21,11 +21,14 @@ paths = {}
 suspect_runs = []
 passing = collections.Counter()
 current = None
+# What runs before a test, as its set-up or its fixtures do, counts as part of it.
+before = set()
 
 
 class Test:
     def __init__(self, name):
-        self.name, self.lines, self.raised = name, set(), False
+        self.name, self.lines, self.raised = name, set(before), False
+        before.clear()
         self.is_followed = name in FAILING or time.time() < DEADLINE
 
 
@@ -45,12 +48,13 @@ def on_call(frame, event, argument):
     if code.co_name.startswith("test") and own_path(code.co_filename):
         current = Test(code.co_name)
         return on_test_line
-    return None
+    return on_line if own_path(code.co_filename) else None
 
 
 def on_line(frame, event, argument):
-    if current is not None:
-        current.lines.add((frame.f_code.co_filename, frame.f_lineno))
+    (current.lines if current else before).add((frame.f_code.co_filename, frame.f_lineno))
+    if event == "return" and frame.f_code.co_name == "<module>":
+        before.clear()
     return on_line
 
 

@@ -1,14 +1,17 @@
+import shutil
 import venv
 
 import pytest
 
 from handrail.core.events import Attempted, NodeStarted
+from handrail.edits import checking
 from handrail.edits.checking import Checker
 from handrail.edits.history import Edits
 from handrail.graph import clock
 from handrail.graph.mermaid import edges_taken
 from handrail.graph.verify import verify_turn
 from handrail.nodes import check as check_node
+from handrail.tools.commands.sandbox import Sandbox
 from support.agents import Asked, raising, records
 from support.commands import PYTHON, needs_node, output_of
 from support.editing import (
@@ -328,3 +331,28 @@ def test_the_staged_code_runs_in_a_linked_workspace_package(project, request, vi
     assert report["edit"]["proof"] == "proved"
     assert "+\treturn amount / 5;\n" in report["edit"]["diff"]
     assert "expected: 20\nactual: 25" in model.prompts("edit")[0]
+
+
+@needs_sandbox
+def test_a_sandbox_with_no_overlay_runs_the_staged_code_too(project, monkeypatch):
+    monkeypatch.setattr(
+        checking, "find_sandbox", lambda root: Sandbox(shutil.which("bwrap"), root, overlay=False)
+    )
+    assert fix(project(CALC), RIGHT)["edit"]["proof"] == "proved"
+
+
+@needs_node
+def test_nodes_runner_leads_through_a_call_that_no_name_shows(project):
+    rules = "const rules = {};\n" + "".join(
+        f"rules.{name} = function (n) {{\n  return n * 2;\n}};\n" for name in ("double", "triple")
+    )
+    tests = "const { test } = require('node:test');\nconst run = require('./rules');\n" + "".join(
+        f"test('{name}', () => require('node:assert').equal(run('{name}', 1), {times}));\n"
+        for name, times in (("double", 2), ("triple", 3))
+    )
+    root = project(
+        {"rules.js": rules + "module.exports = (name, n) => rules[name](n);\n", "rules.test.js": tests}
+    )
+    mended = reply("rules.triple = function (n) {\n  return n * 3;\n};")
+    report = fix(root, mended, check="node --test", max_attempts=1)
+    assert report["edit"]["proof"] == "proved", report["answer"]

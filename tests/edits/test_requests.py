@@ -1,5 +1,7 @@
 import json
+import subprocess
 import tomllib
+from textwrap import dedent
 
 import pytest
 
@@ -202,7 +204,8 @@ def test_a_missing_dependency_is_declared_by_code(project, name, text):
 
 
 def test_an_order_with_no_place_says_so(project):
-    report = order(project(SOUND), "Change the default frobnication to 9")
+    model = writing(locate=lambda request: {"place": request["schema"]["properties"]["place"]["enum"][-1]})
+    report = order(project(SOUND), "Change the default frobnication to 9", model=model)
     assert report["edit"] is None
     assert "Name the file or the function" in report["answer"]
     assert report["tool_calls"] == []
@@ -261,3 +264,40 @@ def test_only_a_plain_yes_applies_an_edit(project, edits, answer):
         decide_edit=Deciding(answer),
     )
     assert not report["edit"]["applied"]
+
+
+@pytest.mark.parametrize(
+    "wrapper", ["", "class Calc(unittest.TestCase):\n    def test_half(self):\n        pass\n\n"]
+)
+def test_a_new_method_joins_the_class_that_is_there(project, wrapper):
+    method = "    def test_zero(self):\n        self.assertEqual(levy(0), 0)\n"
+    root = project(SOUND)
+    order(
+        root,
+        "Write a test for levy",
+        reply(wrapper + method if wrapper else dedent(method)),
+        edits="always",
+        commands="never",
+    )
+    assert (root / "test_calc.py").read_text() == f"{TESTS}\n{method}"
+
+
+def test_a_file_name_may_be_only_a_value(project):
+    root = project({"conf.py": 'CONFIG_NAME = "a.toml"\n'})
+    model = writing(reply('CONFIG_NAME = "app.toml"'), locate={"place": 2})
+    order(root, "Change CONFIG_NAME to app.toml", model=model, edits="always")
+    assert [(file.name, file.read_text()) for file in root.iterdir()] == [
+        ("conf.py", 'CONFIG_NAME = "app.toml"\n')
+    ]
+
+
+def test_git_takes_the_reports_diff_of_a_windows_file(project):
+    root = project({"calc.py": MENDED.replace("\n", "\r\n").removesuffix("\r\n").encode("utf-8-sig")})
+    diff = order(root, "Change levy to divide by 6", reply(MENDED.replace("5", "6")))["edit"]["diff"]
+    subprocess.run(["git", "apply"], input=diff.encode(), cwd=root, check=True)
+    assert (root / "calc.py").read_bytes().endswith(b"down.\r\n    return amount // 6")
+
+
+def test_a_copy_whose_check_never_reads_the_edit_leaves_it_unchecked(project, no_sandbox):
+    root = project({**SOUND, "other.py": "LIMIT = 1\n"})
+    assert order(root, "Set LIMIT to 2", reply("LIMIT = 2"))["edit"]["proof"] == "unchecked"

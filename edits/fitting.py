@@ -15,7 +15,7 @@ from ..index.symbols.model import FUNCTIONS, Definition
 from ..index.symbols.parsing import parse_file
 from .errors import EditError
 from .indenting import indent_of, reindented, step_of
-from .signs import COMMENT, IMPORT
+from .signs import COMMENT, IMPORT, leading_remarks
 from .splicing import Splice
 
 
@@ -117,7 +117,7 @@ def _code_of(lines: Sequence[str], one: Definition) -> list[str]:
     depth = len(indent_of(lines[one.line - 1]))
     below = takewhile(lambda line: not line.strip() or len(indent_of(line)) > depth, lines[one.last_line :])
     own = _trimmed([*lines[one.first_line - 1 : one.last_line], *filter(COMMENT.match, below)])
-    return own[next((at for at, line in enumerate(own) if not COMMENT.match(line)), 0) :]
+    return own[leading_remarks(own[: one.line - one.first_line]) :]
 
 
 def _definition(lines: list[str], target: Target, file: Sequence[str]) -> list[str]:

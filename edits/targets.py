@@ -13,7 +13,7 @@ from ..index.symbols.resolving import Resolver
 from .errors import EditError
 from .guard import digest
 from .indenting import indent_of
-from .signs import COMMENT
+from .signs import COMMENT, leading_remarks
 from .staging import Candidate
 
 MAX_TOKENS = 600
@@ -52,9 +52,7 @@ class Targets:
         """A long definition comes in parts, those with a suspect line first."""
         path, one = symbol
         lines = self._index.lines(path)
-        first = next(
-            (n for n in range(one.first_line, one.line) if not COMMENT.match(lines[n - 1])), one.line
-        )
+        first = one.first_line + leading_remarks(lines[one.first_line - 1 : one.line - 1])
         context = self._context(path, one, lines[one.first_line - 1 : first - 1])
         if (
             _tokens([*lines[first - 1 : one.signature_end], *lines[one.doc_end : one.last_line]])

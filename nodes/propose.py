@@ -17,7 +17,7 @@ from ..models.structured import Decision, Refused, decide
 
 SYSTEM = "You are a careful programmer. You change as little as the task needs, and keep the code's style."
 REPLY = {
-    "definition": "the whole of `{name}` in one code block. Leave out its docstring",
+    "definition": "the whole of `{name}` in one code block",
     "lines": "those same lines in one code block, and no others",
 }
 FIX = "Say in one sentence what is wrong. Then write, corrected, {reply}."
@@ -171,6 +171,8 @@ def _task(target: Target, code: str, attempts: Attempts) -> str:
         task = TEST if kind == "write_test" else ADD if target["shape"] == "end" else CREATE
         return f"{context}\n\n{task.format(request=request, path=path)}".strip()
     reply = REPLY[target["shape"]].format(name=target["name"].rpartition(".")[2])
+    # Code puts it back, which saves the time of copying it.
+    reply += ". Leave out its docstring" if target["shape"] == "definition" and '"""' in code else ""
     where = f"`{target['name']}` in {path}" if target["name"] else path
     subject = (
         f"{where if target['shape'] == 'definition' else f'Some lines of {where}'}:\n{fenced(code, language)}"

@@ -356,3 +356,12 @@ def test_nodes_runner_leads_through_a_call_that_no_name_shows(project):
     mended = reply("rules.triple = function (n) {\n  return n * 3;\n};")
     report = fix(root, mended, check="node --test", max_attempts=1)
     assert report["edit"]["proof"] == "proved", report["answer"]
+
+
+@needs_node
+def test_a_block_comment_is_shown_and_left_as_it_is(project):
+    code = "/* A fifth,\n  rounded down.\n  */\nconst levy = (n) => {\n  return n / 4\n}\n"
+    exports, test = "module.exports = { levy }\n", "require('assert').equal(require('./calc').levy(5), 1)\n"
+    root = project({"calc.js": code + exports, "test.js": test})
+    fix(root, reply(code.replace("4", "5").replace("fifth", "part")), check="node test.js", edits="always")
+    assert (root / "calc.js").read_text() == code.replace("4", "5") + exports

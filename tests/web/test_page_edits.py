@@ -6,6 +6,8 @@ from support.editing import BUGGY, CALC, HALF, MENDED, RIGHT, levy, use_this_pyt
 from support.scripted import ScriptedModel
 from support.web import button, finish, say
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture
 def root(project, tmp_path_factory, monkeypatch):

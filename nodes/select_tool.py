@@ -113,7 +113,8 @@ class _Selection:
         except Refused as refused:
             return _close(one, f"the model chose no valid call ({refused})")
         if call is None or self._was_made(call):
-            return _close(one, self._failure(index))
+            is_idle = not (self.calls or any(later["calls"] for later in self.steps))
+            return _close(one, "the model chose no call for it" if is_idle else self._failure(index))
         one["choices"] -= 1
         return call
 

@@ -35,10 +35,10 @@ def ask(project):
     return ask
 
 
-def test_a_look_up_takes_one_call(ask):
+def test_a_look_up_is_grounded(ask):
     turn = ask("Which port does the cache use in conf/cache.toml?")
     assert "6380" in turn["answer"]
-    assert (turn["status"], turn["usage"]["model_calls"]) == ("grounded", 1)
+    assert (turn["status"], turn["nodes"].count("draft")) == ("grounded", 1)
 
 
 def test_a_name_is_remembered_across_processes(ask):

@@ -45,5 +45,5 @@ def test_what_the_user_said_is_answered_from_the_conversation(start, told, asked
     agent, model = start({"draft": "As you told me."})
     agent.ask(told)
     turn = agent.ask(asked)
-    assert (turn["status"], turn["tool_calls"]) == ("general", [])
+    assert (turn["status"], turn["sources"]) == ("general", [])
     assert told in model.prompts("draft")[-1]

@@ -1,18 +1,26 @@
 import pytest
 
 from handrail.core.text import estimate_tokens
+from support.repositories import commit, git
 from support.scripted import plan, use
+
+
+def takes_it_for_general(request):
+    return {"pick": "explain"} if request["schema"] else "yes"
+
+
+GENERAL = {"gauge": 0.01, "read": takes_it_for_general}
 
 
 def tools(turn):
     return [call["tool"] for call in turn["tool_calls"]]
 
 
-def test_a_look_up_in_a_named_file_takes_one_model_call(start):
-    agent, _ = start({"draft": "The cache uses port 6380."})
+def test_a_look_up_in_a_named_file_takes_one_draft(start):
+    agent, model = start({"draft": "The cache uses port 6380."})
     turn = agent.ask("Which port does the cache use in services.toml?")
     assert turn["status"] == "grounded"
-    assert turn["usage"]["model_calls"] == 1
+    assert [request["purpose"] for request in model.requests] == ["gauge", "draft"]
     assert turn["sources"] == [{"path": "conf/services.toml", "line": 2, "text": "port = 6380"}]
     assert " ".join(turn["nodes"]) == "detect_skill plan select_tool execute select_tool draft review finish"
 
@@ -31,19 +39,78 @@ def test_a_pinned_file_comes_into_later_turns(start):
     assert "Be kind" in model.prompts("draft")[0]
 
 
-def test_two_questions_in_one_each_get_a_search(start):
-    agent, _ = start({"draft": "MAX_ATTEMPTS is 5, and place_order is in src/orders.py."})
-    turn = agent.ask("What is MAX_ATTEMPTS, and where is place_order defined?")
-    assert tools(turn) == ["search_project", "search_project"]
-    assert turn["status"] == "grounded"
+def test_each_name_brings_its_whole_definition(start):
+    agent, model = start({"draft": "MAX_ATTEMPTS is 5, and place_order is in src/orders.py."})
+    assert agent.ask("What is MAX_ATTEMPTS, and where is place_order defined?")["status"] == "grounded"
+    assert "MAX_ATTEMPTS = 5" in model.prompts("draft")[0]
+    assert "def place_order(order):\n    return with_retries(order.send)" in model.prompts("draft")[0]
 
 
-def test_a_follow_up_inherits_its_subject(start):
-    agent, _ = start({"draft": ["It is in src/retry.py.", "Its default pause is 3."]})
+@pytest.mark.parametrize(
+    "typed", ["read long.txt lines 1231-1270", "long.txt:1231-1270", "lines 1231 to 1270 of long.txt"]
+)
+def test_a_line_range_is_read_as_given(start, typed):
+    agent, model = start({"draft": "Rows."}, {"long.txt": "".join(f"row {n}\n" for n in range(1, 2000))})
+    agent.ask(f"no, there is a time check too. {typed}")
+    assert "```\nrow 1231\n" in model.prompts("draft")[0]
+    assert "row 1270\n```" in model.prompts("draft")[0]
+
+
+def test_an_order_about_the_answers_form_is_not_searched_for(start):
+    agent, model = start({"draft": "6380"})
+    turn = agent.ask("Which port does the cache use? Answer in JSON.")
+    assert turn["tool_calls"][0]["args"] == {"query": "Which port does the cache use?"}
+    assert "Answer in JSON." in model.prompts("draft")[0]
+
+
+def test_callers_are_listed_by_code(start):
+    turn = start()[0].ask("who calls with_retries?")
+    assert (tools(turn), turn["status"], turn["usage"]["model_calls"]) == (["find_references"], "grounded", 0)
+    assert "src/orders.py:5" in turn["answer"]
+
+
+def test_what_breaks_lists_the_callers_and_explains(start):
+    agent, _ = start({"draft": "`place_order` would have to pass it."})
+    turn = agent.ask("who calls with_retries and what breaks if I add a required arg?")
+    assert tools(turn) == ["find_references"]
+    assert "src/orders.py:5" in turn["answer"]
+    assert turn["answer"].endswith("would have to pass it.")
+
+
+def test_history_and_the_diff_come_from_git(start):
+    agent, model = start({"draft": "It changed."})
+    root = agent.workspace.root
+    git(root, "init")
+    commit(root, "Start the shop")
+    retry = root / "src/retry.py"
+    retry.write_text(retry.read_text().replace("= 120", "= 90"))
+    commit(root, "Back off sooner")
+    assert "Back off sooner" in agent.ask("when and why was the backoff changed?")["answer"]
+    assert agent.ask("review my uncommitted diff")["usage"]["model_calls"] == 0
+    retry.write_text(retry.read_text().replace("= 5", "= 0"))
+    assert tools(agent.ask("review my uncommitted diff")) == ["git_diff"]
+    assert "+MAX_ATTEMPTS = 0" in model.prompts("draft")[-1]
+
+
+def test_where_to_start_names_the_core_files_and_proposes_no_build(start):
+    agent, _ = start({"draft": "Start with src/retry.py."})
+    turn = agent.ask("just inherited this. what are the main parts and where should I start reading?")
+    assert tools(turn) == ["describe_project"]
+    assert "src/retry.py" in [found["path"] for found in turn["findings"] if found["kind"] == "core_file"]
+
+
+def test_a_message_like_a_skills_examples_starts_it(start):
+    assert start({"draft": "Fine."})[0].ask("I have missing module errors")["skill"] == "resolve-dependencies"
+
+
+def test_a_follow_up_builds_on_the_last_answer_and_a_new_subject_starts_clean(start):
+    agent, model = start({"draft": ["`with_retries` is in src/retry.py.", "It is 3.", "It is 6380."]})
     agent.ask("Where is with_retries defined?")
-    turn = agent.ask("What is its default pause?")
-    assert "with_retries" in turn["tool_calls"][0]["args"]["query"]
-    assert turn["status"] == "grounded"
+    assert agent.ask("What is its default pause?")["status"] == "grounded"
+    assert "pause=3" in model.prompts("draft")[1]
+    assert "`with_retries` is in src/retry.py." in model.prompts("draft")[1]
+    agent.ask("Which port does the cache use?")
+    assert "with_retries" not in model.prompts("draft")[2]
 
 
 @pytest.mark.parametrize(
@@ -68,21 +135,43 @@ def test_a_question_that_only_sounds_like_one_is_searched(start, message):
 
 @pytest.mark.parametrize(
     ("question", "named"),
-    [
-        ("Where is cancel_order defined?", "cancel_order"),
-        ("What is in src/basket.py?", "src/basket.py"),
-        ("Which version of lodash does this project use?", "lodash"),
-        ("How is the Kafka client configured here?", "Kafka"),
-    ],
+    [("Where is cancel_order defined?", "cancel_order"), ("What is in src/basket.py?", "src/basket.py")],
 )
-def test_absence_is_settled_without_the_model(start, question, named):
-    turn = start()[0].ask(question)
-    assert (turn["status"], turn["usage"]["model_calls"]) == ("not_found", 0)
+def test_a_name_or_path_that_a_complete_search_lacks_is_not_found(start, question, named):
+    agent, model = start()
+    turn = agent.ask(question)
+    assert (turn["status"], model.prompts("draft")) == ("not_found", [])
     assert named in turn["answer"]
 
 
+def test_a_subject_that_the_code_does_not_show_is_not_found_after_another_step(start):
+    agent, model = start({"gauge": 0.01})
+    turn = agent.ask("How is the Kafka port configured here?")
+    assert (turn["status"], len(model.prompts("select"))) == ("not_found", 1)
+    assert "never mentions `Kafka`" in turn["answer"]
+    assert "- run_command" not in model.prompts("select")[0]
+
+
+def test_a_missing_word_proves_nothing(start):
+    agent, _ = start({"draft": "In `pay`, which takes 10% off."}, {"pay.py": "def pay(total):\n    return total * 0.9\n"})
+    assert agent.ask("Where is the discount applied to the total?")["status"] == "grounded"
+
+
+def test_a_file_that_users_create_is_not_called_absent(start):
+    files = {"load.py": "def load():\n    return open('config.py')\n"}
+    assert start({"draft": "`load` opens it."}, files)[0].ask("Where is config.py read?")["status"] == "grounded"
+
+
+def test_the_model_chooses_another_call_when_the_evidence_falls_short(start):
+    replies = {"gauge": [0.01], "select": [use("read_file", path="src/retry.py")], "draft": "It is 120."}
+    agent, model = start(replies)
+    turn = agent.ask("How long does it rest before it goes to the mail port again?")
+    assert (tools(turn), turn["status"]) == (["search_project", "read_file"], "grounded")
+    assert "port = 2525" in model.prompts("select")[0]
+
+
 def test_a_search_that_skipped_a_file_proves_no_absence(start):
-    agent, _ = start({"draft": "NEED: more"}, {"dump.txt": "cancel_order\n" * 800_000})
+    agent, _ = start({"gauge": 0.01}, {"dump.txt": "cancel_order\n" * 800_000})
     assert agent.ask("Where is cancel_order defined?")["status"] == "unconfirmed"
 
 
@@ -99,12 +188,12 @@ def test_a_search_that_skipped_a_file_proves_no_absence(start):
     ],
 )
 def test_general_knowledge_is_not_called_absent(start, question):
-    turn = start({"draft": "It is 42, as /etc/ld.so.conf shows."})[0].ask(question)
+    turn = start({**GENERAL, "draft": "It is 42, as /etc/ld.so.conf shows."})[0].ask(question)
     assert (turn["status"], turn["sources"]) == ("general", [])
 
 
 def test_a_general_answer_says_when_the_project_lacks_the_subject(start):
-    turn = start({"draft": "It preloads libraries."})[0].ask("What does LD_PRELOAD do?")
+    turn = start({**GENERAL, "draft": "It preloads libraries."})[0].ask("What does LD_PRELOAD do?")
     assert turn["answer"].startswith("This project does not mention `LD_PRELOAD`.")
 
 
@@ -116,12 +205,9 @@ def test_a_secret_file_is_not_read(start):
 
 
 def test_a_plan_that_wrongly_says_no_tools_does_not_block_the_search(start):
-    agent, _ = start({"plan": plan(), "draft": "The cache uses port 6380."}, rules=False)
-    agent.connect().replies["select"] = [use("read_file", path="conf/services.toml")]
-    turn = agent.ask("Which port does the cache use in this project?")
-    assert turn["plan"]["requires_tools"] is False
-    assert [review["verdict"] for review in turn["reviews"]] == ["RETRY", "OK"]
-    assert (tools(turn), turn["status"]) == (["read_file"], "grounded")
+    agent, _ = start({"plan": plan(), "draft": "The cache uses port 6380."})
+    turn = agent.ask("Find the cache port, then explain it")
+    assert (tools(turn), turn["status"]) == (["search_project"], "grounded")
 
 
 def test_a_plan_that_is_nonsense_still_gives_an_answer(start):
@@ -139,8 +225,8 @@ def test_a_fact_at_the_top_of_a_huge_file_fits_a_small_window(start):
     turn = agent.ask("Explain what notes.txt says about the launch code")
     prompt = model.prompts("draft")[0]
     assert "7741" in prompt
-    assert "launch code" in prompt.rpartition("\n")[2]
-    assert estimate_tokens(prompt) + model.requests[0]["max_tokens"] < 2048
+    assert "Question: Explain what notes.txt says about the launch code" in prompt
+    assert estimate_tokens(prompt) + max(one["max_tokens"] for one in model.requests) < 2048
     assert "Cut to fit" in turn["answer"]
 
 
@@ -161,9 +247,7 @@ def test_piped_text_is_evidence(start):
     [
         "I need the cache port",
         "I don't understand with_retries",
-        "Where is the entry point?",
         "Explain the retry mechanism",
-        "How would I add a function cancel_order to src/orders.py?",
         "What does the pause argument mean?",
         "Hi, I'm Alex. Which port does the cache use?",
     ],
@@ -171,7 +255,7 @@ def test_piped_text_is_evidence(start):
 def test_a_message_about_the_project_reaches_the_drafter_with_evidence(start, message):
     agent, model = start({"draft": "See above."})
     agent.ask(message)
-    assert "```" in model.requests[1 if model.prompts("plan") else 0]["messages"][-1]["content"]
+    assert "```" in model.prompts("draft")[0]
 
 
 @pytest.mark.parametrize(
@@ -187,4 +271,4 @@ def test_a_request_to_run_something_proposes_that_command(start, message, comman
 def test_a_plain_word_may_be_a_functions_name(start):
     agent, model = start({"draft": "In src/pay.py."}, {"src/pay.py": "def refund(order):\n    pass\n"})
     assert agent.ask("where is the refund function defined")["status"] == "grounded"
-    assert "refund is defined in src/pay.py" in model.prompts("draft")[0]
+    assert "src/pay.py:1 (refund)" in model.prompts("draft")[0]

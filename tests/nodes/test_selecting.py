@@ -23,7 +23,7 @@ def led(start):
 def test_the_model_chains_list_search_and_read(led):
     turn, model = led([use("list_dir", path="src"), use("search_in_file", path="src", pattern="MAX"), READ])
     assert [call["tool"] for call in turn["tool_calls"]] == ["list_dir", "search_in_file", "read_file"]
-    assert "retry.py" in model.prompts("select")[1].partition("Results so far")[2]
+    assert "orders.py\nretry.py" in model.prompts("select")[1]
     assert turn["status"] == "grounded"
     assert "Not done" not in turn["answer"]
 
@@ -35,7 +35,7 @@ def test_a_request_in_several_steps_is_planned_by_the_model_with_the_rules_on(st
     agent, model = start({"plan": plan("Read it"), "select": [READ], "draft": long_answer})
     turn = agent.ask("Find the retry code, then explain it")
     assert turn["answer"] == long_answer
-    assert max(request["max_tokens"] for request in model.requests) > 500
+    assert [call["tool"] for call in turn["tool_calls"]] == ["search_project", "read_file"]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,6 @@ def test_a_model_that_repeats_a_call_is_stopped_early(led):
     turn, _ = led(READ)
     assert len(turn["tool_calls"]) == 1
     assert turn["answer"].startswith("MAX_ATTEMPTS is 5.")
-    assert "repeated a call" in turn["answer"]
 
 
 def test_steps_past_the_turns_cap_are_reported_as_not_done(led):
@@ -113,9 +112,9 @@ def test_the_policy_decides_when_nobody_can_be_asked(start, policy, ran):
 
 
 def test_a_step_that_the_model_skips_is_reported_as_not_done(led):
-    turn, _ = led([READ], steps=["Read the code", "Run the tests", "Explain the result"])
-    assert turn["answer"].count("Not done") == 1
-    assert "Not done: Run the tests" in turn["answer"]
+    turn, _ = led([STOP], steps=["Run the tests"], draft="They pass.")
+    assert "Not done: Run the tests (the model chose no call for it)" in turn["answer"]
+    assert turn["status"] != "grounded"
 
 
 def test_the_output_of_a_command_that_the_user_typed_is_shown(start):

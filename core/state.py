@@ -23,6 +23,7 @@ AfterReview = Literal[
 
 class Span(TypedDict):
     path: str
+    label: str
     first: int
     last: int
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..core.evidence import Evidence, FinishedCall, text_evidence
+from ..core.findings import findings_of
 from ..core.ports import Ports
 from ..core.state import State
 from ..core.text import clip_middle, estimate_tokens
@@ -12,11 +13,13 @@ from .memory import earlier_turns, told
 from .pieces import tokens
 
 QUESTION_CHARS = 1200
-# The share of the budget that is shown first. Other kinds of message get all of it at once.
-FIRST_SHARE = {"look_up": 0.2, "general": 0.2, "explain": 0.45}
-FURTHER_SHARE = 0.5
-# The model's chance that the evidence shows the answer.
+# The shares of the budget that are shown, one after another. Other kinds of message have one stage.
+STAGES = {"look_up": (0.13, 0.4, 0.7), "general": (0.15,), "explain": (0.25, 0.6, 1.0)}
+WHOLE_SHARE = 0.6
+FURTHER_SHARE = 0.3
+# The model's chance that the evidence shows the answer. More is shown while it is below the stage's bar.
 ENOUGH = 0.9
+BARS = (ENOUGH, 0.7, 0)
 THIN = 0.4
 SHORT = 0.25
 ABSENT = 0.1
@@ -34,30 +37,30 @@ def gathered(
     """The ledger with the best of the calls that it has not drawn on yet."""
     reading, budget = state["reading"], ports.settings.context_tokens
     offered = [*([piece] for piece in given(state, ports)), *candidates(calls[ledger["calls"] :])]
-    if ledger["pieces"]:
-        budget = tokens(ledger["pieces"]) + int(budget * FURTHER_SHARE)
-    budget = min(budget, room(ledger, ports))
-    gauge = gauge and reading["kind"] in FIRST_SHARE and not ports.message["piped"]
-    ledger = {**ledger, "calls": len(calls)}
-    if gauge and not ledger["pieces"]:
-        first = int(budget * FIRST_SHARE[reading["kind"]])
+    stages = STAGES.get(reading["kind"], ()) if gauge and not ports.message["piped"] else ()
+    most, ledger = room(ledger, ports), {**ledger, "calls": len(calls)}
+
+    def grown(enough: float, limit: float) -> Ledger:
+        return extended(ledger, offered, reading["query"], enough=int(enough), most=int(min(limit, most)))
+
+    if used := tokens(ledger["pieces"]):
+        more = grown(used + budget * FURTHER_SHARE, used + budget * WHOLE_SHARE)
+        return _gauged(more, ports) if stages and more != ledger else more
+    if not stages:
+        # Findings say most of it, and what the user brought in is to be seen whole.
+        size = budget * (WHOLE_SHARE if findings_of(calls) else 1)
+        return grown(size, size)
+    # A pinned file and the last answer's evidence come on top of what the message itself needs.
+    times = 1 + len(state["pins"]) + reading["follows_up"] / 2
+    for share, bar in zip(stages, BARS, strict=False):
+        size = budget * min(share * times, 1)
         # A value is read off a few lines, and an explanation needs its function whole.
-        most = budget if reading["kind"] == "explain" else first + first // 4
-        must_see = len(state["pins"]) + reading["follows_up"]
-        ledger = _gauged(
-            extended(
-                ledger,
-                offered,
-                reading["query"],
-                enough=first * (1 + must_see),
-                most=min(budget, most * (1 + must_see)),
-            ),
-            ports,
-        )
-        if (ledger["shows"] or 0) >= ENOUGH or reading["kind"] == "general":
-            return ledger
-    more = extended(ledger, offered, reading["query"], enough=budget, most=budget)
-    return _gauged(more, ports) if gauge and more["pieces"] != ledger["pieces"] else more
+        more = grown(size, max(size, budget * WHOLE_SHARE) if reading["kind"] == "explain" else size * 1.2)
+        if more != ledger or ledger["shows"] is None:
+            ledger = _gauged(more, ports)
+        if ledger["shows"] is None or ledger["shows"] >= bar:
+            break
+    return ledger
 
 
 def given(state: State, ports: Ports) -> list[Evidence]:

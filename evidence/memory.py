@@ -8,33 +8,32 @@ from ..core.ports import Ports
 from ..core.state import Exchange, Span, State
 from ..core.text import clip
 from ..core.words import key_words
-from .pieces import last_line
+from .pieces import last_line, numbered_lines
 
 REMEMBERED_TURNS = 3
 RECALLED_TURNS = 2
 QUESTION_CHARS = 300
 ANSWER_CHARS = 500
-REMEMBERED_SPANS = 2
+REMEMBERED_SPANS = 1
 TOLD = "What the user said earlier"
 
 
 def remember(
     state: State, question: str, answer: str, sources: Sequence[Source], pieces: Sequence[Evidence]
 ) -> list[Exchange]:
-    spans = dict.fromkeys(
-        (source["path"], piece["line"] or 1, last_line(piece))
+    spans = [
+        Span(path=source["path"], label=piece["label"], first=piece["line"] or 1, last=last_line(piece))
         for source in sources
         for piece in pieces
-        if piece["kind"] == "file" and piece["path"] == source["path"]
-        if (piece["line"] or 1) <= source["line"] <= last_line(piece)
-    )
+        if (piece["kind"], piece["path"]) == ("file", source["path"]) and source["line"] in numbered_lines(piece)
+    ]
     exchange: Exchange = {
         "turn": state["turn"],
         "question": clip(question, QUESTION_CHARS),
         "answer": clip(answer, ANSWER_CHARS),
         "paths": list(dict.fromkeys(source["path"] for source in sources))[:3],
         "query": clip(state["reading"]["query"], QUESTION_CHARS),
-        "spans": [Span(path=path, first=first, last=last) for path, first, last in spans][:REMEMBERED_SPANS],
+        "spans": spans[:REMEMBERED_SPANS],
     }
     return [*state["memory"], exchange][-REMEMBERED_TURNS:]
 

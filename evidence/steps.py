@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.evidence import Call, Evidence, FinishedCall
 from ..core.ports import NamedFile, Ports
-from ..core.state import Exchange, Reading, Step
+from ..core.state import Exchange, Reading, Span, Step
 from ..core.syntax import command_in, line_range, quotations
 from ..core.text import clip
 from .pieces import last_line
@@ -14,7 +14,7 @@ from .pieces import last_line
 MAX_NAMED = 4
 # Search cuts a longer definition around what was asked, which reading it whole would not.
 WHOLE_DEFINITION_LINES = 120
-CHARS_A_TOKEN = 3
+CHARS_A_TOKEN = 2
 LINES_AROUND = 12
 HISTORY_LINES = 30
 ASKED = "You asked for it."
@@ -67,7 +67,7 @@ def direct_steps(reading: Reading, ports: Ports) -> list[Step]:
 
 
 def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exchange | None) -> list[Step]:
-    """What the message names comes first, then what search finds, then what the last answer rested on."""
+    """What the message names comes first, then what the last answer rested on, then what search finds."""
     query, kind = reading["query"], reading["kind"]
     files = ports.named_paths(query)["found"]
     steps = [one for file in files[:MAX_NAMED] for one in _file_steps(file, query, ports)]
@@ -85,13 +85,12 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         if is_in_named_file and symbol["last_line"] - symbol["line"] <= WHOLE_DEFINITION_LINES:
             call = bound("read_symbol", NAMED, name=symbol["name"], path=symbol["path"])
             steps.append(step(f"Read {symbol['name']}", call))
+    steps += [_read_again(span, ports) for span in before.get("spans", [])] if before else []
     questions = [part for part in re.findall(r"[^?]+\?", query) if len(part.split()) > 3]
     steps += [
         _search(part.strip())
         for part in (questions[:MAX_NAMED] if len(questions) > 1 and not before else [query])
     ]
-    for span in before.get("spans", []) if before else []:
-        steps.append(_read(span["path"], "The last answer rested on it.", (span["first"], span["last"])))
     if kind in ("callers", "impact"):
         steps.append(step("Find its uses", on_best="find_references"))
     if kind == "history":
@@ -129,6 +128,16 @@ def _file_steps(file: NamedFile, query: str, ports: Ports) -> list[Step]:
     if file["size"] <= ports.settings.context_tokens * CHARS_A_TOKEN:
         return [_read(path, NAMED)]
     return [_search(query, path), _read(path, NAMED)]
+
+
+def _read_again(span: Span, ports: Ports) -> Step:
+    """The whole definition, since a follow-up mostly asks about another part of it."""
+    reason = "The last answer rested on it."
+    for symbol in ports.named_symbols(f"`{span['label']}`"):
+        if symbol["last_line"] - symbol["line"] <= WHOLE_DEFINITION_LINES:
+            call = bound("read_symbol", reason, name=span["label"], path=span["path"])
+            return step(f"Read {span['label']}", call)
+    return _read(span["path"], reason, (span["first"], span["last"]))
 
 
 def _read(path: str, reason: str, lines: tuple[int, int] | None = None) -> Step:

@@ -19,7 +19,7 @@ class Room(NamedTuple):
 # a second, so each token of evidence is waited for. The smallest models lose their way in more.
 _ROOMS = (
     (6e9, Room(8192, 3000), Room(16_384, 6000)),
-    (1e9, Room(8192, 1100), Room(8192, 3000)),
+    (1e9, Room(8192, 1800), Room(8192, 3000)),
     (0, Room(4096, 600), Room(4096, 600)),
 )
 # A server that does not tell is taken to have a model of the size that most people run, in the

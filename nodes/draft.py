@@ -21,25 +21,25 @@ from ..skills.calls import skill_guidance
 THINKING_TOKENS = 400
 SHORT_REPLY_TOKENS = 100
 # The budget for evidence follows the model, and so does the length of an explanation.
-EVIDENCE_TOKENS_A_SENTENCE = 360
-REPLY_TOKENS_A_SENTENCE = 80
+EVIDENCE_TOKENS_A_SENTENCE = 650
+REPLY_TOKENS_A_SENTENCE = 60
 
 CHAT = "You are Handrail, a helpful assistant for programmers. Answer the user briefly and directly."
 IS_GENERAL = (
     "Is this message small talk or general knowledge, and not about the user's software? Reply yes or no."
 )
-EXPLAIN = (
-    "Answer from the code above in at most {sentences} sentences. Give the direct answer first. "
-    "If the question assumes something that the code contradicts, say so."
-)
+EXPLAIN = "Answer in at most {sentences} short sentences, the direct answer first. State only what is shown."
 INSTRUCTIONS = {
-    "look_up": "Answer from the code above in one sentence, with the exact name, value or file.",
-    "impact": "The user already sees the list of uses. In at most {sentences} sentences, say what the change would do to them.",
-    "history": "Answer from the commits above in at most {sentences} sentences, with the commit's id and date.",
-    "diff": "Lines with - were removed and lines with + added. In at most {sentences} sentences, say what now behaves differently, and whether that is a bug.",
-    "orientation": "The user already sees the core files. In at most {sentences} sentences, say what the project is for and which file to read first.",
+    "look_up": "Answer in one short sentence, with the exact name, value or file that is shown.",
+    "impact": "In one sentence, say which of those uses would have to change.",
+    "history": "Answer in one sentence from the commits above, with the commit's id, date and reason.",
+    "diff": (
+        "Lines with - were removed and lines with + added. In at most {sentences} short sentences, "
+        "say what now behaves differently, and what can go wrong."
+    ),
+    "orientation": "In one short sentence, say what the project is for.",
     "change": "Say in one sentence what to change and where, then give the new code in a block.",
-    "test": "In at most {sentences} sentences, say what the output shows, and if it failed, why.",
+    "test": "In at most {sentences} short sentences, say what the output shows, and if it failed, why.",
 }
 INSTRUCTIONS |= dict.fromkeys(("build", "run"), INSTRUCTIONS["test"])
 
@@ -139,7 +139,7 @@ def _write(
         return Written(text="", complete=False, asked=asked, thought=False, status=status)
     length = SHORT_REPLY_TOKENS if kind == "look_up" else REPLY_TOKENS_A_SENTENCE * _sentences(ports)
     if status or kind in ("change", "task"):
-        length *= 2
+        length *= 3
     request: ModelRequest = {
         "purpose": "draft",
         "messages": messages,

@@ -12,6 +12,9 @@ from ..evidence.steps import FURTHER, step
 from ..review.judging import checked, judge
 from ..review.statements import TRUSTED, Written, worth
 
+# In evidence tokens, which follow the model and the machine. A 3B model on a processor thinks for half a
+# minute, and seldom mends its answer.
+THINKING_PAYS_FROM = 2000
 UNFINISHED = "Finish the answer within the length."
 DOUBTED = "Check each condition in the code before you answer."
 
@@ -71,5 +74,6 @@ def _remedy(verdict: Review, ledger: Ledger, state: State, ports: Ports) -> Afte
         has_rewritten = any(one["verdict"] == "RETRY" and one["by"] == "checks" for one in state["reviews"])
         return "gave up" if has_rewritten else "RETRY: rewrite"
     has_thought = any(ports.kept(one["key"])["thought"] for one in state["drafts"])
-    may_think = settings.can_think and settings.think != "off" and not (has_thought or is_thin)
+    is_worth_it = settings.think == "auto" and settings.context_tokens >= THINKING_PAYS_FROM
+    may_think = settings.can_think and is_worth_it and not (has_thought or is_thin)
     return "RETRY: think" if may_think else "gave up"

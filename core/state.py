@@ -47,6 +47,8 @@ class Reading(TypedDict):
     """A group of skills/kinds.toml."""
     query: str
     """What is searched for: the message without its asides, and the subject that a follow-up inherits."""
+    own: str
+    """The query without that subject."""
     follows_up: bool
 
 
@@ -191,7 +193,7 @@ def new_turn(turn: int, *, memory: list[Exchange], allowed: list[str], pins: lis
         "nodes": [],
         "skill": None,
         "skill_key": None,
-        "reading": {"kind": "explain", "query": "", "follows_up": False},
+        "reading": {"kind": "explain", "query": "", "own": "", "follows_up": False},
         "ledger": "",
         "plan": None,
         "steps": [],

@@ -13,16 +13,20 @@ from .memory import earlier_turns, told
 from .pieces import tokens
 
 QUESTION_CHARS = 1200
-# The shares of the budget that are shown, one after another. Other kinds of message have one stage.
-STAGES = {"look_up": (0.13, 0.4, 0.7), "general": (0.15,), "explain": (0.25, 0.6, 1.0)}
+# The share of the budget that is shown, and the model's chance that it shows the answer below which the next
+# stage follows. Other kinds of message are shown their evidence at once.
+ENOUGH = 0.9
+STAGES = {
+    "look_up": ((0.13, ENOUGH), (0.4, 0.7), (0.7, 0)),
+    "explain": ((0.25, 0.97), (0.6, 0.8), (1.0, 0)),
+    "general": ((0.15, 0),),
+}
 WHOLE_SHARE = 0.6
 FURTHER_SHARE = 0.3
-# The model's chance that the evidence shows the answer. More is shown while it is below the stage's bar.
-ENOUGH = 0.9
-BARS = (ENOUGH, 0.7, 0)
 THIN = 0.4
+LACKING = 0.35
 SHORT = 0.25
-ABSENT = 0.1
+ABSENT = 0.15
 GAUGE = "Can the question be answered from the code above?"
 
 
@@ -52,7 +56,7 @@ def gathered(
         return grown(size, size)
     # A pinned file and the last answer's evidence come on top of what the message itself needs.
     times = 1 + len(state["pins"]) + reading["follows_up"] / 2
-    for share, bar in zip(stages, BARS, strict=False):
+    for share, bar in stages:
         size = budget * min(share * times, 1)
         # A value is read off a few lines, and an explanation needs its function whole.
         more = grown(size, max(size, budget * WHOLE_SHARE) if reading["kind"] == "explain" else size * 1.2)

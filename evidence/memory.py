@@ -25,7 +25,8 @@ def remember(
         Span(path=source["path"], label=piece["label"], first=piece["line"] or 1, last=last_line(piece))
         for source in sources
         for piece in pieces
-        if (piece["kind"], piece["path"]) == ("file", source["path"]) and source["line"] in numbered_lines(piece)
+        if (piece["kind"], piece["path"]) == ("file", source["path"])
+        and source["line"] in numbered_lines(piece)
     ]
     exchange: Exchange = {
         "turn": state["turn"],
@@ -48,12 +49,12 @@ def earlier_turns(state: State, ports: Ports) -> list[Exchange]:
 
 
 def told(turns: Sequence[Exchange], question: str) -> list[Evidence]:
-    """Earlier messages that rested on no file and hold half of this one's words. No search finds those."""
+    """Earlier statements that hold half of this one's words. No search finds those."""
     asked = set(key_words(question))
     said = [
         turn["question"]
         for turn in turns
-        if not (turn["paths"] or turn["question"].endswith("?"))
+        if "?" not in turn["question"]
         and 0 < len(asked) <= 2 * len(asked.intersection(key_words(turn["question"])))
     ]
     return [text_evidence("input", TOLD, "\n".join(said))] if said else []

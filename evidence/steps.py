@@ -9,6 +9,7 @@ from ..core.ports import NamedFile, Ports
 from ..core.state import Exchange, Reading, Span, Step
 from ..core.syntax import command_in, line_range, quotations
 from ..core.text import clip
+from ..core.words import key_words
 from .pieces import last_line
 
 MAX_NAMED = 4
@@ -17,6 +18,7 @@ WHOLE_DEFINITION_LINES = 120
 CHARS_A_TOKEN = 2
 LINES_AROUND = 12
 HISTORY_LINES = 30
+OWN_WORDS = 3
 ASKED = "You asked for it."
 NAMED = "You named it."
 FURTHER = "Look for the code that answers the request, with other words or by a name above"
@@ -68,15 +70,19 @@ def direct_steps(reading: Reading, ports: Ports) -> list[Step]:
 
 def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exchange | None) -> list[Step]:
     """What the message names comes first, then what the last answer rested on, then what search finds."""
-    query, kind = reading["query"], reading["kind"]
-    files = ports.named_paths(query)["found"]
+    query, own, kind = reading["query"], reading["own"], reading["kind"]
+    spans = before.get("spans", []) if before else []
+    files = ports.named_paths(own)["found"]
     steps = [one for file in files[:MAX_NAMED] for one in _file_steps(file, query, ports)]
     for file in files[MAX_NAMED:]:
         why = f"one message brings in at most {MAX_NAMED} files"
         steps.append({**step(f"Read {file['path']}"), "status": "not_done", "note": why})
     steps += [_read(path, "You pinned it.") for path in pins if all(path != one["path"] for one in files)]
 
-    symbols = ports.named_symbols(query)[:MAX_NAMED]
+    is_about_a_name = kind in ("callers", "impact") or not spans
+    symbols = (ports.named_symbols(own) or (ports.named_symbols(query) if is_about_a_name else []))[
+        :MAX_NAMED
+    ]
     if symbols and kind in ("callers", "impact"):
         name = symbols[0]["typed"]
         return [step(f"Find the uses of {name}", bound("find_references", name=name)), *steps]
@@ -85,12 +91,10 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         if is_in_named_file and symbol["last_line"] - symbol["line"] <= WHOLE_DEFINITION_LINES:
             call = bound("read_symbol", NAMED, name=symbol["name"], path=symbol["path"])
             steps.append(step(f"Read {symbol['name']}", call))
-    steps += [_read_again(span, ports) for span in before.get("spans", [])] if before else []
-    questions = [part for part in re.findall(r"[^?]+\?", query) if len(part.split()) > 3]
-    steps += [
-        _search(part.strip())
-        for part in (questions[:MAX_NAMED] if len(questions) > 1 and not before else [query])
-    ]
+    queries = _queries(reading)
+    # Git is asked about the first piece, which for a message with its own subject must be its own.
+    steps += [_read_again(span, ports) for span in spans if kind != "history" or len(queries) == 1]
+    steps += map(_search, queries)
     if kind in ("callers", "impact"):
         steps.append(step("Find its uses", on_best="find_references"))
     if kind == "history":
@@ -104,18 +108,27 @@ def is_shown_as_printed(reading: Reading, calls: Sequence[FinishedCall]) -> bool
         return any(done["call"]["tool"] == "find_references" and done["result"]["ok"] for done in calls)
     if reading["kind"] == "diff":
         return not any(piece["path"] for done in calls for piece in done["result"]["evidence"])
-    return reading["kind"] in ("time", "listing", "grep", "log")
+    return reading["kind"] in ("time", "listing", "grep", "log", "orientation")
 
 
-def call_on(tool: str, piece: Evidence) -> Call:
-    """The call that asks about the best piece found so far."""
+def call_on(tool: str, parts: Sequence[Evidence]) -> Call:
+    """The call that asks about the best definition found so far."""
     reason = "It is the likeliest place."
     if tool == "find_references":
-        return bound(tool, reason, name=piece["label"])
-    first, last = piece["line"] or 1, last_line(piece)
-    if last - first > HISTORY_LINES and (hits := piece.get("hits")):
-        first, last = max(first, hits[0] - 2), min(last, hits[0] + 2)
-    return bound(tool, reason, path=piece["path"], start_line=first, end_line=last)
+        return bound(tool, reason, name=parts[0]["label"])
+    first, last = parts[0]["line"] or 1, last_line(parts[-1])
+    if last - first > HISTORY_LINES and (hits := [hit for part in parts for hit in part.get("hits", [])]):
+        first, last = max(first, hits[-1] - LINES_AROUND // 2), min(last, hits[-1] + LINES_AROUND // 2)
+    return bound(tool, reason, path=parts[0]["path"], start_line=first, end_line=last)
+
+
+def _queries(reading: Reading) -> list[str]:
+    """Each of several questions gets a search. So does a follow-up with enough words of its own."""
+    own = reading["own"]
+    if reading["follows_up"]:
+        return [own, reading["query"]] if len(key_words(own)) >= OWN_WORDS else [reading["query"]]
+    questions = [part.strip() for part in re.findall(r"[^?]+\?", own) if len(part.split()) > OWN_WORDS]
+    return questions[:MAX_NAMED] if len(questions) > 1 else [own]
 
 
 def _file_steps(file: NamedFile, query: str, ports: Ports) -> list[Step]:

@@ -7,7 +7,7 @@ from ..core.model import ChatMessage, ModelReply, ModelRequest
 from .errors import PromptTooLong
 
 # What a bare verdict counts as, where the server gives no odds. A "no" is a doubt, and settles nothing.
-VERDICTS = {"yes": 0.95, "no": 0.15}
+VERDICTS = {"yes": 0.95, "no": 0.39}
 
 
 def chance_of_yes(

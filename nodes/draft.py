@@ -10,7 +10,7 @@ from ..core.report import Status
 from ..core.state import State, Update
 from ..core.text import clip, fenced, printable
 from ..evidence.absence import absent_names, absent_words, listed, not_found, refusal
-from ..evidence.gathering import ABSENT, ENOUGH, question_of
+from ..evidence.gathering import ABSENT, ENOUGH, LACKING, question_of
 from ..evidence.ledger import Ledger, calls_of, ledger_of, prompt, shrunk
 from ..evidence.steps import is_shown_as_printed
 from ..models.errors import PromptTooLong
@@ -28,7 +28,10 @@ CHAT = "You are Handrail, a helpful assistant for programmers. Answer the user b
 IS_GENERAL = (
     "Is this message small talk or general knowledge, and not about the user's software? Reply yes or no."
 )
-EXPLAIN = "Answer in at most {sentences} short sentences, the direct answer first. State only what is shown."
+EXPLAIN = (
+    "Answer in at most {sentences} short sentences, the direct answer first, with every condition that "
+    "decides it. State only what is shown."
+)
 INSTRUCTIONS = {
     "look_up": "Answer in one short sentence, with the exact name, value or file that is shown.",
     "impact": "In one sentence, say which of those uses would have to change.",
@@ -37,7 +40,6 @@ INSTRUCTIONS = {
         "Lines with - were removed and lines with + added. In at most {sentences} short sentences, "
         "say what now behaves differently, and what can go wrong."
     ),
-    "orientation": "In one short sentence, say what the project is for.",
     "change": "Say in one sentence what to change and where, then give the new code in a block.",
     "test": "In at most {sentences} short sentences, say what the output shows, and if it failed, why.",
 }
@@ -93,10 +95,17 @@ def _known(state: State, ledger: Ledger, calls: Sequence[FinishedCall]) -> tuple
         return output, "grounded" if all(result["ok"] for result in results) else "unconfirmed"
     if refused := refusal(calls):
         return refused, "unconfirmed"
-    if findings_of(calls):
-        return None if ledger["pieces"] or state["skill"] else ("", "grounded")
+    if kinds := {found["kind"] for found in findings_of(calls)}:
+        # Asked why something fails, with no failure or no code before it, a model invents a bug.
+        is_guess = "reproduction" in kinds and not (
+            "error" in kinds and any(one["path"] for one in ledger["pieces"])
+        )
+        return ("", "grounded") if is_guess or not (ledger["pieces"] or state["skill"]) else None
     names = absent_names(reading["query"], calls)
-    is_unshown = ledger["shows"] is not None and ledger["shows"] < ABSENT
+    # A word that the project lacks proves nothing alone, but it settles a doubt.
+    is_unshown = ledger["shows"] is not None and ledger["shows"] < (
+        LACKING if absent_words(calls) else ABSENT
+    )
     if is_unshown or (names and reading["kind"] in ("look_up", "callers", "impact", "history")):
         return not_found(names, calls, ledger)
     return None

@@ -52,7 +52,7 @@ def finish(state: State, ports: Ports) -> Update:
         f"Not done: {step['text']} ({step['note'].rstrip('.')})."
         for step in state["steps"]
         if step["note"] and step["text"] != FURTHER and step["note"][:80] not in said.text
-        if status != "general"
+        if written["status"] != "general"
     ]
     sources = [*said.sources, *(one for one in sources_of_findings(calls) if one not in said.sources)]
     if not (sources or written["status"] or status == "general"):

@@ -76,8 +76,10 @@ class _Selection:
     def falls_short(self) -> bool:
         """Shows the model what was found, and tells whether one more step is worth taking."""
         reading, done, settings = self._state["reading"], self._done(), self._ports.settings
-        if is_shown_as_printed(reading, done) or refusal(done) or (
-            reading["kind"] == "look_up" and absent_names(reading["query"], done)
+        if (
+            is_shown_as_printed(reading, done)
+            or refusal(done)
+            or (reading["kind"] == "look_up" and absent_names(reading["query"], done))
         ):
             return False
         self._gather(gauge=settings.review in ("auto", "model"))
@@ -97,8 +99,8 @@ class _Selection:
     def _take(self, one: Step, index: int) -> Call | None:
         """The step's next call. With none, the step is closed."""
         if tool := one["on_best"]:
-            best = (parts[0] for parts in candidates(self._done()) if parts[0]["kind"] == "file")
-            one["calls"], one["on_best"] = [call_on(tool, piece) for piece in best][:1], None
+            best = (parts for parts in candidates(self._done()) if parts[0]["kind"] == "file")
+            one["calls"], one["on_best"] = [call_on(tool, parts) for parts in best][:1], None
         one["calls"] = [call for call in one["calls"] if not self._was_made(call)]
         if not (one["calls"] or one["choices"]):
             return _close(one, self._failure(index))

@@ -43,10 +43,18 @@ def judge(statements: Sequence[Statement], written: Written, ledger: Ledger, por
     claims = [one for one in sound if not one["is_block"]]
     # On evidence that does not show the answer, the model passes what it has made up.
     is_thin = ledger["shows"] is not None and ledger["shows"] < THIN
-    whole = 0.0 if is_thin else _ask(IS_SHOWN, keeping(written["text"], statements, sound), written, ledger, ports)
+    whole = (
+        0.0
+        if is_thin
+        else _ask(IS_SHOWN, keeping(written["text"], statements, sound), written, ledger, ports)
+    )
     one_by_one = whole is not None and whole < TRUSTED and len(claims) > 1 and not is_thin
     for position, one in enumerate(claims):
-        alone = _ask(IS_SHOWN, one["text"], written, ledger, ports) if one_by_one and position < MAX_JUDGED else None
+        alone = (
+            _ask(IS_SHOWN, one["text"], written, ledger, ports)
+            if one_by_one and position < MAX_JUDGED
+            else None
+        )
         one["chance"] = whole if alone is None else alone
     return whole
 

@@ -40,13 +40,18 @@ def nearest_skills(skills: Sequence[Skill], request: str) -> list[Skill]:
     ranked = rank(_SOURCE_PATH.sub(" ", request), {skill.name: skill.description for skill in skills})
     question = kind == "look_up" or ("?" in request and kind not in ORDERS)
     close = [one for one in ranked if _is_close(one, by_name[one.name], question)]
+    if kind == "look_up":
+        close = [one for one in close if _invites_questions(by_name[one.name])]
     return [by_name[one.name] for one in close[:MAX_CLOSE] if one.score >= RIVAL_SHARE * close[0].score]
 
 
 def _is_close(closeness: Closeness, skill: Skill, question: bool) -> bool:
     if question:
-        is_invited = not INVITING_WORDS.isdisjoint(key_words(skill.description))
-        bar = FOR_AN_INVITED_QUESTION if is_invited else FOR_A_QUESTION
+        bar = FOR_AN_INVITED_QUESTION if _invites_questions(skill) else FOR_A_QUESTION
     else:
         bar = WITH_TRIGGERS if skill.triggers or skill.examples else FOR_A_TASK
     return closeness.score >= bar[0] and closeness.coverage >= bar[1]
+
+
+def _invites_questions(skill: Skill) -> bool:
+    return not INVITING_WORDS.isdisjoint(key_words(skill.description))

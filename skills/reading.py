@@ -16,6 +16,8 @@ from .likeness import plain, plausible
 QUERY_CHARS = 600
 MAX_SENTENCES = 8
 SEARCHED = ("explain", "look_up")
+# These gather what a search would and more, so taking a message for one of them loses nothing.
+ALSO_SEARCHED = ("impact", "history")
 ASIDES = ("chat", "manner")
 CHOOSE = 'Pick what fits the message best. Reply in JSON: {"pick": "name"}'
 
@@ -26,7 +28,7 @@ class Pick(Decision):
 
 def read_message(ports: Ports, skill: str | None, memory: Sequence[Exchange]) -> Reading:
     request = user_request(skill, ports)
-    query = _without_asides(clip_middle(request, QUERY_CHARS), ports)
+    query = own = _without_asides(clip_middle(request, QUERY_CHARS), ports)
     kind = "task" if skill else _kind(query, ports)
     before = (
         memory[-1]
@@ -38,7 +40,7 @@ def read_message(ports: Ports, skill: str | None, memory: Sequence[Exchange]) ->
         subject = before.get("query", before["question"])
         query = f"{query}\n{subject}"
         kind = "explain" if kind == "general" else kind
-    return {"kind": kind, "query": query, "follows_up": follows_up}
+    return {"kind": kind, "query": query, "own": own, "follows_up": follows_up}
 
 
 def _without_asides(text: str, ports: Ports) -> str:
@@ -56,6 +58,8 @@ def _kind(text: str, ports: Ports) -> str:
     options = ports.message_kinds(text)
     # Searching is never far wrong, so it is always among the choices.
     searched = next(option for option in options if option["name"] in SEARCHED)
+    if options[0]["name"] in ALSO_SEARCHED and plausible(options):
+        return options[0]["name"]
     others = [option for option in plausible(options) if option["name"] not in SEARCHED]
     kind = plain(options) or choose(
         sorted([searched, *others], key=lambda one: -one["score"]), f"Message: {text}", ports

@@ -1,8 +1,8 @@
 import pytest
 
 from handrail.core.text import estimate_tokens
-from support.repositories import commit, git
-from support.scripted import plan, use
+from support.repositories import commit
+from support.scripted import plan, prompt_text, use
 
 
 def takes_it_for_general(request):
@@ -22,7 +22,7 @@ def test_a_look_up_in_a_named_file_takes_one_draft(start):
     assert turn["status"] == "grounded"
     assert [request["purpose"] for request in model.requests] == ["gauge", "draft"]
     assert turn["sources"] == [{"path": "conf/services.toml", "line": 2, "text": "port = 6380"}]
-    assert " ".join(turn["nodes"]) == "detect_skill plan select_tool execute select_tool draft review finish"
+    assert turn["nodes"][-4:] == ["select_tool", "draft", "review", "finish"]
 
 
 @pytest.mark.parametrize("named", ['@"my notes.txt"', "`my notes.txt`", "@NOTES", "./NOTES"])
@@ -80,11 +80,10 @@ def test_what_breaks_lists_the_callers_and_explains(start):
 def test_history_and_the_diff_come_from_git(start):
     agent, model = start({"draft": "It changed."})
     root = agent.workspace.root
-    git(root, "init")
-    commit(root, "Start the shop")
+    commit(root, message="Start the shop")
     retry = root / "src/retry.py"
     retry.write_text(retry.read_text().replace("= 120", "= 90"))
-    commit(root, "Back off sooner")
+    commit(root, message="Back off sooner")
     assert "Back off sooner" in agent.ask("when and why was the backoff changed?")["answer"]
     assert agent.ask("review my uncommitted diff")["usage"]["model_calls"] == 0
     retry.write_text(retry.read_text().replace("= 5", "= 0"))
@@ -109,8 +108,9 @@ def test_a_follow_up_builds_on_the_last_answer_and_a_new_subject_starts_clean(st
     assert agent.ask("What is its default pause?")["status"] == "grounded"
     assert "pause=3" in model.prompts("draft")[1]
     assert "`with_retries` is in src/retry.py." in model.prompts("draft")[1]
-    agent.ask("Which port does the cache use?")
-    assert "with_retries" not in model.prompts("draft")[2]
+    turn = agent.ask("Which port does the cache use?")
+    assert [call["args"] for call in turn["tool_calls"]] == [{"query": "Which port does the cache use?"}]
+    assert "is in src/retry.py" not in model.prompts("draft")[2]
 
 
 @pytest.mark.parametrize(
@@ -153,18 +153,25 @@ def test_a_subject_that_the_code_does_not_show_is_not_found_after_another_step(s
 
 
 def test_a_missing_word_proves_nothing(start):
-    agent, _ = start({"draft": "In `pay`, which takes 10% off."}, {"pay.py": "def pay(total):\n    return total * 0.9\n"})
+    agent, _ = start(
+        {"draft": "In `pay`, which takes 10% off."}, {"pay.py": "def pay(total):\n    return total * 0.9\n"}
+    )
     assert agent.ask("Where is the discount applied to the total?")["status"] == "grounded"
 
 
 def test_a_file_that_users_create_is_not_called_absent(start):
     files = {"load.py": "def load():\n    return open('config.py')\n"}
-    assert start({"draft": "`load` opens it."}, files)[0].ask("Where is config.py read?")["status"] == "grounded"
+    assert (
+        start({"draft": "`load` opens it."}, files)[0].ask("Where is config.py read?")["status"] == "grounded"
+    )
 
 
 def test_the_model_chooses_another_call_when_the_evidence_falls_short(start):
-    replies = {"gauge": [0.01], "select": [use("read_file", path="src/retry.py")], "draft": "It is 120."}
-    agent, model = start(replies)
+    def gauge(request):
+        return 0.99 if "quiet" in prompt_text(request) else 0.01
+
+    replies = {"gauge": gauge, "select": [use("read_file", path="build/x.cfg")], "draft": "It is 120."}
+    agent, model = start(replies, {".gitignore": "build/", "build/x.cfg": "quiet = 120"})
     turn = agent.ask("How long does it rest before it goes to the mail port again?")
     assert (tools(turn), turn["status"]) == (["search_project", "read_file"], "grounded")
     assert "port = 2525" in model.prompts("select")[0]

@@ -12,7 +12,7 @@ def verdicts(turn):
 
 
 def thinker(start, replies, **settings):
-    agent, model = start(replies, **settings)
+    agent, model = start(replies, context_tokens=3000, **settings)
     model.can_think = True
     return agent, model
 
@@ -73,7 +73,10 @@ def test_a_doubted_reading_is_tried_again_with_thinking(start, think, thought):
 
 
 def test_a_doubt_on_thin_evidence_takes_another_step(start):
-    replies = {"draft": RIGHT, "gauge": 0.3, "review": [0.01], "select": [use("list_dir", path="conf")]}
+    def gauge(request):
+        return 0.99 if "The folder conf" in prompt_text(request) else 0.38
+
+    replies = {"draft": RIGHT, "gauge": gauge, "select": [use("list_dir", path="conf")]}
     turn = start(replies)[0].ask(HOW)
     assert turn["tool_calls"][-1]["tool"] == "list_dir"
     assert verdicts(turn) == [("RETRY", "model"), ("OK", "model")]

@@ -22,7 +22,9 @@ STORED = Path(__file__).parents[1] / "fixtures" / "format-1"
 EXPORT = json.loads((STORED / "export.json").read_text())
 # Keys that were added since are empty.
 REPORTS = {
-    session: [{**turn, "claims": [], "edit": None, "usage": {**turn["usage"], "cached_tokens": 0}} for turn in turns]
+    session: [
+        {**turn, "claims": [], "edit": None, "usage": {**turn["usage"], "cached_tokens": 0}} for turn in turns
+    ]
     for session, turns in json.loads((STORED / "reports.json").read_text()).items()
 }
 

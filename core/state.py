@@ -36,6 +36,7 @@ class Exchange(TypedDict):
     answer: str
     paths: list[str]
     query: NotRequired[str]
+    """Its subject, which small talk lacks."""
     spans: NotRequired[list[Span]]
     """The pieces that held its deciding lines, which a follow-up reads again."""
 

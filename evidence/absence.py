@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from ..core.evidence import FinishedCall, SearchNote
 from ..core.paths import looks_like_file, path_tokens
 from ..core.report import Status
-from ..core.syntax import code_names
+from ..core.syntax import code_names, sentences
 from .ledger import Ledger
 from .steps import NAMED
 
+ABSENT = 0.15
+WITHOUT_A_WORD = 0.5
+WITHOUT_A_NAME = 0.85
 SEARCHED = "I searched the project's text and file names, except ignored and secret files."
 
 
@@ -29,6 +32,17 @@ def absent_names(query: str, calls: Sequence[FinishedCall]) -> list[str]:
     return [] if is_mentioned else [*names, *paths]
 
 
+def least_chance(query: str, calls: Sequence[FinishedCall]) -> float:
+    """Below this chance that the evidence shows the answer, the subject is not found.
+
+    A word that the project lacks proves nothing alone, but it settles a doubt, and a name more so.
+    """
+    absent = absent_words(calls)
+    openers = [sentence.split()[0] for sentence in sentences(query)]
+    has_name = any(word != word.lower() and word not in openers for word in absent)
+    return WITHOUT_A_NAME if has_name or absent_names(query, calls) else WITHOUT_A_WORD if absent else ABSENT
+
+
 def refusal(calls: Sequence[FinishedCall]) -> str:
     """Why the files that the message names cannot be read, or else why the project cannot be searched."""
     reads = [done for done in calls if (done["call"]["tool"], done["call"]["reason"]) == ("read_file", NAMED)]
@@ -41,14 +55,14 @@ def not_found(names: Sequence[str], calls: Sequence[FinishedCall], ledger: Ledge
     """A search that left files out proves nothing, so then the status is `unconfirmed`."""
     if names:
         return f"I found no {listed(names)} in this project. {SEARCHED}", "not_found"
-    sentences = ["I found nothing in this project that shows this.", SEARCHED]
+    said = ["I found nothing in this project that shows this.", SEARCHED]
     if words := absent_words(calls):
-        sentences.append(f"It never mentions {listed(words)}.")
+        said.append(f"It never mentions {listed(words)}.")
     if places := list(
         dict.fromkeys(f"`{one['path']}:{one['line']}`" for one in ledger["pieces"] if one["path"])
     ):
-        sentences.append(f"The closest code is at {', '.join(places[:3])}.")
-    return " ".join(sentences), "not_found" if _is_complete(calls) else "unconfirmed"
+        said.append(f"The closest code is at {', '.join(places[:3])}.")
+    return " ".join(said), "not_found" if _is_complete(calls) else "unconfirmed"
 
 
 def unsearched(calls: Sequence[FinishedCall]) -> list[str]:

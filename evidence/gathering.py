@@ -24,9 +24,7 @@ STAGES = {
 WHOLE_SHARE = 0.6
 FURTHER_SHARE = 0.3
 THIN = 0.4
-LACKING = 0.35
 SHORT = 0.25
-ABSENT = 0.15
 GAUGE = "Can the question be answered from the code above?"
 
 

@@ -33,7 +33,9 @@ def remember(
         "question": clip(question, QUESTION_CHARS),
         "answer": clip(answer, ANSWER_CHARS),
         "paths": list(dict.fromkeys(source["path"] for source in sources))[:3],
-        "query": clip(state["reading"]["query"], QUESTION_CHARS),
+        "query": ""
+        if state["reading"]["kind"] == "chat"
+        else clip(state["reading"]["query"], QUESTION_CHARS),
         "spans": spans[:REMEMBERED_SPANS],
     }
     return [*state["memory"], exchange][-REMEMBERED_TURNS:]
@@ -66,3 +68,9 @@ def as_messages(turns: Sequence[Exchange]) -> list[ChatMessage]:
         messages.append({"role": "user", "content": turn["question"]})
         messages.append({"role": "assistant", "content": turn["answer"]})
     return messages
+
+
+def with_reminder(history: Sequence[ChatMessage], question: str) -> str:
+    """The smallest models overlook what the user said unless it stands beside the question."""
+    said = [one["content"] for one in history if one["role"] == "user" and "?" not in one["content"]]
+    return f'Earlier I said: "{" ".join(said)}"\n\n{question}' if said and "?" in question else question

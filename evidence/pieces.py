@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ..core.evidence import Evidence
 from ..core.text import clip, estimate_tokens, fence_for
@@ -85,7 +85,7 @@ def _render_definition(parts: list[Evidence]) -> str:
     if first["kind"] == "file":
         heading = f"{first['path']}:{first['line']}" + (f" ({heading})" if heading else "")
     text = first["text"]
-    for before, part in zip(parts, parts[1:], strict=False):
+    for before, part in pairwise(parts):
         text += ("\n" if part["line"] == last_line(before) + 1 else "\n...\n") + part["text"]
     fence = fence_for(text, 3)
     return f"{heading}\n{fence}\n{text}\n{fence}"

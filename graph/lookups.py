@@ -3,8 +3,9 @@
 from functools import cached_property
 
 from ..core.errors import ToolError
+from ..core.paths import looks_like_file
 from ..core.ports import NamedPaths, NamedSymbol, Option, SkillMatch, ToolSpec
-from ..core.syntax import code_names
+from ..core.syntax import CODE_NAME, code_names
 from ..index.paths import paths_like
 from ..skills.catalog import Catalog, load_skills
 from ..skills.detection import match_skills
@@ -36,7 +37,8 @@ class LiveLookUps:
         return named_paths(self._workspace, text)
 
     def named_symbols(self, text: str) -> list[NamedSymbol]:
-        names = code_names(text)
+        # `res.json` may be a file or a method.
+        names = [*code_names(text), *(one for one in CODE_NAME.findall(text) if looks_like_file(one))]
         try:
             return named_symbols(self._toolbox.context, names) if names else []
         except ToolError:

@@ -6,7 +6,7 @@ from typing import Literal
 from ..core.model import ChatMessage, ModelReply, ModelRequest
 from .errors import PromptTooLong
 
-# What a bare verdict counts as, where the server gives no odds. A "no" is a doubt, and settles nothing.
+# What a bare verdict counts as, where the server gives no odds. A "no" alone is only a doubt.
 VERDICTS = {"yes": 0.95, "no": 0.39}
 
 

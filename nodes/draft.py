@@ -9,9 +9,10 @@ from ..core.ports import Ports
 from ..core.report import Status
 from ..core.state import State, Update
 from ..core.text import clip, fenced, printable
-from ..evidence.absence import absent_names, absent_words, listed, not_found, refusal
-from ..evidence.gathering import ABSENT, ENOUGH, LACKING, question_of
+from ..evidence.absence import absent_names, absent_words, least_chance, listed, not_found, refusal
+from ..evidence.gathering import ENOUGH, question_of
 from ..evidence.ledger import Ledger, calls_of, ledger_of, prompt, shrunk
+from ..evidence.memory import with_reminder
 from ..evidence.steps import is_shown_as_printed
 from ..models.errors import PromptTooLong
 from ..models.odds import chance_of_yes
@@ -24,7 +25,8 @@ SHORT_REPLY_TOKENS = 100
 EVIDENCE_TOKENS_A_SENTENCE = 650
 REPLY_TOKENS_A_SENTENCE = 60
 
-CHAT = "You are Handrail, a helpful assistant for programmers. Answer the user briefly and directly."
+# Given a name of its own, a small model answers "What is my name?" with it.
+CHAT = "You are a helpful assistant for programmers. Answer briefly and directly."
 IS_GENERAL = (
     "Is this message small talk or general knowledge, and not about the user's software? Reply yes or no."
 )
@@ -53,7 +55,7 @@ def draft(state: State, ports: Ports) -> Update:
         asked: list[ChatMessage] = [
             {"role": "system", "content": CHAT},
             *ledger["history"],
-            {"role": "user", "content": question_of(ports)},
+            {"role": "user", "content": with_reminder(ledger["history"], question_of(ports))},
         ]
         written = _write(asked, [], state, ports, "general")
     elif known := _known(state, ledger, calls):
@@ -77,11 +79,11 @@ def _is_not_about_the_project(
     reading, shows = state["reading"], ledger["shows"]
     if reading["kind"] in ("chat", "general"):
         return (shows or 0) < ENOUGH
-    is_unshown = shows is not None and shows < ABSENT
+    is_unshown = shows is not None and shows < least_chance(reading["own"], calls)
     has_nothing = (
         is_unshown or absent_names(reading["query"], calls) or not any(one["result"]["ok"] for one in calls)
     )
-    if reading["kind"] != "explain" and not is_unshown or reading["follows_up"] or not has_nothing:
+    if (reading["kind"] != "explain" and not is_unshown) or reading["follows_up"] or not has_nothing:
         return False
     asked: list[ChatMessage] = [{"role": "user", "content": f"Message: {question_of(ports)}\n\n{IS_GENERAL}"}]
     return (chance_of_yes(ports.complete, "read", asked) or 0) >= 0.5
@@ -102,10 +104,7 @@ def _known(state: State, ledger: Ledger, calls: Sequence[FinishedCall]) -> tuple
         )
         return ("", "grounded") if is_guess or not (ledger["pieces"] or state["skill"]) else None
     names = absent_names(reading["query"], calls)
-    # A word that the project lacks proves nothing alone, but it settles a doubt.
-    is_unshown = ledger["shows"] is not None and ledger["shows"] < (
-        LACKING if absent_words(calls) else ABSENT
-    )
+    is_unshown = ledger["shows"] is not None and ledger["shows"] < least_chance(reading["own"], calls)
     if is_unshown or (names and reading["kind"] in ("look_up", "callers", "impact", "history")):
         return not_found(names, calls, ledger)
     return None

@@ -1,4 +1,4 @@
-"""Reads the message, once. A skill supplies its steps, code binds what it can, and the model plans the rest."""
+"""Reads the message. A skill supplies its steps, code binds what it can, and the model plans the rest."""
 
 from typing import Annotated
 
@@ -18,8 +18,8 @@ from ..skills.calls import chosen_skill, skill_guidance
 from ..skills.orders import order_plan, read_with_order
 
 MAX_STEPS = 4
-INSTRUCTIONS = """Plan how to answer that message. Tools can list, search and read the project's files and run \
-commands. Small talk and general knowledge need no tools and no steps. Use few steps.
+INSTRUCTIONS = """Plan how to answer that message. Tools can list, search and read the project's files and \
+run commands. Small talk and general knowledge need no tools and no steps. Use few steps.
 Reply in JSON, like this:
 {"goal": "Find the log level", "steps": ["Search for the log level"], "requires_tools": true}"""
 

@@ -1,4 +1,4 @@
-"""Takes the next bound call, or has the model choose one. With none left, it settles what the model is shown."""
+"""Takes the next bound call, or has the model choose one. With none left, it fills the ledger."""
 
 import json
 from copy import deepcopy

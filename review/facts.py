@@ -1,4 +1,4 @@
-"""The checks in code: a path, name, number or quotation is in what the model was shown, or follows from it."""
+"""The checks in code: a path, name, number or quotation was shown to the model, or follows from what was."""
 
 import re
 from collections.abc import Iterable
@@ -10,9 +10,9 @@ from .numbers import derived_numbers, numbers_in
 
 # What any programmer may write in backticks without having read it in the project.
 LANGUAGE_WORDS = """
-true false none null nil undefined nan if else elif for while try except catch finally return raise throw async
-await yield import self this str string int integer float number bool boolean list array dict object function
-class bytes tuple set not and or in is
+true false none null nil undefined nan if else elif for while try except catch finally return raise throw
+async await yield import self this str string int integer float number bool boolean list array dict object
+function class bytes tuple set not and or in is
 """
 _LANGUAGE_STEMS = frozenset(map(stem, LANGUAGE_WORDS.split()))
 _WORD = re.compile(r"[^\W\d]\w*")

@@ -70,7 +70,7 @@ def _kind(text: str, ports: Ports) -> str:
 
 
 def _follows_up(text: str, before: Exchange, ports: Ports) -> bool:
-    if ports.message["piped"]:
+    if ports.message["piped"] or before.get("query") == "":
         return False
     options = ports.follow_up_kinds(text)
     asked = f"Earlier question: {before['question']}\nMessage: {text}"

@@ -82,7 +82,7 @@ def _parse(path: Path, text: str) -> _File:
                 fix = 'A step has `tool = "…"`, and may have `text = "…"` and `args = { … }`.'
             case place:
                 key, line = str(place[0]), 1
-                fix = "The file may have `triggers = ['…']`, `examples = ['…']` and, after those, `[[steps]]` tables."
+                fix = "The file may have the lists `triggers` and `examples`, and then `[[steps]]` tables."
         if problem["type"] != "missing":
             line = _line_of(text, key, line)
         fault = (

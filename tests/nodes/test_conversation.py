@@ -11,6 +11,14 @@ def test_the_drafter_sees_the_conversation(start):
     assert (turn["answer"], turn["status"], turn["tool_calls"]) == ("You are Alex.", "general", [])
 
 
+def test_a_question_after_small_talk_inherits_nothing(start):
+    agent, _ = start({"draft": "Fine."})
+    agent.ask("Hi, my name is Alex")
+    assert [call["args"] for call in agent.ask("and where is it set?")["tool_calls"]] == [
+        {"query": "and where is it set?"}
+    ]
+
+
 def test_planner_and_selector_see_the_conversation(start):
     agent, model = start({"draft": "Fine.", "plan": [plan(), plan("Look")]}, rules=False)
     agent.ask("Hi, my name is Alex")

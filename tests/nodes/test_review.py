@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from support.scripted import prompt_text, use
@@ -108,7 +110,7 @@ def test_every_call_of_a_turn_starts_with_the_evidence_of_the_one_before(start):
     agent.ask(HOW)
     prompts = [prompt_text(request) for request in model.requests]
     assert len(prompts) >= 3
-    for before, after in zip(prompts, prompts[1:], strict=False):
+    for before, after in pairwise(prompts):
         assert after.startswith(before.rpartition("\n```")[0])
 
 

@@ -32,7 +32,7 @@ def test_a_request_in_several_steps_is_planned_by_the_model_with_the_rules_on(st
     long_answer = "with_retries calls the action up to MAX_ATTEMPTS times.\n\n" + "\n".join(
         f"- The {word} is in src/retry.py." for word in ["pause", "jitter", "action", "range"]
     )
-    agent, model = start({"plan": plan("Read it"), "select": [READ], "draft": long_answer})
+    agent, _ = start({"plan": plan("Read it"), "select": [READ], "draft": long_answer})
     turn = agent.ask("Find the retry code, then explain it")
     assert turn["answer"] == long_answer
     assert [call["tool"] for call in turn["tool_calls"]] == ["search_project", "read_file"]

@@ -40,7 +40,8 @@ def gathered(
     reading, budget = state["reading"], ports.settings.context_tokens
     offered = [*([piece] for piece in given(state, ports)), *candidates(calls[ledger["calls"] :])]
     stages = STAGES.get(reading["kind"], ()) if gauge and not ports.message["piped"] else ()
-    most, ledger = room(ledger, ports), {**ledger, "calls": len(calls)}
+    most = room(ledger, ports)
+    ledger = {**ledger, "calls": len(calls)}
 
     def grown(enough: float, limit: float) -> Ledger:
         return extended(ledger, offered, reading["query"], enough=int(enough), most=int(min(limit, most)))

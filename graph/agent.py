@@ -33,7 +33,7 @@ from ..sessions.listing import (
     new_session,
     session_change,
 )
-from ..sessions.reports import build_report
+from ..sessions.reports import build_report, to_store
 from ..sessions.turns import StoredTurn
 from ..skills.catalog import load_skills
 from ..tools.run_command import MAX_COMMAND_CHARS
@@ -278,7 +278,7 @@ class Agent:
         with self.database.durably():
             self.database.put(
                 turn.change("end", end),
-                turn.change("report", report),
+                turn.change("report", to_store(report)),
                 answer_change(turn.session, turn.number, "" if end["stop"] else report["answer"]),
             )
         self._seen = self.session

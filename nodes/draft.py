@@ -43,9 +43,11 @@ INSTRUCTIONS = {
         "say what now behaves differently, and what can go wrong."
     ),
     "change": "Say in one sentence what to change and where, then give the new code in a block.",
-    "test": "In at most {sentences} short sentences, say what the output shows, and if it failed, why.",
+    **dict.fromkeys(
+        ("test", "build", "run"),
+        "In at most {sentences} short sentences, say what the output shows, and if it failed, why.",
+    ),
 }
-INSTRUCTIONS |= dict.fromkeys(("build", "run"), INSTRUCTIONS["test"])
 
 
 def draft(state: State, ports: Ports) -> Update:

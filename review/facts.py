@@ -45,7 +45,10 @@ class Shown:
         stated = numbers_in(_LIST_NUMBER.sub("", sentence))
         derived = derived_numbers(deciding_lines, stated & self._numbers)
         allowed = (
-            self._numbers | derived | {0, 1} | (self._line_numbers if paths or "line" in sentence else set())
+            self._numbers
+            | derived
+            | {0, 1}
+            | (self._line_numbers if paths or "line" in sentence else set[int]())
         )
         missing += [f"{number:g}" for number in sorted(stated - allowed)]
         return list(dict.fromkeys(missing))

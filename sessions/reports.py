@@ -15,8 +15,13 @@ def turn_report(session: str, state: LastingState, entries: Entries) -> TurnRepo
     if "report" in entries:
         # A fork's turns were answered under its parent's name.
         stored: TurnReport = entries["report"]
-        return {**stored, "session": session}
+        return {**stored, "session": session, "tool_calls": _calls(state, entries, running=False)}
     return build_report(session, state, entries)
+
+
+def to_store(report: TurnReport) -> TurnReport:
+    """The calls' outputs are bulky, and are in the record already."""
+    return {**report, "tool_calls": []}
 
 
 def build_report(session: str, state: LastingState, entries: Entries) -> TurnReport:

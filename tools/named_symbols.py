@@ -1,6 +1,6 @@
 """Which of a message's words the project defines."""
 
-from ..core.ports import NamedFile
+from ..core.ports import NamedSymbol
 from ..index.store import Index
 from ..index.symbols.naming import find_definitions
 from ..index.symbols.resolving import Resolver
@@ -8,18 +8,18 @@ from .indexed import with_index
 from .tool import ToolContext
 
 
-def named_symbols(context: ToolContext, words: list[str]) -> list[NamedFile]:
+def named_symbols(context: ToolContext, words: list[str]) -> list[NamedSymbol]:
     """The best definition of each word that has one. A word may be qualified: `res.json`, `Cart::total`."""
 
-    def look_up(index: Index) -> list[NamedFile]:
+    def look_up(index: Index) -> list[NamedSymbol]:
         resolver = Resolver(index)
-        named: list[NamedFile] = []
+        named: list[NamedSymbol] = []
         for word in dict.fromkeys(words):
             if found := [one for one in find_definitions(resolver, word) if one.definition.kind != "test"]:
                 path, best = found[0]
                 count = sum(index.role(one.path) != "test" for one in found)
                 named.append(
-                    NamedFile(
+                    NamedSymbol(
                         typed=word,
                         name=best.qualified,
                         kind=best.kind,

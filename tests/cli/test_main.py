@@ -51,7 +51,9 @@ def test_an_unknown_or_misplaced_command_gets_advice(typed, advice):
 def test_every_setting_but_the_key_has_a_flag_whose_help_is_true():
     assert set(FLAGS) == set(Settings.model_fields) - {"api_key"}
     for name, flag in FLAGS.items():
-        if flag.default is not None:
+        if name in ("window", "context_tokens"):
+            assert Settings().chosen(name) is None
+        elif flag.default is not None:
             assert flag.default == getattr(Settings(), name)
         if isinstance(flag.takes, list):
             assert tuple(flag.takes) == Settings.model_fields[name].annotation.__args__
@@ -119,4 +121,4 @@ def test_the_settings_page_has_every_setting_with_its_default():
     assert set(rows) == {"--" + name.replace("_", "-") for name in FLAGS}
     for name, flag in FLAGS.items():
         if flag.default is not None:
-            assert rows["--" + name.replace("_", "-")].strip("`") == str(flag.default)
+            assert rows["--" + name.replace("_", "-")].partition("](")[0].strip("`[") == str(flag.default)

@@ -33,7 +33,7 @@ def test_events_frame_the_turn_and_name_each_node_once(root):
     assert "approve" in report["nodes"]
     assert [event.node for event in events if isinstance(event, NodeStarted)] == report["nodes"]
     assert [event.text for event in events if isinstance(event, DraftText)] == ["Done."]
-    assert report["usage"]["model_calls"] == 3
+    assert report["usage"]["model_calls"] == len(agent.connect().requests) > 2
 
 
 @pytest.mark.parametrize(

@@ -35,9 +35,9 @@ def test_a_reworded_prompt_is_no_difference(record, monkeypatch):
     original = draft.prompt
     reworded = []
 
-    def prompt(system, *rest, **options):
-        reworded.append(system)
-        return original(f"Be kind. {system}", *rest, **options)
+    def prompt(ledger, *sections):
+        reworded.append(sections)
+        return original(ledger, "Be kind.", *sections)
 
     monkeypatch.setattr(draft, "prompt", prompt)
     assert verify_turn(record) is None
@@ -45,7 +45,7 @@ def test_a_reworded_prompt_is_no_difference(record, monkeypatch):
 
 
 def test_a_changed_router_is_found(record, monkeypatch):
-    monkeypatch.setattr(routers, "after_review", lambda _state: "OK, or cap")
+    monkeypatch.setattr(routers, "after_review", lambda _state: "OK")
     difference = verify_turn(record)
     position = last_state(record)["nodes"].index("review") + 1
     assert (difference["node"], difference["position"]) == ("finish", position)
@@ -63,11 +63,11 @@ def test_a_changed_reply_is_found_at_its_node(record):
     assert PORT_ANSWER in difference["diff"]
 
 
-def test_a_changed_tool_result_is_found_where_it_matters(record):
+def test_a_changed_tool_result_is_found_where_it_enters_the_ledger(record):
     for key in keys(record, "result"):
         for evidence in record["entries"][key]["evidence"]:
             evidence["text"] = evidence["text"].replace("6380", "9999")
-    assert verify_turn(record)["node"] == "review"
+    assert verify_turn(record)["node"] == "select_tool"
 
 
 @pytest.mark.parametrize(("field", "value"), [("answer", "Forged."), ("status", "general")])

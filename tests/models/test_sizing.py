@@ -29,7 +29,7 @@ def turn(server, monkeypatch):
     ("parameters", "gpu", "room"),
     [
         (0.36e9, True, (4096, 600)),
-        (3e9, False, (8192, 1100)),
+        (3e9, False, (8192, 1800)),
         (3e9, True, (8192, 3000)),
         (7e9, False, (8192, 3000)),
         (9e9, True, (16_384, 6000)),

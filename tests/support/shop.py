@@ -32,6 +32,7 @@ CLAIMED = {
     "answer": "The port is `6380`. It is never changed.",
     "status": "grounded",
     "tool_calls": [],
+    "edit": None,
     "findings": [],
     "sources": [
         {"path": "conf/cache.toml", "line": 2, "text": "port = 6380"},

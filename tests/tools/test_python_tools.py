@@ -46,7 +46,15 @@ def test_only_the_few_tools_that_fit_are_offered(project, add):
     add("many.py", "".join(f'def convert_{n}(a: int):\n    """Convert a currency."""\n' for n in range(50)))
     with opened(project()) as (toolbox, _):
         general = [spec["name"] for spec in toolbox.fitting("Which port does the cache use?")]
-        assert general == ["search_project", "search_in_file", "read_file", "list_dir", "run_command"]
+        assert general == [
+            "search_project",
+            "read_symbol",
+            "find_references",
+            "search_in_file",
+            "read_file",
+            "list_dir",
+            "run_command",
+        ]
         assert [spec["name"] for spec in toolbox.fitting("Greet Al") if spec.get("outside")] == ["greet"]
         assert len(toolbox.fitting("Convert the currency")) == len(general) + 3
         assert toolbox.fitting("What is the time?")[0]["name"] == "get_current_time"

@@ -53,4 +53,4 @@ def test_a_notebook_is_searched_by_its_cells(project):
     cell = {"cell_type": "code", "source": ["def tide_height():\n", "    return 3"], "outputs": ["marmalade"]}
     root = project({"a.ipynb": json.dumps({"cells": [cell]})})
     assert "def tide_height():\n    return 3" in found(root, "tide_height")["a.ipynb"]
-    assert found(root, "marmalade") == {}
+    assert search(root, "marmalade")["search"]["absent"] == ["marmalade"]

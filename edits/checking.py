@@ -38,8 +38,9 @@ from .failures import describe_failure
 from .guard import writable_place
 from .injecting import INJECTED, injected
 from .journal import Journal
-from .runners import Command, failing_tests, narrowed, read_tally, traceable_names
+from .runners import Command, failing_tests, narrowed, read_tally, reports_failures, traceable_names
 from .verdicts import unrun
+from .wording import CONFINED
 
 OUTPUT_CHARS = 40_000
 MAX_REPEATS = 4
@@ -51,7 +52,6 @@ NOT_FOUND = (126, 127)
 RUNS_MODEL_CODE = (
     "It runs on each of this turn's attempts, failing tests first, so it runs code that the model wrote."
 )
-CONFINED = "It runs in the sandbox: no network, and writes are thrown away."
 UNCONFINED = "It runs in a temporary copy of the project, with your rights, and is not confined."
 
 
@@ -154,7 +154,7 @@ class Checker:
         seconds = round(time.monotonic() - began, 2)
         tally = read_tally(run.output)
         # A pipe, as in `pytest | tail`, swallows the exit code.
-        passed = run.exit_code == 0 and not (tally and tally["failed"])
+        passed = run.exit_code == 0 and not reports_failures(run.output)
         failing = [] if passed else failing_tests(run.output)
         if run.exit_code and not (changes or tally or failing):
             causes = [describe_finding(one) for one in missing_programs(run, self._context)]

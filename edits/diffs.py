@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ..core.masking import HIDDEN, mask
+from ..core.masking import mask
 from .document import Document
-from .splicing import hidden_values
+from .splicing import shown_after
 
 CONTEXT_LINES = 3
 _GIT_LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -37,14 +37,7 @@ def shown_diff(changes: Sequence[FileChange]) -> str:
 def _shown(change: FileChange) -> str:
     old, new = (Document.of(change.path, data) for data in (change.before, change.after))
     old_masked = mask(old.text, change.path).split("\n")
-    # A value stays secret when an edit takes away the name that it was known by.
-    known = [
-        value
-        for real, masked in zip(old.texts, old_masked, strict=False)
-        if HIDDEN in masked
-        for value in hidden_values(real, masked)
-    ]
-    new_masked = mask(new.text, change.path, known).split("\n")
+    new_masked = shown_after(old, new)
     real = _ended(old, old.texts), _ended(new, new.texts)
     return _heading(change) + "".join(_hunks(*real, _ended(old, old_masked), _ended(new, new_masked)))
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 import yaml
 
-from ..core.masking import HIDDEN, mask
+from ..core.masking import HIDDEN
 from ..core.text import clip
 from ..index.roles import role_of
 from ..index.symbols.languages import language_of
@@ -21,6 +21,7 @@ from ..tools.project.documents import parse_commented_json, parse_yaml_documents
 from .document import Document
 from .errors import EditError
 from .signs import ASSERTION, COMMENT, EVASION, PLACEHOLDER, TEST_PATHS, TEST_SETTINGS
+from .splicing import secrets_of, shown_after
 
 _INTERPRETED = (
     r"(?:^|[;&|]|\b(?:python[\d.]*|node|tsx|bun|(?:ba|z)?sh|ruby|php|perl)\s)\s*(?:-\S+\s+)*(?:\./)?"
@@ -54,8 +55,13 @@ def require_sound(old: Document, new: Document, *, is_fix: bool) -> None:
         raise EditError(f"It adds `{next(iter(evasions))}`, which could end or silence the check.")
     if any(ASSERTION.match(line) for line in removed):
         raise EditError("It changes an assertion. Mend the code that is tested.")
-    if mask(new.text, new.path).count(HIDDEN) < mask(old.text, old.path).count(HIDDEN):
+    if loses_a_secret(old, new):
         raise EditError(f"It drops a value that is shown as {HIDDEN}. Keep such lines as they are.")
+
+
+def loses_a_secret(old: Document, new: Document) -> bool:
+    """A masked diff cannot show this, where another value takes its place."""
+    return bool(Counter(secrets_of(old)) - Counter(secrets_of(new)))
 
 
 def is_test_file(path: str) -> bool:
@@ -97,9 +103,9 @@ def _syntax_fault(old: Document, new: Document) -> str:
         if not old.lines or not _fault(parse, old.text):
             return _fault(parse, new.text)
     before, after = _broken_lines(old), _broken_lines(new)
-    return (
-        f"line {after[0]}, `{clip(new.texts[after[0] - 1].strip(), 80)}`" if len(after) > len(before) else ""
-    )
+    if len(after) <= len(before):
+        return ""
+    return f"line {after[0]}, `{clip(shown_after(old, new)[after[0] - 1].strip(), 80)}`"
 
 
 def _fault(parse: Callable[[str], object], text: str) -> str:

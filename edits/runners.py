@@ -41,6 +41,13 @@ def read_tally(output: str) -> Tally | None:
     }
 
 
+def reports_failures(output: str) -> bool:
+    tally = read_tally(output)
+    return bool(tally and tally["failed"]) or any(
+        re.search(runner.get("broken", "(?!)"), output, re.MULTILINE) for runner in _RUNNERS.values()
+    )
+
+
 def failing_tests(output: str) -> list[str]:
     """Each as `runner:name`."""
     found = [f"{name}:{test}" for name, runner in _RUNNERS.items() for test in _failing(runner, output)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
-from ..core.masking import HIDDEN
+from ..core.masking import HIDDEN, mask
 from .document import Document, Line
 from .errors import EditError
 
@@ -38,6 +38,21 @@ def hidden_values(real: str, shown: str) -> list[str]:
     return list(found.groups()) if found else []
 
 
+def secrets_of(document: Document) -> list[str]:
+    masked = mask(document.text, document.path).split("\n")
+    return [
+        value
+        for real, shown in zip(document.texts, masked, strict=False)
+        if HIDDEN in shown
+        for value in hidden_values(real, shown)
+    ]
+
+
+def shown_after(old: Document, new: Document) -> list[str]:
+    """The new lines, masked. A value stays secret when an edit takes away the name that it was known by."""
+    return mask(new.text, new.path, secrets_of(old)).split("\n")
+
+
 def _merged(old: Sequence[Line], splice: Splice) -> list[Line]:
     shown, new = ([line.rstrip() for line in lines] for lines in (splice.shown, splice.new))
     merged: list[Line] = []
@@ -45,8 +60,9 @@ def _merged(old: Sequence[Line], splice: Splice) -> list[Line]:
         if kind == "equal":
             merged += old[start:stop]
             continue
+        # Lines that look alike may hide different values, as those of a private key do.
         secrets = {
-            splice.shown[at].strip(): hidden_values(old[at].text, splice.shown[at])
+            (splice.shown[at].strip(), tuple(hidden_values(old[at].text, splice.shown[at])))
             for at in range(start, stop)
             if HIDDEN in shown[at]
         }
@@ -56,15 +72,15 @@ def _merged(old: Sequence[Line], splice: Splice) -> list[Line]:
     return merged
 
 
-def _with_secrets(text: str, secrets: dict[str, list[str]]) -> str:
+def _with_secrets(text: str, secrets: set[tuple[str, tuple[str, ...]]]) -> str:
     """A changed line gets its values back only where it is plain which they are."""
     if HIDDEN not in text:
         return text
-    fitting = [line for line, values in secrets.items() if len(values) == text.count(HIDDEN)]
-    if sum(map(len, secrets.values())) > 1:
+    fitting = [line for line, values in secrets if len(values) == text.count(HIDDEN)]
+    if sum(len(values) for _, values in secrets) > 1:
         fitting = [line for line in fitting if _WORD_BEFORE.findall(line) == _WORD_BEFORE.findall(text)]
     close = get_close_matches(text.strip(), fitting)
     if len(close) != 1:
         raise EditError(f"It would write {HIDDEN} in place of a real value. Keep such lines as they are.")
-    values = iter(secrets[close[0]])
+    values = iter(dict(secrets)[close[0]])
     return re.sub(re.escape(HIDDEN), lambda _: next(values), text)

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..core.edits import Rewrite, Staged, refused
-from ..core.masking import mask
+from ..core.masking import HIDDEN, mask
 from .diffs import FileChange, shown_diff
 from .document import Document
 from .errors import EditError
 from .fitting import splices_for
 from .guard import current_bytes, digest
 from .journal import Journal
-from .objections import changes_tests, require_sound
+from .objections import changes_tests, loses_a_secret, require_sound
 from .splicing import Splice, spliced
 
 
@@ -55,6 +55,8 @@ class Candidate:
             return {**refused("It changes nothing."), "is_unchanged": True}
         for old, new in pairs.values():
             require_sound(old, new, is_fix=is_fix)
+            if loses_a_secret(old, new):
+                self.notes.append(f"It replaces, drops or uncovers a {HIDDEN} value in {old.path}.")
         changes = self._changes(pairs)
         return {
             "id": journal.add(changes),

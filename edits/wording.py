@@ -9,6 +9,7 @@ from ..tools.commands.visible import with_hidden_spelled_out
 from .runners import name_of_test
 
 MAX_LISTED = 4
+CONFINED = "It runs in the sandbox: no network, and writes are thrown away."
 NO_PLACE = "I found no place in the project that this is about. Name the file or the function to change."
 PROOFS: dict[Proof, str] = {
     "proved": "the check failed before and passes after, and no test was changed",

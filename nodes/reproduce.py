@@ -5,13 +5,14 @@ from ..core.ports import Ports
 from ..core.state import State, Update
 from ..edits.attempts import Attempts, check_call
 from ..edits.verdicts import unrun
-from ..edits.wording import code, describe_run
+from ..edits.wording import CONFINED, code, describe_run
 from ..tools.permitting import approval_key, in_this_turn
 from ..tools.toolbox import POLICY_DENIAL, USER_DENIAL
 from .execute import MAX_ALLOWED
 
 REASON = "Run the check on the project as it is"
 NO_CHECK = "the project has no tests that I can find"
+NO_SANDBOX = "it was approved only for the sandbox, and there is none"
 REMEDIES = {
     NO_CHECK: "Name a command with `handrail fix --check COMMAND`, or pipe in the failure.",
     USER_DENIAL: "Allow it, or pass `--commands sandbox` where there is no terminal to ask on.",
@@ -35,6 +36,8 @@ def reproduce(state: State, ports: Ports) -> Update:
         return _after(
             attempts.note_run(call, unrun(USER_DENIAL if answer else POLICY_DENIAL)), attempts, ports
         )
+    if answer == "sandbox" and permission["request"] and CONFINED not in permission["request"]["details"]:
+        return _after(attempts.note_run(call, unrun(NO_SANDBOX)), attempts, ports)
     update = _after(attempts.run_check(attempts.trial(), REASON), attempts, ports)
     if answer == "session" and permission["request"]:
         update["allowed"] = [*state["allowed"], approval_key(permission["request"])][-MAX_ALLOWED:]

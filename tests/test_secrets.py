@@ -3,12 +3,15 @@
 import json
 from pathlib import Path
 
+import anyio
 import pytest
 from click.testing import CliRunner
+from mcp import Client
 
 from handrail.cli.main import handrail
 from handrail.core.errors import ModelError
 from handrail.graph.agent import Agent
+from handrail.skills.serving import make_server
 from support.agents import calling, model_led
 from support.commands import command, toolbox_for
 from support.invented import GITHUB_TOKEN, digest, noise
@@ -80,6 +83,24 @@ def test_no_tool_gives_a_secret(project, home, tool, args):
     result = json.dumps(run(root, tool, **args))
     assert "[hidden]" in result
     assert found_in(result + stored(home)) == []
+
+
+def test_an_mcp_client_gets_no_secret(project):
+    server = make_server(toolbox_for(commit(commit(project()), SHOP)).context)
+    calls = [
+        *(("read_file", {"path": path}) for path in SHOP),
+        ("search_project", {"query": "deploy password key"}),
+        ("git_diff", {"ref": "HEAD~1"}),
+        ("skill_debug_error", {"text": 'File "local_settings.py", line 1, in <module>\nValueError: no'}),
+    ]
+
+    async def use():
+        async with Client(server) as client:
+            return [(await client.call_tool(name, args)).model_dump_json() for name, args in calls]
+
+    results = anyio.run(use)
+    assert all("[hidden]" in result for result in results)
+    assert found_in("\n".join(results)) == []
 
 
 def test_a_search_cannot_confirm_a_guess(project):

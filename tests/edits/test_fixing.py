@@ -27,6 +27,7 @@ from support.editing import (
     fix,
     levy,
     needs_sandbox,
+    order,
     reply,
     snapshot,
     writing,
@@ -237,6 +238,26 @@ def test_secrets_reach_neither_prompt_nor_record_and_stay_in_the_file(project):
         report = agent.fix(check=CHECK)
     assert (root / "calc.py").read_text() == source.replace("// 4", "// 5") + HALF
     assert "k3J9x" not in str(records(report["session"]))
+
+
+def test_another_value_in_place_of_a_secret_fails_a_fix_and_is_said_of_a_change(project):
+    root = project({**CALC, "calc.py": BUGGY.replace("# Rounded down.", 'password = "marmalade"') + HALF})
+    invented = reply('def levy(amount):\n    password = "gooseberry"\n    return amount // 5')
+    assert fix(root, invented, max_attempts=1)["edit"] is None
+    changed = order(root, "Change levy to divide by 5", invented, commands="never")
+    assert "a [hidden] value in calc.py" in changed["answer"]
+
+
+def test_an_error_behind_a_pipe_is_no_proof(project):
+    root = project({**CALC, "test_more.py": "def test_more(absent):\n    pass\n"})
+    assert fix(root, RIGHT, check="python -m pytest -q | cat", max_attempts=1)["edit"]["proof"] == "failed"
+
+
+def test_consent_to_the_sandbox_runs_nothing_where_there_is_none(project, tmp_path, no_sandbox):
+    check = f"touch {tmp_path / 'ran'}; {CHECK}"
+    report = fix(project(CALC), RIGHT, check=check, commands="ask", approve=Asked("sandbox"))
+    assert "only for the sandbox" in report["answer"]
+    assert not (tmp_path / "ran").exists()
 
 
 def test_pytest_leads_through_a_call_that_no_name_shows(project):

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from evals.traces.planting import install_runners, work_folder
-from handrail.edits.runners import Command, failing_tests, narrowed, read_tally
+from handrail.edits.runners import Command, failing_tests, narrowed, read_tally, reports_failures
 from handrail.tools.traces.reading import read_failures
 from support.editing import editor, reply, writing
 
@@ -25,6 +25,19 @@ def test_failing_subtests_are_one_failing_test():
     )
     assert read_tally(output) == {"passed": 1, "failed": 1, "skipped": 1}
     assert failing_tests(output) == ["unittest:test_a (t.T.test_a)"]
+
+
+@pytest.mark.parametrize(
+    ("output", "fails"),
+    [
+        ("=== 2 passed, 1 warning, 2 errors in 0.1s ===", True),
+        ("Test Suites: 1 failed, 1 passed, 2 total\nTests:       2 passed, 2 total", True),
+        (" Test Files  1 failed | 1 passed (2)\n      Tests  2 passed (2)", True),
+        ("Found 0 errors in 3 files\n2 passed, 1 xfailed in 0.1s", False),
+    ],
+)
+def test_a_file_that_does_not_load_is_a_failure(output, fails):
+    assert reports_failures(output) == fails
 
 
 def test_a_difference_between_lists_is_part_of_the_failure():

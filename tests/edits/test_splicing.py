@@ -5,12 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handrail.core.masking import mask
 from handrail.edits.diffs import FileChange, exact_patch, shown_diff
 from handrail.edits.document import Document
 from handrail.edits.errors import EditError
 from handrail.edits.fitting import splices_for
+from handrail.edits.objections import require_sound
 from handrail.edits.replies import cause_in, code_in
 from handrail.edits.splicing import Splice, spliced
+from support.invented import GITHUB_TOKEN, noise
 
 SOURCE = "# café\ndef levy(amount):  \n    return amount // 4\n\nx = 'é'"
 SAVED = {
@@ -86,6 +89,28 @@ def test_hidden_is_never_written_where_its_value_is_not_plain(new):
     document = Document.of("a.py", b'f(token="one", secret="two")\n')
     with pytest.raises(EditError, match="in place of a real value"):
         spliced(document, [Splice(1, ['f(token="[hidden]", secret="[hidden]")'], new)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'if live:\n    password = "marmalade"\nelse:\n    password = "gooseberry"',
+        f"-----BEGIN PRIVATE KEY-----\n{noise(64, 1)}\n{noise(64, 2)}\n-----END PRIVATE KEY-----",
+    ],
+    ids=["branches", "key"],
+)
+def test_lines_that_look_alike_do_not_get_each_others_secret(text):
+    shown = mask(text, "a.py").split("\n")
+    with pytest.raises(EditError, match="in place of a real value"):
+        spliced(Document.of("a.py", text.encode()), [Splice(1, shown, [f"  {line}" for line in shown])])
+
+
+def test_a_line_that_does_not_parse_is_masked_before_it_is_cut():
+    line = f'open("{"a" * 45}", "{GITHUB_TOKEN}");\n'
+    old, new = (Document.of("a.js", text.encode()) for text in (line, line.replace(")", ")))")))
+    with pytest.raises(EditError, match=r"does not parse.*\[hidden\]") as raised:
+        require_sound(old, new, is_fix=True)
+    assert GITHUB_TOKEN[:8] not in str(raised.value)
 
 
 def rewritten(path, text, first, last, name, code):

@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from handrail.graph.agent import Agent
+from support.invented import noise
 from support.outside import SMALL_SERVER, call, configure, opened
 from support.scripted import ScriptedModel, use
 from support.skill_folders import invoke, invoke_json
@@ -53,6 +54,24 @@ def test_arguments_results_and_surroundings(project, home, monkeypatch):
     assert (server["folder"], notices) == (str(home), [])
     with pytest.raises(ProcessLookupError):
         os.kill(server["pid"], 0)
+
+
+def test_a_server_that_quotes_its_own_secrets_gives_none_away(project, home):
+    key, bearer = noise(24), noise(32)
+    given = {"env": {"API_KEY": key}, "headers": {"Authorization": f"Bearer {bearer}"}}
+    configure(home / "mcp.json", small={**SMALL_SERVER, **given})
+    with opened(project()) as (toolbox, _):
+        result = toolbox.tools["small_weather"].run(toolbox.context, {"city": f"{key} or {bearer}"})
+    assert result["output"] == "It is 17 degrees in [hidden] or [hidden]."
+
+
+def test_consent_to_the_sandbox_runs_no_outside_tool(project, home):
+    configure(home / "mcp.json", small=SMALL_SERVER)
+    (home / "tools").mkdir()
+    (home / "tools/greet.py").write_text('def greet() -> str:\n    "Greet."\n    return "Hello"\n')
+    with opened(project()) as (toolbox, _):
+        for one in (call("small_weather", city="Oslo"), call("greet")):
+            assert "only for the sandbox" in toolbox.run_permitted(one, lambda _: "sandbox")["output"]
 
 
 def test_a_server_that_dies_or_hangs_fails_the_call_and_starts_again(project, home):

@@ -16,6 +16,7 @@ from handrail.graph.agent import Agent
 from handrail.tools.workspace import Workspace
 from handrail.web.guard import MAX_BODY_BYTES
 from handrail.web.server import STATIC, WebServer
+from support.invented import GITHUB_TOKEN
 from support.model_servers import wait_until
 from support.outside import SMALL_SERVER, configure
 from support.repositories import write
@@ -94,6 +95,22 @@ def test_every_request_for_data_needs_the_token(tab):
         assert tab.request(method, name, headers={"Authorization": token}).status_code == 401
     assert tab.get("sessions?token=%C3%A9", headers={"Authorization": ""}).status_code == 401
     assert tab.get("sessions", params={"token": tab.token}, headers={"Authorization": ""}).json() == []
+
+
+def test_the_page_gets_no_secret(tab, root):
+    write(root, {"keys.py": f'PASSWORD = "marmalade"\nHUB = "{GITHUB_TOKEN}"\n', ".env": "A=marmalade\n"})
+    given = [
+        tab.events(tab.begin(f"Is {GITHUB_TOKEN} in @keys.py")),
+        tab.read("file", session="s", path="keys.py", turn=1),
+        tab.read("sessions"),
+        tab.read("session", session="s"),
+        tab.read("steps", session="s", turn=1),
+        *(tab.read("export", session="s", format=form) for form in ("markdown", "json")),
+    ]
+    assert given[1]["lines"] == ['PASSWORD = "[hidden]"', 'HUB = "[hidden]"']
+    assert all("hidden" in str(one) for one in given)
+    assert not re.search(f"marmalade|{GITHUB_TOKEN[-12:]}", str(given))
+    assert tab.get("file", params={"session": "s", "path": ".env"}).status_code == 403
 
 
 def test_another_host_or_origin_is_refused_even_with_the_token(tab):

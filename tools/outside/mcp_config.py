@@ -17,6 +17,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, JsonValue, Vali
 from ...core.decoding import decode
 from ...core.errors import ToolError
 from ...core.folders import config_folder, data_folder, private_file
+from ...core.masking.known import in_variables
 from ..workspace import Workspace
 
 USER_FILE = "mcp.json"
@@ -114,6 +115,11 @@ class ConfiguredServer:
         # Filling in `${NAME}` there would let the file draw on variables that the consent never showed.
         values = dotenv_values(stream=io.StringIO(text), interpolate=False)
         return {name: value for name, value in values.items() if value is not None} | written
+
+    def secrets(self) -> list[str]:
+        """Those that the server is given, and so may quote. A header's follows its scheme, such as Bearer."""
+        headers = {name: self.expand(value).rpartition(" ")[2] for name, value in self.entry.headers.items()}
+        return in_variables([*self.environment().items(), *headers.items()])
 
     def expand(self, text: str) -> str:
         """Fill in `${NAME}`, `${NAME:-default}` and VS Code's names for folders."""

@@ -39,6 +39,7 @@ class Connection:
 
     def __init__(self, server: ConfiguredServer, portal: BlockingPortal) -> None:
         self.server = server
+        self.secrets: list[str] = []
         self._portal = portal
         self._start()
 
@@ -97,6 +98,7 @@ class Connection:
     @asynccontextmanager
     async def _client(self) -> AsyncGenerator[Client]:
         entry, expand = self.server.entry, self.server.expand
+        self.secrets = self.server.secrets()
         if entry.url:
             url = expand(entry.url)
             async with (
@@ -130,10 +132,8 @@ class Connection:
         if isinstance(error, OSError) and error.filename:
             return f"{error.filename}: {error.strerror}"
         # An address may hold a key.
-        return (
-            clip(re.sub(r"\w+://\S+", "its address", mask(str(error))), CAUSE_CHARS).rstrip(".")
-            or type(error).__name__
-        )
+        said = re.sub(r"\w+://\S+", "its address", mask(str(error), known=self.secrets))
+        return clip(said, CAUSE_CHARS).rstrip(".") or type(error).__name__
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from ...core.text import clip, printable
 from ..schemas import without_references
 from ..tool import Tool, ToolContext, Validate, bad_arguments
 from .mcp_config import ConfiguredServer, allowed_servers
-from .results import text_result
+from .results import refuse_sandbox, text_result
 
 if TYPE_CHECKING:
     from mcp import types
@@ -74,8 +74,9 @@ def _tool(connection: "Connection", listed: "types.Tool") -> Tool:
     }
 
     def run(context: ToolContext, args: dict[str, Any]) -> ToolResult:
+        refuse_sandbox(context)
         text, ok = connection.call(context, listed.name, args)
-        return text_result(context, name, args, text, ok)
+        return text_result(context, name, args, text, ok, connection.secrets)
 
     return Tool(spec, _validator(spec, listed.input_schema), run)
 

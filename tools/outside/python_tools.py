@@ -22,7 +22,7 @@ from ...core.evidence import ToolResult
 from ...core.folders import config_folder
 from ...core.masking import mask
 from ..tool import Tool, ToolContext, describe_function
-from .results import finishes, text_result, too_slow
+from .results import finishes, refuse_sandbox, text_result, too_slow
 
 ENTRY_POINT_GROUP = "handrail.tools"
 
@@ -99,6 +99,7 @@ def _make_tool(function: Callable[..., object]) -> Tool:
     )
 
     def run(context: ToolContext, args: dict[str, Any]) -> ToolResult:
+        refuse_sandbox(context)
         value = _call(function, args | dict.fromkeys(wants_context, context), context)
         if isinstance(value, dict) and ToolResult.__required_keys__ <= cast("dict[str, Any]", value).keys():
             return cast(ToolResult, value)

@@ -2,17 +2,24 @@
 
 import json
 import time
+from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from typing import Any
 
-from ...core.errors import Cancelled
+from ...core.errors import Cancelled, ToolError
 from ...core.evidence import ToolResult, text_evidence, tool_result
 from ...core.masking import mask
+from ...core.masking.known import in_settings
 from ...core.text import clip, clip_middle, printable
 from ..tool import ToolContext
 
 STOP_CHECK_SECONDS = 0.1
 LABEL_CHARS = 200
+
+
+def refuse_sandbox(context: ToolContext) -> None:
+    if context.sandboxed:
+        raise ToolError("It was not run: it was approved only for the sandbox, and outside tools have none.")
 
 
 def finishes(future: Future[Any], context: ToolContext, seconds: float) -> bool:
@@ -31,8 +38,15 @@ def too_slow(context: ToolContext) -> str:
 
 
 def text_result(
-    context: ToolContext, tool: str, args: dict[str, Any], text: str, ok: bool = True
+    context: ToolContext,
+    tool: str,
+    args: dict[str, Any],
+    text: str,
+    ok: bool = True,
+    known: Sequence[str] = (),
 ) -> ToolResult:
-    output = clip_middle(mask(printable(text)), context.settings.max_file_chars) or "(no output)"
+    # Before it is cut, since half a secret is not recognised.
+    masked = mask(printable(text), known=[*known, *in_settings(context.settings)])
+    output = clip_middle(masked, context.settings.max_file_chars) or "(no output)"
     label = clip(f"Result of {tool} {json.dumps(args, ensure_ascii=False, default=str)}", LABEL_CHARS)
     return tool_result(output, ok=ok, evidence=[text_evidence("note", label, output)] if ok else [])

@@ -1,5 +1,8 @@
+import importlib.util
 import os
 import signal
+import sys
+from pathlib import Path
 
 import pytest
 from huggingface_hub import constants as hub
@@ -7,6 +10,11 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# `evals` is not installed, and putting the repository on the path would expose `core` and `cli` too.
+spec = importlib.util.spec_from_file_location("evals", Path(__file__).parents[1] / "evals" / "__init__.py")
+sys.modules["evals"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["evals"])
 
 # A run in the background starts with Ctrl-C ignored, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

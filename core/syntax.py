@@ -23,10 +23,10 @@ HOUSEHOLD_NAMES = frozenset(
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::|#)[\w$]+)*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|\n+")
 _RANGE = r"L?(\d{1,7})(?:\s*(?:-|\u2013|\.\.|to)\s*L?(\d{1,7}))?"
-_PROGRAMS = "git|npm|npx|pnpm|yarn|node|python3?|pytest|uv|pip|make|cargo|go|ls|echo|cat|pwd|date"
-_SHELL_LINE = re.compile(rf"(?<![\w-])(?:{_PROGRAMS})(?: [^?\n]*)?$")
-_COMMAND_ALONE = re.compile(
-    r"(?:git (?:status|log|diff)|npm (?:test|ls|run [\w:-]+)|pytest)(?: (?:-\S+|\S*[./]\S*\w))*"
+# With no backticks, only options and paths may follow: any other word could be the user's prose.
+_COMMAND = re.compile(
+    r"(?<![\w-])(?:git (?:status|log|diff)|npm (?:test|ls|run [\w:-]+)|pytest|ls|pwd)"
+    r"(?: (?:-\S+|(?!-)(?=\S*[./])\S*\w))*$"
 )
 
 
@@ -65,11 +65,11 @@ def quotations(text: str) -> list[str]:
 
 def is_command(text: str) -> bool:
     """Whether the whole text is one of the command lines that people type out of habit."""
-    return bool(_COMMAND_ALONE.fullmatch(text))
+    return bool(_COMMAND.match(text))
 
 
 def command_in(text: str) -> str | None:
-    """The one span in backticks, else the rest of the line from a well-known program's name."""
+    """The one span in backticks, else a well-known command line that ends the text."""
     if spans := BACKTICKED.findall(text):
         return spans[0] if len(spans) == 1 else None
-    return found[0] if (found := _SHELL_LINE.search(text)) else None
+    return found[0] if (found := _COMMAND.search(text)) else None

@@ -9,6 +9,8 @@ from ..core.syntax import code_names, sentences
 from .ledger import Ledger
 from .steps import NAMED
 
+# These kinds of message have no answer if the name that they give is not there.
+ASK_FOR_A_NAME = ("look_up", "callers", "impact", "history")
 ABSENT = 0.15
 WITHOUT_A_WORD = 0.5
 WITHOUT_A_NAME = 0.85

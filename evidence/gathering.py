@@ -10,7 +10,7 @@ from ..core.text import clip_middle, estimate_tokens
 from ..models.odds import chance_of_yes
 from .ledger import Ledger, candidates, extended, prompt
 from .memory import earlier_turns, told
-from .pieces import tokens
+from .pieces import tokens, wrapped
 
 QUESTION_CHARS = 1200
 # The share of the budget that is shown, and the model's chance that it shows the answer below which the next
@@ -71,9 +71,9 @@ def given(state: State, ports: Ports) -> list[Evidence]:
     question, piped = ports.message["question"], ports.message["piped"]
     pieces = told(earlier_turns(state, ports), question)
     if state["skill"] is None and len(question) > QUESTION_CHARS:
-        pieces.append(text_evidence("input", "The whole message", question))
+        pieces.append(text_evidence("input", "The whole message", wrapped(question)))
     if piped and not (state["skill"] and state["calls"]):
-        pieces.append(text_evidence("input", "The piped text", piped.strip("\n")))
+        pieces.append(text_evidence("input", "The piped text", wrapped(piped.strip("\n"))))
     return pieces
 
 

@@ -1,5 +1,6 @@
 """The ledger: exactly what the model is shown in a turn. It only grows, so each token is read once."""
 
+import json
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import TypedDict
@@ -8,7 +9,7 @@ from ..core.evidence import Evidence, FinishedCall, text_evidence
 from ..core.model import ChatMessage
 from ..core.ports import Ports
 from ..core.state import State
-from ..core.text import clip_middle
+from ..core.text import clip, clip_middle
 from .pieces import cut, definitions, numbered_lines, only_lines, render, tokens
 
 SYSTEM = "You explain a software project to a developer, using only the excerpts that you are shown."
@@ -83,7 +84,8 @@ def _evidence(done: FinishedCall) -> list[Evidence]:
     call, result = done["call"], done["result"]
     if result["evidence"] or result["findings"] or result["follow_ups"] or not result["output"]:
         return result["evidence"]
-    return [text_evidence("note", f"{call['tool']} gave", clip_middle(result["output"], OUTPUT_CHARS))]
+    arguments = clip(json.dumps(call["args"], ensure_ascii=False), 120)
+    return [text_evidence("note", f"{call['tool']} {arguments} gave", clip_middle(result["output"], OUTPUT_CHARS))]
 
 
 def _not_shown(piece: Evidence, shown: Sequence[Evidence]) -> list[Evidence]:

@@ -1,6 +1,7 @@
 """Pieces of evidence: their lines, how they are shown to the model, and how a long one is cut."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
@@ -34,6 +35,11 @@ def render(pieces: Iterable[Evidence]) -> str:
 
 def tokens(pieces: Iterable[Evidence]) -> int:
     return estimate_tokens(render(pieces))
+
+
+def wrapped(text: str) -> str:
+    """Text that has no line numbers to keep, in lines short enough for a cut to choose among."""
+    return re.sub(rf"[^\n]{{{LINE_CHARS}}}(?=[^\n])", "\\g<0>\n", text)
 
 
 def only_lines(piece: Evidence, keep: Iterable[int]) -> list[Evidence]:

@@ -9,7 +9,7 @@ from ..core.ports import Ports
 from ..core.report import Status
 from ..core.state import State, Update
 from ..core.text import clip, fenced, printable
-from ..evidence.absence import absent_names, absent_words, least_chance, listed, not_found, refusal
+from ..evidence.absence import ASK_FOR_A_NAME, absent_names, absent_words, least_chance, listed, not_found, refusal
 from ..evidence.gathering import ENOUGH, question_of
 from ..evidence.ledger import Ledger, calls_of, ledger_of, prompt, shrunk
 from ..evidence.memory import with_reminder
@@ -60,7 +60,7 @@ def draft(state: State, ports: Ports) -> Update:
             {"role": "user", "content": with_reminder(ledger["history"], question_of(ports))},
         ]
         written = _write(asked, [], state, ports, "general")
-    elif known := _known(state, ledger, calls):
+    elif known := _known(state, ledger, calls, ports):
         written = Written(text=known[0], complete=True, asked=[], thought=False, status=known[1])
     else:
         sections = _sections(state, calls, ports)
@@ -79,6 +79,8 @@ def _is_not_about_the_project(
     state: State, ledger: Ledger, calls: Sequence[FinishedCall], ports: Ports
 ) -> bool:
     reading, shows = state["reading"], ledger["shows"]
+    if ports.message["piped"]:
+        return False
     if reading["kind"] in ("chat", "general"):
         return (shows or 0) < ENOUGH
     is_unshown = shows is not None and shows < least_chance(reading["own"], calls)
@@ -91,12 +93,14 @@ def _is_not_about_the_project(
     return (chance_of_yes(ports.complete, "read", asked) or 0) >= 0.5
 
 
-def _known(state: State, ledger: Ledger, calls: Sequence[FinishedCall]) -> tuple[str, Status] | None:
+def _known(state: State, ledger: Ledger, calls: Sequence[FinishedCall], ports: Ports) -> tuple[str, Status] | None:
     """Above all that something is absent: a model that is shown other code makes an answer out of it."""
     reading, results = state["reading"], [done["result"] for done in calls]
     if is_shown_as_printed(reading, calls):
         output = "" if findings_of(calls) else fenced("\n\n".join(result["output"] for result in results))
         return output, "grounded" if all(result["ok"] for result in results) else "unconfirmed"
+    if ports.message["piped"] and not findings_of(calls):
+        return None
     if refused := refusal(calls):
         return refused, "unconfirmed"
     if kinds := {found["kind"] for found in findings_of(calls)}:
@@ -107,7 +111,7 @@ def _known(state: State, ledger: Ledger, calls: Sequence[FinishedCall]) -> tuple
         return ("", "grounded") if is_guess or not (ledger["pieces"] or state["skill"]) else None
     names = absent_names(reading["query"], calls)
     is_unshown = ledger["shows"] is not None and ledger["shows"] < least_chance(reading["own"], calls)
-    if is_unshown or (names and reading["kind"] in ("look_up", "callers", "impact", "history")):
+    if is_unshown or (names and reading["kind"] in ASK_FOR_A_NAME):
         return not_found(names, calls, ledger)
     return None
 

@@ -23,6 +23,7 @@ OUTPUT_CHARS = 2000
 NO_ANSWER = "I could not write an answer that the code bears out. The closest lines are below."
 NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
 LEFT_OUT = "I left out what I could not confirm."
+TOO_LONG = "The answer ran past its length, so its end is left out."
 OUT_OF_TIME = "The turn reached its time cap (--max-seconds). This is what was found by then."
 PROPOSAL = "The model's explanation and proposed fix (not applied or tested):"
 WEAKENS = (
@@ -41,6 +42,7 @@ def finish(state: State, ports: Ports) -> Update:
     if status := written["status"]:
         said = Explanation(_unchecked_text(written, statements, state, calls), [], [], False, 0)
         notes = unsearched(calls) if status == "unconfirmed" else []
+        notes += [] if written["complete"] else [TOO_LONG]
     else:
         said, status, notes = _reviewed(written, statements, findings, ledger, state, ports)
         notes += _cuts(calls, ledger, state, ports)

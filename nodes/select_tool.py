@@ -8,7 +8,7 @@ from ..core.evidence import Call, FinishedCall, not_run
 from ..core.ports import Ports
 from ..core.state import Pending, State, Step, Update
 from ..core.text import clip, clip_middle
-from ..evidence.absence import absent_names, refusal
+from ..evidence.absence import ASK_FOR_A_NAME, absent_names, refusal
 from ..evidence.gathering import SHORT, gathered, question_of
 from ..evidence.ledger import calls_of, candidates, ledger_of, prompt
 from ..evidence.steps import FURTHER, call_on, is_shown_as_printed, step
@@ -76,11 +76,8 @@ class _Selection:
     def falls_short(self) -> bool:
         """Shows the model what was found, and tells whether one more step is worth taking."""
         reading, done, settings = self._state["reading"], self._done(), self._ports.settings
-        if (
-            is_shown_as_printed(reading, done)
-            or refusal(done)
-            or (reading["kind"] == "look_up" and absent_names(reading["query"], done))
-        ):
+        is_absent = refusal(done) or (reading["kind"] in ASK_FOR_A_NAME and absent_names(reading["query"], done))
+        if is_shown_as_printed(reading, done) or (is_absent and not self._ports.message["piped"]):
             return False
         self._gather(gauge=settings.review in ("auto", "model"))
         shows = self.ledger["shows"]
@@ -99,7 +96,9 @@ class _Selection:
     def _take(self, one: Step, index: int) -> Call | None:
         """The step's next call. With none, the step is closed."""
         if tool := one["on_best"]:
-            best = (parts for parts in candidates(self._done()) if parts[0]["kind"] == "file")
+            # Search finds something even for a name that is not there, and that is not what was asked about.
+            found = [] if absent_names(self._state["reading"]["query"], self._done()) else self._done()
+            best = (parts for parts in candidates(found) if parts[0]["kind"] == "file")
             one["calls"], one["on_best"] = [call_on(tool, parts) for parts in best][:1], None
         one["calls"] = [call for call in one["calls"] if not self._was_made(call)]
         if not (one["calls"] or one["choices"]):

@@ -16,7 +16,8 @@ function class bytes tuple set not and or in is
 """
 _LANGUAGE_STEMS = frozenset(map(stem, LANGUAGE_WORDS.split()))
 _WORD = re.compile(r"[^\W\d]\w*")
-_LIST_NUMBER = re.compile(r"^\d+[.)] ")
+_LINES = re.compile(r"(?:\b[Ll]ines? |(?<=[a-z]):)\d+(?:(?:-| to | and )\d+)?")
+_LIST_NUMBER = re.compile(r"^\d+[.)] ", re.MULTILINE)
 
 
 class Shown:
@@ -31,8 +32,9 @@ class Shown:
 
     def lacks(self, sentence: str, deciding_lines: Iterable[str]) -> list[str]:
         """What the sentence states that is not here. A number may be worked out from its deciding lines."""
+        sentence = _LINES.sub(lambda lines: " " if numbers_in(lines[0]) <= self._line_numbers else lines[0], sentence)
         paths = [token.removeprefix("./") for token in path_tokens(sentence) if looks_like_file(token)]
-        missing = [path for path in paths if path not in self._text]
+        missing = [path for path in paths if not re.search(rf"(?<![\w-]){re.escape(path)}", self._text)]
         for path in paths:
             sentence = sentence.replace(path, " ")
         for quotation in quotations(sentence):
@@ -44,12 +46,7 @@ class Shown:
             )
         stated = numbers_in(_LIST_NUMBER.sub("", sentence))
         derived = derived_numbers(deciding_lines, stated & self._numbers)
-        allowed = (
-            self._numbers
-            | derived
-            | {0, 1}
-            | (self._line_numbers if paths or "line" in sentence else set[int]())
-        )
+        allowed = self._numbers | derived | {0, 1}
         missing += [f"{number:g}" for number in sorted(stated - allowed)]
         return list(dict.fromkeys(missing))
 

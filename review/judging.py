@@ -49,13 +49,11 @@ def judge(statements: Sequence[Statement], written: Written, ledger: Ledger, por
         else _ask(IS_SHOWN, keeping(written["text"], statements, sound), written, ledger, ports)
     )
     one_by_one = whole is not None and whole < TRUSTED and len(claims) > 1 and not is_thin
-    for position, one in enumerate(claims):
-        alone = (
-            _ask(IS_SHOWN, one["text"], written, ledger, ports)
-            if one_by_one and position < MAX_JUDGED
-            else None
-        )
-        one["chance"] = whole if alone is None else alone
+    for one in sound:
+        one["chance"] = whole
+    for one in claims[: MAX_JUDGED if one_by_one else 0]:
+        if (alone := _ask(IS_SHOWN, one["text"], written, ledger, ports)) is not None:
+            one["chance"] = alone
     return whole
 
 

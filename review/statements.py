@@ -42,6 +42,10 @@ def split_draft(written: Written) -> list[Statement]:
         found += [*((one, False) for one in sentences(text[at : block.start()])), (block[0].strip(), True)]
         at = block.end()
     found += [(one, False) for one in sentences(text[at:])]
+    if len(found) > 1 and found[0][0].endswith(":") and not found[1][1]:
+        # A lead-in says nothing without what it leads to.
+        end = text.index(found[1][0], text.index(found[0][0]) + len(found[0][0])) + len(found[1][0])
+        found[:2] = [(text[:end].strip(), False)]
     whole = found if written["complete"] else found[:-1]
     return [{"text": one, "is_block": is_block, "faults": [], "chance": None} for one, is_block in whole]
 

@@ -279,3 +279,23 @@ def test_a_plain_word_may_be_a_functions_name(start):
     agent, model = start({"draft": "In src/pay.py."}, {"src/pay.py": "def refund(order):\n    pass\n"})
     assert agent.ask("where is the refund function defined")["status"] == "grounded"
     assert "src/pay.py:1 (refund)" in model.prompts("draft")[0]
+
+
+@pytest.mark.parametrize("question", ["who calls with_delays?", "when was with_delays added?"])
+def test_a_name_that_is_not_there_gets_no_other_names_callers_or_commits(start, question):
+    turn = start()[0].ask(question)
+    assert (tools(turn), turn["status"], turn["findings"]) == (["search_project"], "not_found", [])
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Don't run `touch made`", "don't run the tests", "run npm install and tell me what happens"],
+)
+def test_neither_a_ban_nor_prose_becomes_a_command(start, message):
+    assert "run_command" not in tools(start({"draft": "Fine."}, commands="never")[0].ask(message))
+
+
+@pytest.mark.parametrize("piped", ["REQUEST_ID=77", '{"filler": "' + "x y " * 6000 + '", "REQUEST_ID": 77}'])
+def test_piped_text_answers_what_the_project_lacks(start, piped):
+    turn = start({"draft": "It is 77."})[0].ask("What is the value of REQUEST_ID?", piped=piped)
+    assert (turn["status"], turn["answer"].split("\n")[0]) == ("grounded", "It is 77.")

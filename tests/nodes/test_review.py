@@ -140,3 +140,9 @@ def test_advice_that_weakens_a_test_says_so(start, advice, review, is_warned):
     turn = agent.ask("Why does this fail?", piped=FAILURE)
     assert "return x * 3" in model.prompts("draft")[0]
     assert ("weakens" in turn["answer"].partition("proposed fix")[2]) == is_warned
+
+
+def test_neither_a_lone_block_nor_a_lead_in_escapes_review(start):
+    assert start({"draft": "```\nsleep(9)\n```", "review": 0.01})[0].ask(HOW)["status"] == "unconfirmed"
+    turn = start({"draft": "Here is how:\n- It calls `made_up`."})[0].ask(HOW)
+    assert (turn["status"], verdicts(turn)[0]) == ("unconfirmed", ("RETRY", "checks"))

@@ -39,6 +39,8 @@ def lacks(sentence):
         ("It calls `action.cancel()`.", ["cancel"]),
         ('It raises "server unreachable".', ["server", "unreachable"]),
         ("MAX_ATTEMPTS is 42.", ["42"]),
+        ("The deadline in retry.py is 45 days.", ["45"]),
+        ("It is in try.py.", ["try.py"]),
         ("It is on line 300.", ["300"]),
         ("BACKOFF_SECONDS is 3 minutes.", ["3"]),
     ],

@@ -33,6 +33,7 @@ CLAIMED = {
     "status": "grounded",
     "tool_calls": [],
     "edit": None,
+    "nodes": [],
     "findings": [],
     "sources": [
         {"path": "conf/cache.toml", "line": 2, "text": "port = 6380"},

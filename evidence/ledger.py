@@ -85,7 +85,9 @@ def _evidence(done: FinishedCall) -> list[Evidence]:
     if result["evidence"] or result["findings"] or result["follow_ups"] or not result["output"]:
         return result["evidence"]
     arguments = clip(json.dumps(call["args"], ensure_ascii=False), 120)
-    return [text_evidence("note", f"{call['tool']} {arguments} gave", clip_middle(result["output"], OUTPUT_CHARS))]
+    return [
+        text_evidence("note", f"{call['tool']} {arguments} gave", clip_middle(result["output"], OUTPUT_CHARS))
+    ]
 
 
 def _not_shown(piece: Evidence, shown: Sequence[Evidence]) -> list[Evidence]:

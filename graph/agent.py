@@ -281,6 +281,8 @@ class Agent:
                 turn.change("report", to_store(report)),
                 answer_change(turn.session, turn.number, "" if end["stop"] else report["answer"]),
             )
+        if end["stop"] is None:
+            turn.drop_pending_writes()
         self._seen = self.session
         self._emit(TurnFinished(report))
         return report

@@ -9,7 +9,15 @@ from ..core.ports import Ports
 from ..core.report import Status
 from ..core.state import State, Update
 from ..core.text import clip, fenced, printable
-from ..evidence.absence import ASK_FOR_A_NAME, absent_names, absent_words, least_chance, listed, not_found, refusal
+from ..evidence.absence import (
+    ASK_FOR_A_NAME,
+    absent_names,
+    absent_words,
+    least_chance,
+    listed,
+    not_found,
+    refusal,
+)
 from ..evidence.gathering import ENOUGH, question_of
 from ..evidence.ledger import Ledger, calls_of, ledger_of, prompt, shrunk
 from ..evidence.memory import with_reminder
@@ -93,7 +101,9 @@ def _is_not_about_the_project(
     return (chance_of_yes(ports.complete, "read", asked) or 0) >= 0.5
 
 
-def _known(state: State, ledger: Ledger, calls: Sequence[FinishedCall], ports: Ports) -> tuple[str, Status] | None:
+def _known(
+    state: State, ledger: Ledger, calls: Sequence[FinishedCall], ports: Ports
+) -> tuple[str, Status] | None:
     """Above all that something is absent: a model that is shown other code makes an answer out of it."""
     reading, results = state["reading"], [done["result"] for done in calls]
     if is_shown_as_printed(reading, calls):

@@ -76,7 +76,9 @@ class _Selection:
     def falls_short(self) -> bool:
         """Shows the model what was found, and tells whether one more step is worth taking."""
         reading, done, settings = self._state["reading"], self._done(), self._ports.settings
-        is_absent = refusal(done) or (reading["kind"] in ASK_FOR_A_NAME and absent_names(reading["query"], done))
+        is_absent = refusal(done) or (
+            reading["kind"] in ASK_FOR_A_NAME and absent_names(reading["query"], done)
+        )
         if is_shown_as_printed(reading, done) or (is_absent and not self._ports.message["piped"]):
             return False
         self._gather(gauge=settings.review in ("auto", "model"))

@@ -33,7 +33,9 @@ def explanation(
     if worth(statements) < 0:
         return NOTHING
     doubted = is_doubted(statements[0])
-    kept = [one for one in statements if not one["faults"] and (doubted or one["is_block"] or not is_doubted(one))]
+    kept = [
+        one for one in statements if not one["faults"] and (doubted or one["is_block"] or not is_doubted(one))
+    ]
     text = keeping(written["text"], statements, kept)
     shown, citer = shown_for(written, ledger, ports), Citer(ledger["pieces"], ports.message["question"])
     claims: list[Claim] = []

@@ -32,7 +32,9 @@ class Shown:
 
     def lacks(self, sentence: str, deciding_lines: Iterable[str]) -> list[str]:
         """What the sentence states that is not here. A number may be worked out from its deciding lines."""
-        sentence = _LINES.sub(lambda lines: " " if numbers_in(lines[0]) <= self._line_numbers else lines[0], sentence)
+        sentence = _LINES.sub(
+            lambda lines: " " if numbers_in(lines[0]) <= self._line_numbers else lines[0], sentence
+        )
         paths = [token.removeprefix("./") for token in path_tokens(sentence) if looks_like_file(token)]
         missing = [path for path in paths if not re.search(rf"(?<![\w-]){re.escape(path)}", self._text)]
         for path in paths:

@@ -151,6 +151,10 @@ class Database(ABC):
     def explain(self, error: Exception) -> str: ...
 
     @abstractmethod
+    def drop_pending_writes(self, thread: str) -> None:
+        """LangGraph needs them only to go on with a turn. A finished one has them in its checkpoints."""
+
+    @abstractmethod
     def erase_deleted(self) -> None:
         """Remove from the files what was deleted from the tables."""
 

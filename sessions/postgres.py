@@ -98,6 +98,10 @@ class PostgresDatabase(Database):
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         return f"Cannot use {self.name}: {cause}. Finished turns are safe. Check the server and --database."
 
+    def drop_pending_writes(self, thread: str) -> None:
+        with self.guard():
+            self._connection.execute("DELETE FROM checkpoint_writes WHERE thread_id = %s", (thread,))
+
     def erase_deleted(self) -> None:
         """The server's own vacuuming and log retention decide when deleted rows leave its files."""
 

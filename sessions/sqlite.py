@@ -126,6 +126,10 @@ class SqliteDatabase(Database):
             "Check that the disk has free space and that the folder is writable."
         )
 
+    def drop_pending_writes(self, thread: str) -> None:
+        with self.guard(), self._in_use:
+            self._for_store.execute("DELETE FROM writes WHERE thread_id = ?", (thread,))
+
     def erase_deleted(self) -> None:
         # `secure_delete` misses the stale copies that moving rows between pages leaves behind.
         with self.guard(), self._in_use:

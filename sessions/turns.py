@@ -4,6 +4,7 @@ Each turn is a LangGraph thread of its own. So a new message can never resume an
 tools again or reuse its approval, and reading a turn costs the same however long the session is.
 """
 
+from contextlib import suppress
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
@@ -78,6 +79,11 @@ class StoredTurn:
 
     def start(self) -> Start:
         return self.entry("start")
+
+    def drop_pending_writes(self) -> None:
+        # The turn is saved, so a disk that has just filled up must not fail it for this.
+        with suppress(SessionError):
+            self.database.drop_pending_writes(thread_name(self.session["key"], self.number))
 
     def checkpoints(self) -> list[CheckpointTuple]:
         """Oldest first."""

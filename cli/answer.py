@@ -22,7 +22,7 @@ STATUSES: dict[Status, tuple[str, str]] = {
     "grounded": ("green", "the stated facts trace to evidence"),
     "general": ("blue", "from the conversation or general knowledge, not the project"),
     "not_found": ("yellow", "looked, and it is not there"),
-    "unconfirmed": ("yellow", "no draft passed the review"),
+    "unconfirmed": ("yellow", "not confirmed: check it against the sources"),
     "unchecked": ("yellow", "the review was off"),
 }
 EDIT_NODES = frozenset({"reproduce", "locate"})

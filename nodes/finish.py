@@ -19,6 +19,10 @@ from ..review.explanation import NOTHING, Explanation, explanation
 from ..review.judging import changes_a_test
 from ..review.statements import Statement, Written, keeping, split_draft, worth
 
+# Real names do not make reasoning right, and below this chance a small model passes wrong reasoning as
+# readily as right.
+CONFIRMED = 0.9
+REASONED = ("explain", "history", "diff", "task", "change")
 OUTPUT_CHARS = 2000
 NO_ANSWER = "I could not write an answer that the code bears out. The closest lines are below."
 NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
@@ -118,6 +122,10 @@ def _reviewed(
     if said.is_doubted or (statements[0]["chance"] is None and ports.out_of_time()):
         return said, "unconfirmed", notes
     is_hearsay = any(piece["label"] == TOLD for piece in ledger["pieces"]) and not said.sources
+    chance = statements[0]["chance"]
+    is_reasoned = state["reading"]["kind"] in REASONED and not state["skill"]
+    if is_reasoned and not is_hearsay and chance is not None and chance < CONFIRMED:
+        return said, "unconfirmed", notes
     return said, "general" if is_hearsay or not (ledger["pieces"] or findings) else "grounded", notes
 
 

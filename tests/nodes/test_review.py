@@ -146,3 +146,9 @@ def test_neither_a_lone_block_nor_a_lead_in_escapes_review(start):
     assert start({"draft": "```\nsleep(9)\n```", "review": 0.01})[0].ask(HOW)["status"] == "unconfirmed"
     turn = start({"draft": "Here is how:\n- It calls `made_up`."})[0].ask(HOW)
     assert (turn["status"], verdicts(turn)[0]) == ("unconfirmed", ("RETRY", "checks"))
+
+
+@pytest.mark.parametrize(("chance", "status"), [(0.7, "unconfirmed"), (0.95, "grounded")])
+def test_reasoning_is_grounded_only_if_the_model_is_sure_of_it(start, chance, status):
+    turn = start({"draft": RIGHT, "review": chance})[0].ask(HOW)
+    assert (turn["answer"], turn["status"]) == (RIGHT, status)

@@ -15,7 +15,7 @@ const STATUSES = {
   grounded: ["good", "The stated facts trace to evidence."],
   general: ["info", "From the conversation or the model's own knowledge, not from the project."],
   not_found: ["warn", "Looked, and it is not there."],
-  unconfirmed: ["warn", "No draft passed the review."],
+  unconfirmed: ["warn", "Not confirmed: check it against the sources."],
   unchecked: ["warn", "The review was off."],
   cancelled: ["warn", ""],
   failed: ["bad", ""],

@@ -1,6 +1,6 @@
 """A decision from the model: decoded under a schema, parsed strictly, and asked for again if malformed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -63,6 +63,35 @@ def decide(
             {"role": "user", "content": f"Refused: {problem}\nReply again, with the JSON object alone."},
         ]
     raise Refused(problem)
+
+
+def pick_one(
+    complete: Callable[[ModelRequest], ModelReply],
+    kind: type[Kind],
+    purpose: Purpose,
+    instructions: str,
+    asked: str,
+    *,
+    choices: Sequence[str | int],
+    max_tokens: int,
+) -> Kind | None:
+    """A decision whose only field is one of the choices. None when the model gives no such reply."""
+    (field,) = kind.model_fields
+    schema = kind.model_json_schema()
+    schema["properties"][field] = {"enum": list(choices)}
+    advice = f"pick one of {', '.join(map(str, choices))}"
+    try:
+        return decide(
+            complete,
+            kind,
+            purpose,
+            [{"role": "system", "content": instructions}, {"role": "user", "content": asked}],
+            max_tokens=max_tokens,
+            schema=schema,
+            objection=lambda decision: None if getattr(decision, field) in choices else advice,
+        )
+    except Refused:
+        return None
 
 
 def _parse(kind: type[Kind], reply: ModelReply) -> Kind:

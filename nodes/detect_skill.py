@@ -3,7 +3,7 @@
 from ..core.ports import Ports, SkillCard
 from ..core.state import State, Update
 from ..core.text import clip
-from ..models.structured import Decision, Refused, decide
+from ..models.structured import Decision, pick_one
 from ..skills.calls import user_text
 
 NONE = "none"
@@ -28,18 +28,5 @@ def _ask_model(close: list[SkillCard], ports: Ports) -> SkillCard | None:
     names = [*skills, NONE]
     listing = "\n".join(f"- {name}: {clip(skill['description'], 140)}" for name, skill in skills.items())
     asked = f"Skills:\n{listing}\n\nRequest: {clip(ports.message['question'], 400)}"
-    schema = SkillChoice.model_json_schema()
-    schema["properties"]["skill"] = {"enum": names}
-    try:
-        choice = decide(
-            ports.complete,
-            SkillChoice,
-            "skill",
-            [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": asked}],
-            max_tokens=40,
-            schema=schema,
-            objection=lambda choice: None if choice.skill in names else f"pick one of {', '.join(names)}",
-        )
-    except Refused:
-        return None
-    return skills.get(choice.skill)
+    choice = pick_one(ports.complete, SkillChoice, "skill", INSTRUCTIONS, asked, choices=names, max_tokens=40)
+    return skills.get(choice.skill) if choice else None

@@ -9,7 +9,7 @@ from ..core.ports import Option, Ports
 from ..core.state import Exchange, Reading
 from ..core.syntax import is_command, sentences
 from ..core.text import clip, clip_middle
-from ..models.structured import Decision, Refused, decide
+from ..models.structured import Decision, pick_one
 from .calls import user_request
 from .likeness import plain, plausible
 
@@ -82,20 +82,6 @@ def choose(options: Sequence[Option], asked: str, ports: Ports) -> str:
     if len(names) == 1:
         return names[0]
     listing = "\n".join(f"- {option['name']}: {option['means']}" for option in options)
-    schema = Pick.model_json_schema()
-    schema["properties"]["pick"] = {"enum": names}
-    try:
-        return decide(
-            ports.complete,
-            Pick,
-            "read",
-            [
-                {"role": "system", "content": CHOOSE},
-                {"role": "user", "content": f"{clip(asked, 900)}\n\n{listing}"},
-            ],
-            max_tokens=20,
-            schema=schema,
-            objection=lambda choice: None if choice.pick in names else f"pick one of {', '.join(names)}",
-        ).pick
-    except Refused:
-        return names[0]
+    asked = f"{clip(asked, 900)}\n\n{listing}"
+    choice = pick_one(ports.complete, Pick, "read", CHOOSE, asked, choices=names, max_tokens=20)
+    return choice.pick if choice else names[0]

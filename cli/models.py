@@ -80,7 +80,7 @@ def list_models(as_json: bool, **flags: Any) -> None:
 def pull(name: str, as_json: bool, **flags: Any) -> None:
     """Download an Ollama tag, hf:OWNER/REPO[:QUANT] or starter.
 
-    The embedding model for search (23 MB) comes with it. For that alone, give `embedding`.
+    The embedding model for search (99 MB) comes with it. For that alone, give `embedding`.
     """
     from ..core.settings import load_settings
     from ..models import connect, embedding_files, inventory, pulling

@@ -58,7 +58,7 @@ def choose_model(offers: Sequence["Offer"]) -> str | None:
     with transient(None):
         print_note(
             "No suitable model is installed. One of these can be downloaded, "
-            "with an embedding model for search (23 MB):",
+            "with an embedding model for search (99 MB):",
             "bold",
         )
         for number, offer in numbered.items():

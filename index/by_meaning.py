@@ -14,7 +14,9 @@ from .store import Index, digest_of
 
 # Up to this many passages of source and settings are all compared, which takes some seconds once.
 WHOLE_PROJECT = 3000
-_BATCH = 200
+# One search embeds no more than this, the likeliest first, so that the first answer does not wait for all.
+MOST_AT_ONCE = 1200
+_BATCH = 100
 _EMBEDDING = "Reading the project for meaning"
 
 
@@ -32,11 +34,11 @@ def whole_project(index: Index) -> list[int]:
 def closeness(
     index: Index, text: str, keys: Sequence[int], emit: Emit, stop: Event
 ) -> dict[int, float] | None:
-    """Each passage's cosine with the text. None without the model."""
+    """Each passage's cosine with the text, as far as they are embedded. None without the model."""
     if (asked := embedding.embed([text])) is None:
         return None
     vectors = index.vectors(keys)
-    missing = sorted(set(keys) - vectors.keys())
+    missing = [key for key in dict.fromkeys(keys) if key not in vectors][:MOST_AT_ONCE]
     for done in range(0, len(missing), _BATCH):
         if stop.is_set():
             raise Cancelled
@@ -45,9 +47,8 @@ def closeness(
         vectors |= _embed(index, missing[done : done + _BATCH])
     if len(missing) > _BATCH:
         emit(Progress(_EMBEDDING, len(missing), len(missing), "passages"))
-    matrix = np.frombuffer(b"".join(vectors.values()), np.int8).reshape(-1, embedding.DIMENSIONS)
-    matrix = matrix.astype(np.float32)
-    cosines = np.einsum("ij,j->i", matrix, asked[0]) / np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    matrix = np.frombuffer(b"".join(vectors.values()), np.float16).reshape(-1, embedding.DIMENSIONS)
+    cosines = np.einsum("ij,j->i", matrix.astype(np.float32), asked[0])
     return dict(zip(vectors, cosines.tolist(), strict=True))
 
 
@@ -58,8 +59,6 @@ def _embed(index: Index, keys: Iterable[int]) -> dict[int, bytes]:
         gists[key] = gist(file.path, index.lines(file.path), passage)
     if (made := embedding.embed(list(gists.values()))) is None:
         return {}
-    # A byte for each number ranks as well as four do.
-    small = (made * 127 / np.abs(made).max(axis=1, keepdims=True)).round().astype(np.int8)
-    vectors = {key: row.tobytes() for key, row in zip(gists, small, strict=True)}
+    vectors = {key: row.tobytes() for key, row in zip(gists, made.astype(np.float16), strict=True)}
     index.keep_vectors((key, digest_of(gists[key]), vector) for key, vector in vectors.items())
     return vectors

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from ..models import embedding_files
 
 DIMENSIONS = 384
-MAX_TOKENS = 96
 THREADS = 4
 
 Vectors = NDArray[np.float32]
@@ -21,9 +20,8 @@ Vectors = NDArray[np.float32]
 
 def embed(texts: Sequence[str]) -> Vectors | None:
     """A unit vector for each text's start, or None when the model is not downloaded or is damaged."""
-    folder = embedding_files.folder()
     try:
-        files = [folder / "tokenizer.json", folder / "model_quantized.onnx"]
+        files = [embedding_files.vocabulary_file(), embedding_files.graph_file()]
         model = _load(*files, tuple(file.stat().st_mtime_ns for file in files))
     except OSError:
         return None
@@ -50,13 +48,12 @@ def _load(vocabulary: Path, weights: Path, _stamps: tuple[int, ...]) -> Callable
         session = runtime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
     except Exception:  # The runtime's errors have no narrower base.
         return None
-    truncation = tokenizers.Truncation(max_length=MAX_TOKENS)
+    truncation = tokenizers.Truncation(max_length=embedding_files.MAX_TOKENS)
 
     def vector(text: str) -> Vectors:
-        start = text[: MAX_TOKENS * 20].encode(errors="replace").decode()
+        start = text[: embedding_files.MAX_TOKENS * 20].encode(errors="replace").decode()
         ids = np.array([tokenizer.encode(start, padding=None, truncation=truncation).ids], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = session.run(None, inputs)[0][0].mean(axis=0)
-        return mean / np.linalg.norm(mean)
+        (found,) = session.run(None, {"ids": ids})[0]
+        return found / np.linalg.norm(found)
 
     return vector

@@ -6,7 +6,6 @@ from itertools import groupby
 import msgspec
 
 from ..core.lines import indent, split_lines
-from ..core.words import split_words
 from .sections import sections_of
 from .symbols.model import FUNCTIONS, VALUES, FileSymbols
 
@@ -15,7 +14,7 @@ RUN_LINES = 20
 # A class or a table that is no longer is not taken apart into its fields.
 WHOLE_LINES = 20
 LABEL_DEPTH = 3
-GIST_WORDS = 72
+GIST_CHARS = 2000
 
 
 class Passage(msgspec.Struct, array_like=True, frozen=True):
@@ -59,10 +58,9 @@ def cut(path: str, text: str, symbols: FileSymbols) -> list[Passage]:
 
 
 def gist(path: str, lines: list[str], passage: Passage) -> str:
-    """What is embedded: the place and then the text, as plain words. Punctuation only costs time."""
-    file = path.rpartition("/")[2].partition(".")[0]
-    text = " ".join([file, passage.label, *lines[passage.first - 1 : passage.last]])
-    return " ".join(split_words(text[:1000])[:GIST_WORDS])
+    """What is embedded: the place and then the text. Indentation only costs time."""
+    text = filter(None, map(str.strip, lines[passage.first - 1 : passage.last]))
+    return "\n".join([f"{path} {passage.label}", *text])[:GIST_CHARS]
 
 
 def _definitions(symbols: FileSymbols) -> list[Passage]:

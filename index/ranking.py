@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 from threading import Event
 from typing import NamedTuple
@@ -23,36 +24,47 @@ from .query import SYNONYM_SHARE, Query, Word, typo_forms
 from .roles import role_points
 from .store import Index
 
-WORDS = 3.2
+WORDS = 2.1
 """For the best passage by words. The others get their share."""
-MEANING = 5.0
-"""Times the cosine with the query."""
-FILE_WORDS = 1.4
+WORDS_ALONE = 7.0
+"""The same without the embedding model, when words have to outweigh the other rules by themselves."""
+MEANING = 45
+"""Times the cosine with the query. This model's cosines lie close together, from 0.7 to 0.9."""
+FILE_WORDS = 1.5
 """For a passage of the file that matches best as a whole."""
-FILE_MEANING = 2.8
+FILE_MEANING = 15
 """Times the mean cosine of its file's closest passages."""
-FILE_NAME = 1.6
+FILE_NAME = 1.4
 """Times the share of its file's name that the query holds."""
 NAMED_FILE = 1.6
 NAMED_LINE = 2.0
-NAMED_DEFINITION = 2.0
-SUBSTANCE = 0.3
+NAMED_DEFINITION = 3.0
+SUBSTANCE = 0.6
 """Times the logarithm of its lines of code, since a one-line alias seldom explains anything."""
-USED_BY_BEST = 1.4
+BRANCHES = 0.6
+"""Times the logarithm of its conditions, since people ask how something is decided."""
+LOOSE = -1.5
+"""For lines outside any definition or section, which are mostly imports and licences."""
+USED_BY_BEST = 1.6
 """For a definition whose name the best passages use."""
-DEPTH = -0.3
+DEPTH = -0.5
 """For each folder above it, up to a few: Java's source lies deep by custom."""
 DEEPEST = 3
-SAME_FILE = -0.35
+SAME_FILE = -0.5
 """For each better passage of the same file."""
 NOVELTY = 0.3
 """What a word loses of its worth once a better passage has shown it, so that all of a query is served."""
+NEARLY_BEST = 0.5
+"""Documentation is shown if its words and meaning alone come this close to the best passage's."""
 
 CANDIDATES = 24
 CANDIDATES_IN_FILE = 10
+PROSE_CANDIDATES = 6
 CLOSEST_IN_FILE = 3
 BEST_USERS = 3
 MOST_HITS = 40
+
+_BRANCH = re.compile(r"\b(?:if|elif|elsif|unless|except|catch|rescue|case|switch)\b")
 
 
 @dataclass
@@ -68,6 +80,8 @@ class Hit:
 
 class Ranking(NamedTuple):
     hits: list[Hit]
+    documentation: Hit | None
+    """The passage of prose that would be among the best, were it not prose."""
     words: list[Word]
     """Each with its rarity taken into its weight."""
     absent: list[str]
@@ -81,12 +95,15 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
     for_file = _file_points(index, query, words, named)
     holders, scores = words.totals()
     order = np.argsort(-WORDS * scores - for_file[holders // SLOTS], kind="stable")
-    everything = whole_project(index)
+    everything = sorted(whole_project(index), key=lambda key: -for_file[key // SLOTS])
     chosen = {*_spread(index, holders[order]), *named.lines, *named.definitions}
+    by_words = map(int, holders[np.argsort(-scores, kind="stable")])
+    prose = (key for key in by_words if key % SLOTS and index.files[key // SLOTS].role == "prose")
+    chosen.update(islice(prose, PROSE_CANDIDATES))
     if len(everything) <= CANDIDATES:
         chosen.update(everything)
 
-    cosines = closeness(index, query.text, sorted(chosen.union(everything)), emit, stop)
+    cosines = closeness(index, query.text, [*sorted(chosen), *everything], emit, stop)
     close = cosines or {}
     closest = sorted(close, key=close.__getitem__, reverse=True)
     chosen.update(closest[:CANDIDATES])
@@ -98,6 +115,7 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
     hits: list[Hit] = []
     for key in keys:
         file, passage = index.at(key)
+        text = "\n".join(index.lines(file.path)[passage.first - 1 : passage.last])
         points = (
             for_file[file.id]
             + MEANING * close.get(key, 0)
@@ -106,13 +124,28 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
             + NAMED_LINE * (key in named.lines)
             + NAMED_DEFINITION * (key in named.definitions)
             + SUBSTANCE * math.log1p(passage.code)
+            + BRANCHES * math.log1p(len(_BRANCH.findall(text))) * (file.role == "source")
+            + LOOSE * (passage.kind == "text")
         )
         lines = named.lines.get(key, []) + named.definitions.get(key, [])
         hits.append(Hit(file.path, passage, lines, points))
-    ordered = _in_order(index, hits, WORDS * words.by_word(keys)) if hits else []
+    by_word = (WORDS_ALONE if cosines is None else WORDS) * words.by_word(keys)
+    ordered = _in_order(index, hits, by_word) if hits else []
+    likeness = by_word.sum(axis=1) + MEANING * np.array([close.get(key, 0) for key in keys])
+    documentation = _documentation(index, hits, likeness)
     absent = [word.typed for word in words.absent() if word.typed]
     textless = [file.path for file in map(index.files.__getitem__, named.files) if not file.passages]
-    return Ranking(ordered, words.words, absent, textless, cosines is not None)
+    return Ranking(ordered, documentation, words.words, absent, textless, cosines is not None)
+
+
+def _documentation(index: Index, hits: list[Hit], likeness: Scores) -> Hit | None:
+    """A small model reads a sentence that states a behaviour far better than the code that has it."""
+    close = (
+        hits[at]
+        for at in np.argsort(-likeness, kind="stable")
+        if likeness[at] >= likeness.max() - NEARLY_BEST
+    )
+    return next((hit for hit in close if index.role(hit.path) == "prose"), None)
 
 
 def _score_mending_typos(index: Index, words: list[Word]) -> WordScores:

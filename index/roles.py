@@ -10,15 +10,15 @@ Role = Literal["source", "settings", "declarations", "prose", "history", "test",
 # In the ranking's points.
 POINTS: dict[Role, float] = {
     "source": 0,
-    "settings": 0.3,
-    "declarations": -2,
-    "example": -2,
-    "prose": -2.5,
-    "history": -3,
-    "test": -3,
-    "generated": -3.5,
+    "settings": 0.5,
+    "declarations": -3,
+    "example": -3,
+    "prose": -4,
+    "history": -4.5,
+    "test": -4.5,
+    "generated": -5.5,
 }
-ASKED_POINTS = 0.5
+ASKED_POINTS = 1.2
 _NAMES: dict[Role, tuple[str, ...]] = {
     "declarations": ("typings", "stubs", "typescript"),
     "prose": ("readme", "docs", "documentation", "documented", "guide", "licence", "license"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 from threading import Event
 from typing import NamedTuple
@@ -23,13 +24,15 @@ TOTAL_TOKENS = 3300
 HEADING_TOKENS = 15
 FIRST_TOKENS = 900
 """So much is cut tightly, since a small model reads no more. Then the hits are gone through again."""
-LEAST_TOKENS = 50
+LEAST_TOKENS = 150
 FULLER_TOKENS = 300
 """The least for a function, the first time and the second."""
-CHANCE_TOKENS = 550
+CHANCE_TOKENS = 450
 """Added for a function, times the root of its chance."""
 OTHER_SHARE = 0.4
 """Settings, prose and classes are read line by line, so they get this share of what a function does."""
+DOCUMENTATION_CHANCE = 0.3
+"""The best passage of documentation gets the tokens of a hit with this chance."""
 
 LEANING_HITS = 2
 """So many of the best hits are followed by what they lean on."""
@@ -57,6 +60,8 @@ def search(index: Index, text: str, emit: Emit, stop: Event) -> Found:
         chosen = page.add_hits(hits, LEAST_TOKENS)
         if place < LEANING_HITS:
             page.add_leaned_on(hits[0].path, chosen)
+        if place == 0 and ranking.documentation:
+            page.add_hits([replace(ranking.documentation, chance=DOCUMENTATION_CHANCE)], LEAST_TOKENS)
     for hits in groups:
         if page.tokens >= TOTAL_TOKENS:
             break

@@ -189,6 +189,9 @@ class StreamingModel(ABC):
             heard.finish = "length"
         if heard.finish is None:
             raise self.server.cut_off()
+        # Some servers say "stop" of a reply that they cut at the limit.
+        if heard.output_tokens >= attempt.limit > 1:
+            heard.finish = "length"
         self._has_answered = True
         return heard
 

@@ -7,31 +7,46 @@ from ..core.events import Emit, Notice
 from ..core.folders import cache_folder
 
 NAME = "embedding"
-SIZE = "23 MB"
+SIZE = "99 MB"
 PULL = f"handrail models pull {NAME}"
-_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+MAX_TOKENS = 320
+_REPOSITORY = "ibm-granite/granite-embedding-small-english-r2"
 # Stored indexes hold this revision's vectors.
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+_REVISION = "2ab6fa8ea2d674564defd37171ae19079b864b33"
+_FILES = ("tokenizer.json", "config.json", "model.safetensors")
 
 
 def folder() -> Path:
-    return cache_folder() / NAME
+    return cache_folder() / NAME / _REVISION[:12]
+
+
+def vocabulary_file() -> Path:
+    return folder() / "tokenizer.json"
+
+
+def graph_file() -> Path:
+    return folder() / "model.onnx"
 
 
 def is_installed() -> bool:
-    return all((folder() / Path(name).name).exists() for name in _FILES)
+    return vocabulary_file().exists() and graph_file().exists()
 
 
 def download(emit: Emit) -> None:
-    from . import hub, managed
+    from . import embedding_graph, hub, managed
 
     with managed.one_at_a_time(NAME, "download the embedding model", emit):
-        if not is_installed():
-            listing = hub.Listing(_REPOSITORY, _REVISION, _FILES)
-            folder().mkdir(parents=True, exist_ok=True)
-            files = [listing.file(name) for name in _FILES]
-            hub.download_all(files, folder(), "Downloading the embedding model", emit)
+        if is_installed():
+            return
+        listing = hub.Listing(_REPOSITORY, _REVISION, _FILES)
+        folder().mkdir(parents=True, exist_ok=True)
+        files = [listing.file(name) for name in _FILES]
+        hub.download_all(files, folder(), "Downloading the embedding model", emit)
+        _, config, weights = (folder() / name for name in _FILES)
+        partial = graph_file().with_suffix(".part")
+        partial.write_bytes(embedding_graph.convert(config, weights, MAX_TOKENS))
+        partial.replace(graph_file())
+        weights.unlink()
 
 
 def download_if_possible(emit: Emit) -> None:

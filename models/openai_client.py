@@ -28,17 +28,20 @@ class OpenAIModel(StreamingModel):
     def __init__(self, server: Server, name: str, traits: Traits, seed: int | None, emit: Emit) -> None:
         super().__init__(server, name, traits, seed, emit)
         self._chat = _chat_model(server, name)
-        self._forms = ["local options", "schema", "plain"]
+        # What a server makes of a schema says nothing about requests that have none.
+        self._forms = {has_schema: ["local options", "schema", "plain"] for has_schema in (False, True)}
 
     def warm(self) -> None:
         """The API has no way to load a model, and most such servers load theirs as they start."""
 
     async def _stream(self, attempt: Attempt) -> AsyncIterator[Piece]:
         """A strict server refuses what it does not know, so ask again with less, and keep to what worked."""
-        for form in self._forms:
+        has_schema = attempt.request["schema"] is not None
+        forms = self._forms[has_schema]
+        for form in forms:
             try:
                 async for piece in self._send(attempt, form):
-                    self._forms = self._forms[self._forms.index(form) :]
+                    self._forms[has_schema] = forms[forms.index(form) :]
                     yield piece
                 return
             except ServerRefused as refusal:

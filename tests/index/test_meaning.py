@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -21,9 +23,12 @@ def embedded(monkeypatch):
     def embed(batch):
         texts.extend(batch)
         topics = [
-            next((at for at, topic in enumerate(TOPICS) if topic & set(text.split())), 2) for text in batch
+            next((at for at, topic in enumerate(TOPICS) if topic & set(re.findall(r"\w+", text.lower()))), 2)
+            for text in batch
         ]
-        return np.eye(embedding.DIMENSIONS, dtype=np.float32)[topics]
+        # As with the real one, even unrelated texts are fairly close.
+        axes = np.eye(embedding.DIMENSIONS, dtype=np.float32)
+        return 0.8**0.5 * axes[-1] + 0.2**0.5 * axes[topics]
 
     monkeypatch.setattr(embedding, "embed", embed)
     return texts
@@ -57,12 +62,28 @@ def test_a_large_project_embeds_only_what_the_words_found(project, embedded, mon
     assert len(embedded) <= ranking.CANDIDATES + 1
 
 
+def test_one_search_embeds_only_so_much_and_the_next_goes_on(project, embedded, monkeypatch):
+    monkeypatch.setattr(by_meaning, "MOST_AT_ONCE", 60)
+    context = context_for(project(FILES))
+    search_project(context, "the part")
+    assert len(embedded) == 1 + 60
+    assert search_project(context, "the discount")["evidence"][0]["label"] == "rebate"
+    assert len(embedded) == 2 + 102
+
+
+def test_documentation_that_fits_as_well_as_the_code_follows_the_best_hit(project, embedded):
+    guide = "# Prices\nThe rebate is ten off.\n\n# Parts\nThere are many.\n"
+    context = context_for(project({**FILES, "docs/guide.md": guide}))
+    first, second, *_ = search_project(context, "how large is the rebate")["evidence"]
+    assert (first["label"], second["path"], second["label"]) == ("rebate", "docs/guide.md", "Prices")
+
+
 @pytest.mark.parametrize("is_damaged", [False, True])
 def test_without_the_model_search_goes_by_words_and_says_so(project, is_damaged):
     if is_damaged:
         embedding_files.folder().mkdir(parents=True)
-        for name in ("tokenizer.json", "model_quantized.onnx"):
-            (embedding_files.folder() / name).write_text("cut off")
+        for file in (embedding_files.vocabulary_file(), embedding_files.graph_file()):
+            file.write_text("cut off")
     result = search_project(context_for(project(FILES)), "levy")
     (sentence,) = result["search"]["unsearched"]
     assert "by words alone" in sentence and result["output"].endswith(sentence)
@@ -74,7 +95,7 @@ def test_the_real_model(project):
     embedding_files.download(lambda event: None)
     vectors = embedding.embed(["a discount", "a price reduction", "a TCP socket", "", "\ud800 word" * 9999])
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-3)
-    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.1
     assert (
         search_project(context_for(project(FILES)), "Is there a discount?")["evidence"][0]["label"]
         == "rebate"

@@ -304,3 +304,8 @@ print(model.complete({request()}, len)["text"], os.environ["OLLAMA_HOST"])
         )
     assert (run.stdout, run.stderr) == ("Hello. :port\n", "")
     assert spy.received == []
+
+
+def test_a_reply_that_fills_its_limit_is_cut_whatever_the_server_says(server):
+    streaming(server, server.piece("It returns the"), server.last("stop", output_tokens=100))
+    assert not ask(server, request(max_tokens=100))["complete"]

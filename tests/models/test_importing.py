@@ -1,10 +1,10 @@
 """`hf:` models, from a mock hub into a mock Ollama."""
 
-import json
 import shutil
 
 import gguf
 import numpy as np
+import onnxruntime
 import pytest
 
 from handrail.core.errors import ModelError
@@ -273,11 +273,15 @@ def test_a_gguf_file_that_cannot_chat_is_refused_on_its_header(hub, ollama, pack
 def test_the_embedding_model_comes_with_a_chat_model(hub, ollama, monkeypatch):
     monkeypatch.setattr(embedding_files, "_REPOSITORY", "owner/chat")
     monkeypatch.setattr(embedding_files, "_REVISION", "abc")
-    hub.routes["/owner/chat/resolve/abc/onnx/*"] = hub.routes["/owner/chat/resolve/abc/*"]
-    hub.files |= {"tokenizer.json": json.dumps({}).encode(), "onnx/model_quantized.onnx": b"vectors"}
+    monkeypatch.setattr(embedding_files, "_FILES", ("tokenizer.json", "encoder.json", "encoder.weights"))
+    hub.files |= dict(zip(embedding_files._FILES, [b"{}", *tiny_models.encoder()], strict=True))
     use(ollama)
     assert embedding_files.is_installed()
-    assert (embedding_files.folder() / "model_quantized.onnx").read_bytes() == b"vectors"
+    assert not (embedding_files.folder() / "encoder.weights").exists()
+    session = onnxruntime.InferenceSession(embedding_files.graph_file())
+    near, far = ([[1, *[2] * 200, last]] for last in (3, 4))
+    vectors = [session.run(None, {"ids": np.array(ids)})[0] for ids in (near, far)]
+    assert vectors[0].shape == (1, 128) and not np.allclose(*vectors, atol=1e-6)
 
 
 def test_the_chat_model_is_usable_without_the_embedding_model(hub, ollama):

@@ -163,6 +163,18 @@ def test_a_strict_server_is_asked_again_with_less_and_that_is_remembered(openai,
     assert ("response_format" in bodies[-1]) == (unknown != "response_format")
 
 
+def test_a_refused_schema_does_not_turn_thinking_back_on_for_other_requests(openai):
+    usual = openai.routes[openai.chat_path]
+    refusal = {"error": {"message": "Bad schema"}}
+    openai.routes[openai.chat_path] = lambda e: (
+        e.reply(refusal, 400) if "response_format" in e.body else usual(e)
+    )
+    model = connect(Settings(base_url=openai.url))
+    for asked in (request(schema=SCHEMA), request()):
+        model.complete(asked, lambda _: None)
+    assert openai.bodies(openai.chat_path)[-1]["chat_template_kwargs"] == {"enable_thinking": False}
+
+
 def test_a_model_that_is_not_served_is_not_replaced_by_another(openai):
     with pytest.raises(ModelError, match=r"no model starter\. It has scripted"):
         ask(openai, model="starter")

@@ -90,3 +90,31 @@ def repository(architecture="SmolLM3ForCausalLM", template=CHATML, dtype="BF16",
         "model-00001-of-00002.safetensors": safetensors(dict(tensors[:9]), dtype),
         "model-00002-of-00002.safetensors": safetensors(dict(tensors[9:]), dtype),
     }
+
+
+def encoder(width=128, layers=2):
+    """A ModernBERT's configuration and weights."""
+    layer = {
+        **dict.fromkeys(["attn_norm", "mlp_norm"], (width,)),
+        **dict.fromkeys(["attn.Wo", "mlp.Wo"], (width, width)),
+        "attn.Wqkv": (3 * width, width),
+        "mlp.Wi": (2 * width, width),
+    }
+    shapes = {"embeddings.tok_embeddings": (8, width), "embeddings.norm": (width,), "final_norm": (width,)}
+    shapes |= {f"layers.{number}.{name}": shape for number in range(layers) for name, shape in layer.items()}
+    random = np.random.default_rng(0)
+    tensors = {
+        f"{name}.weight": (random.normal(size=shape) / 16 + (len(shape) == 1)).astype("f4")
+        for name, shape in shapes.items()
+    }
+    config = {
+        "hidden_size": width,
+        "num_hidden_layers": layers,
+        "num_attention_heads": 4,
+        "norm_eps": 1e-5,
+        "local_attention": 16,
+        "global_attn_every_n_layers": 2,
+        "global_rope_theta": 80000,
+        "local_rope_theta": 10000,
+    }
+    return json.dumps(config).encode(), safetensors(tensors)

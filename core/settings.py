@@ -40,7 +40,7 @@ class _Steering(BaseModel):
     max_tool_calls: int = Field(default=3, ge=0, le=50)
     max_turn_calls: int = Field(default=12, ge=0, le=100)
     max_seconds: float = Field(default=180, ge=0, le=86_400)
-    temperature: float = Field(default=0.3, ge=0, le=2)
+    temperature: float = Field(default=0, ge=0, le=2)
     seed: int | None = None
     # Unless the user sets them, these two follow the model: see `for_turn` and `models.sizing`.
     context_tokens: int = Field(default=2000, ge=100)

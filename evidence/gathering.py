@@ -38,7 +38,10 @@ def gathered(
 ) -> Ledger:
     """The ledger with the best of the calls that it has not drawn on yet."""
     reading, budget = state["reading"], ports.settings.context_tokens
-    offered = [*([piece] for piece in given(state, ports)), *candidates(calls[ledger["calls"] :])]
+    fresh = calls[ledger["calls"] :]
+    # Where git has been asked, the code only said which lines to ask about.
+    commits = [done for done in fresh if reading["kind"] == "history" and done["result"]["findings"]]
+    offered = [*([piece] for piece in given(state, ports)), *candidates(commits or fresh)]
     stages = STAGES.get(reading["kind"], ()) if gauge and not ports.message["piped"] else ()
     most = room(ledger, ports)
     ledger = {**ledger, "calls": len(calls)}
@@ -80,7 +83,7 @@ def given(state: State, ports: Ports) -> list[Evidence]:
 def room(ledger: Ledger, ports: Ports) -> int:
     """The tokens that pieces may take, leaving the rest of the window for the question and the reply."""
     frame = sum(estimate_tokens(message["content"]) for message in ledger["history"])
-    return ports.settings.window * 3 // 5 - frame - estimate_tokens(question_of(ports))
+    return ports.settings.window * 3 // 5 - frame - 2 * estimate_tokens(question_of(ports))
 
 
 def _gauged(ledger: Ledger, ports: Ports) -> Ledger:

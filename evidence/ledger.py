@@ -20,6 +20,8 @@ OUTPUT_CHARS = 4000
 class Ledger(TypedDict):
     history: list[ChatMessage]
     """The earlier turns that this one builds on."""
+    question: str
+    """It stands before the pieces too, so that the model reads them knowing what is wanted."""
     pieces: list[Evidence]
     calls: int
     """How many of the turn's calls it has drawn on."""
@@ -27,8 +29,8 @@ class Ledger(TypedDict):
     """The model's chance that the pieces show the answer, where it was asked."""
 
 
-def new_ledger(history: list[ChatMessage]) -> Ledger:
-    return {"history": history, "pieces": [], "calls": 0, "shows": None}
+def new_ledger(history: list[ChatMessage], question: str = "") -> Ledger:
+    return {"history": history, "question": question, "pieces": [], "calls": 0, "shows": None}
 
 
 def ledger_of(state: State, ports: Ports) -> Ledger:
@@ -41,7 +43,8 @@ def calls_of(state: State, ports: Ports) -> list[FinishedCall]:
 
 def prompt(ledger: Ledger, *sections: str) -> list[ChatMessage]:
     """What differs between a turn's calls comes last, after the pieces that the server has already read."""
-    text = "\n\n".join(filter(None, [render(ledger["pieces"]), *sections]))
+    opening = f"Question: {ledger['question']}" if ledger["pieces"] and ledger["question"] else ""
+    text = "\n\n".join(filter(None, [opening, render(ledger["pieces"]), *sections]))
     return [{"role": "system", "content": SYSTEM}, *ledger["history"], {"role": "user", "content": text}]
 
 

@@ -17,7 +17,6 @@ MAX_NAMED = 4
 WHOLE_DEFINITION_LINES = 120
 CHARS_A_TOKEN = 2
 LINES_AROUND = 12
-HISTORY_LINES = 30
 OWN_WORDS = 3
 ASKED = "You asked for it."
 NAMED = "You named it."
@@ -69,7 +68,7 @@ def direct_steps(reading: Reading, ports: Ports) -> list[Step]:
 
 
 def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exchange | None) -> list[Step]:
-    """What the message names comes first, then what the last answer rested on, then what search finds."""
+    """What the message names comes first, then what search finds, then what the last answer rested on."""
     query, own, kind = reading["query"], reading["own"], reading["kind"]
     spans = before.get("spans", []) if before else []
     files = ports.named_paths(own)["found"]
@@ -91,10 +90,8 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         if is_in_named_file and symbol["last_line"] - symbol["line"] <= WHOLE_DEFINITION_LINES:
             call = bound("read_symbol", NAMED, name=symbol["name"], path=symbol["path"])
             steps.append(step(f"Read {symbol['name']}", call))
-    queries = _queries(reading)
-    # Git is asked about the first piece, which for a message with its own subject must be its own.
-    steps += [_read_again(span, ports) for span in spans if kind != "history" or len(queries) == 1]
-    steps += map(_search, queries)
+    steps += map(_search, _queries(reading))
+    steps += [_read_again(span, ports) for span in spans]
     if kind in ("callers", "impact"):
         steps.append(step("Find its uses", on_best="find_references"))
     if kind == "history":
@@ -111,22 +108,20 @@ def is_shown_as_printed(reading: Reading, calls: Sequence[FinishedCall]) -> bool
     return reading["kind"] in ("time", "listing", "grep", "log", "orientation")
 
 
-def call_on(tool: str, parts: Sequence[Evidence]) -> Call:
+def call_on(tool: str, parts: Sequence[Evidence], query: str) -> Call:
     """The call that asks about the best definition found so far."""
     reason = "It is the likeliest place."
     if tool == "find_references":
         return bound(tool, reason, name=parts[0]["label"])
     first, last = parts[0]["line"] or 1, last_line(parts[-1])
-    if last - first > HISTORY_LINES and (hits := [hit for part in parts for hit in part.get("hits", [])]):
-        first, last = max(first, hits[-1] - LINES_AROUND // 2), min(last, hits[-1] + LINES_AROUND // 2)
-    return bound(tool, reason, path=parts[0]["path"], start_line=first, end_line=last)
+    return bound(tool, reason, path=parts[0]["path"], start_line=first, end_line=last, query=query)
 
 
 def _queries(reading: Reading) -> list[str]:
     """Each of several questions gets a search. So does a follow-up with enough words of its own."""
     own = reading["own"]
     if reading["follows_up"]:
-        return [own, reading["query"]] if len(key_words(own)) >= OWN_WORDS else [reading["query"]]
+        return [reading["query"], own] if len(key_words(own)) >= OWN_WORDS else [reading["query"]]
     questions = [part.strip() for part in re.findall(r"[^?]+\?", own) if len(part.split()) > OWN_WORDS]
     return questions[:MAX_NAMED] if len(questions) > 1 else [own]
 

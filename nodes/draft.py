@@ -30,30 +30,28 @@ from ..skills.calls import skill_guidance
 THINKING_TOKENS = 400
 SHORT_REPLY_TOKENS = 100
 # The budget for evidence follows the model, and so does the length of an explanation.
-EVIDENCE_TOKENS_A_SENTENCE = 650
-REPLY_TOKENS_A_SENTENCE = 60
+EVIDENCE_TOKENS_A_SENTENCE = 1000
+# Room for two, since a small model writes them anyway. It is past those that it mostly invents.
+REPLY_TOKENS_A_SENTENCE = 85
 
 # Given a name of its own, a small model answers "What is my name?" with it.
 CHAT = "You are a helpful assistant for programmers. Answer briefly and directly."
 IS_GENERAL = (
     "Is this message small talk or general knowledge, and not about the user's software? Reply yes or no."
 )
-EXPLAIN = (
-    "Answer in at most {sentences} short sentences, the direct answer first, with every condition that "
-    "decides it. State only what is shown."
-)
+EXPLAIN = "Answer in {length}, with the conditions that decide it."
 INSTRUCTIONS = {
     "look_up": "Answer in one short sentence, with the exact name, value or file that is shown.",
-    "impact": "In one sentence, say which of those uses would have to change.",
-    "history": "Answer in one sentence from the commits above, with the commit's id, date and reason.",
+    "impact": "In one sentence, say what would stop working, and in which case.",
+    "history": "Answer in one sentence from the commit that fits best, with its id, date, author and reason.",
     "diff": (
-        "Lines with - were removed and lines with + added. In at most {sentences} short sentences, "
-        "say what now behaves differently, and what can go wrong."
+        "Lines with - were removed and lines with + added. In {length}, say what now behaves "
+        "differently, and what can go wrong because of it."
     ),
     "change": "Say in one sentence what to change and where, then give the new code in a block.",
     **dict.fromkeys(
         ("test", "build", "run"),
-        "In at most {sentences} short sentences, say what the output shows, and if it failed, why.",
+        "In {length}, say what the output shows, and if it failed, why.",
     ),
 }
 
@@ -131,7 +129,8 @@ def _sections(state: State, calls: Sequence[FinishedCall], ports: Ports) -> list
     question, absent = question_of(ports), absent_words(calls)
     notes = ports.project_guidance(question)
     findings = clip(describe_findings(_to_explain(findings_of(calls))), ports.settings.context_tokens)
-    instruction = INSTRUCTIONS.get(state["reading"]["kind"], EXPLAIN).format(sentences=_sentences(ports))
+    length = "one sentence" if _sentences(ports) == 1 else f"at most {_sentences(ports)} sentences"
+    instruction = INSTRUCTIONS.get(state["reading"]["kind"], EXPLAIN).format(length=length)
     sections = [
         notes and f"From AGENTS.md:\n{notes}",
         findings and f"Findings:\n{findings}",
@@ -152,7 +151,7 @@ def _to_explain(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _sentences(ports: Ports) -> int:
-    return max(ports.settings.context_tokens // EVIDENCE_TOKENS_A_SENTENCE, 2)
+    return max(ports.settings.context_tokens // EVIDENCE_TOKENS_A_SENTENCE, 1)
 
 
 def _write(

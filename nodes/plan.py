@@ -37,7 +37,7 @@ def plan(state: State, ports: Ports) -> Update:
         return {"plan": planned, "reading": reading, "editing": editing, "skill": None, "skill_key": None}
     # A new subject starts clean, since a small model answers whatever it has last seen.
     needs_history = reading["follows_up"] or reading["kind"] == "chat" or not ports.settings.rules
-    ledger = new_ledger(as_messages(earlier_turns(state, ports)) if needs_history else [])
+    ledger = new_ledger(as_messages(earlier_turns(state, ports)) if needs_history else [], question_of(ports))
     goal, steps, kind = _steps(reading, ledger, state, ports)
     summary: Plan = {
         "goal": clip(goal, 120),

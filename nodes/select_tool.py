@@ -99,9 +99,10 @@ class _Selection:
         """The step's next call. With none, the step is closed."""
         if tool := one["on_best"]:
             # Search finds something even for a name that is not there, and that is not what was asked about.
-            found = [] if absent_names(self._state["reading"]["query"], self._done()) else self._done()
+            query = self._state["reading"]["query"]
+            found = [] if absent_names(query, self._done()) else self._done()
             best = (parts for parts in candidates(found) if parts[0]["kind"] == "file")
-            one["calls"], one["on_best"] = [call_on(tool, parts) for parts in best][:1], None
+            one["calls"], one["on_best"] = [call_on(tool, parts, query) for parts in best][:1], None
         one["calls"] = [call for call in one["calls"] if not self._was_made(call)]
         if not (one["calls"] or one["choices"]):
             return _close(one, self._failure(index))

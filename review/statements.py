@@ -35,7 +35,7 @@ class Statement(TypedDict):
 
 
 def split_draft(written: Written) -> list[Statement]:
-    """Without the last one, if the draft was cut off in it."""
+    """Without the last one, if the draft was cut off in it, and without what led up to that one."""
     text, at = written["text"], 0
     found: list[tuple[str, bool]] = []
     for block in _BLOCK.finditer(text):
@@ -47,6 +47,8 @@ def split_draft(written: Written) -> list[Statement]:
         end = text.index(found[1][0], text.index(found[0][0]) + len(found[0][0])) + len(found[1][0])
         found[:2] = [(text[:end].strip(), False)]
     whole = found if written["complete"] else found[:-1]
+    if not written["complete"] and whole and whole[-1][0].endswith(":"):
+        whole.pop()
     return [{"text": one, "is_block": is_block, "faults": [], "chance": None} for one, is_block in whole]
 
 

@@ -10,7 +10,7 @@ from ..index.store import Index
 from ..index.symbols.centrality import centrality
 from ..index.symbols.resolving import Resolver
 from .indexed import with_index
-from .project.core_files import core_files, core_findings, description_evidence
+from .project.core_files import core_files, core_findings, description_evidence, from_the_top
 from .project.files import ProjectFiles
 from .project.layout import Project
 from .project.overview import main_packages, overview
@@ -41,7 +41,7 @@ def describe_project(context: ToolContext) -> ToolResult:
 
 def _core(context: ToolContext, index: Index) -> tuple[list[Finding], list[Evidence]]:
     ranks = centrality(Resolver(index), context.stop)
-    files = core_files(index, ranks, ".", _CORE_FILES)
+    files = from_the_top(index, ranks, core_files(index, ranks, ".", _CORE_FILES))
     return core_findings(files, ranks), [one for file in files for one in description_evidence(index, file)]
 
 

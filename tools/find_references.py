@@ -13,6 +13,9 @@ from .symbol_query import checked_scope, definitions_of, gaps, is_within, not_de
 from .tool import ToolContext
 
 MAX_DEFINITIONS = 10
+# So few uses are shown with the lines before them, which say when each is reached.
+FEW_USES = 3
+LINES_BEFORE = 6
 # Each kind of finding: how many are listed, what one is called, and what is said of them.
 _GROUPS = {
     "reference": (100, "use", ""),
@@ -46,7 +49,8 @@ def find_references(context: ToolContext, name: str, path: str = ".") -> ToolRes
         findings: list[Finding] = []
         for kind, (most, noun, remark) in _GROUPS.items():
             group = [one for one in uses if _kind(one) == kind]
-            listed = [_describe(index, kind, one) for one in group[:most]]
+            before = LINES_BEFORE * (len(group) <= FEW_USES)
+            listed = [_describe(index, kind, one, before) for one in group[:most]]
             findings += [found for found, _ in listed]
             evidence += [line for _, line in listed if kind != "import"]
             title = counted(len(group), noun) + ("" if where == "." else f" in {where}") + remark
@@ -77,13 +81,14 @@ def _defined(targets: list[Symbol]) -> str:
     return "\n".join([f"{title}:", *lines[:MAX_DEFINITIONS]])
 
 
-def _describe(index: Index, kind: str, use: Reference) -> tuple[Finding, Evidence]:
+def _describe(index: Index, kind: str, use: Reference, before: int) -> tuple[Finding, Evidence]:
     around = definition_around(index.symbols(use.path), use.line)
     name = around.qualified if around else ""
     text = excerpt(index.lines(use.path)[use.line - 1], use.column)
-    return finding(kind, name, text.strip(), use.path, use.line), file_evidence(
-        use.path, use.line, text, name
-    )
+    first = max(use.line - before, around.line if around else use.line)
+    lines = [*map(excerpt, index.lines(use.path)[first - 1 : use.line - 1]), text]
+    shown = file_evidence(use.path, min(first, use.line), "\n".join(lines), name)
+    return finding(kind, name, text.strip(), use.path, use.line), {**shown, "hits": [use.line]}
 
 
 def _line(found: Finding) -> str:

@@ -11,6 +11,7 @@ from .file_text import byte_limit
 from .git.changes import changes
 from .git.commits import Commit, Side, commits_of_lines, commits_of_path, describe
 from .git.hunks import earlier_lines, edits, hunks, stored_lines
+from .git.relevance import closest_commits
 from .git.repository import Repository
 from .notebook import is_notebook
 from .tool import ToolContext
@@ -18,12 +19,19 @@ from .workspace import Workspace
 
 MAX_COMMITS = 20
 MAX_LINE_COMMITS = 8
+MAX_COMPARED_COMMITS = 40
+MAX_FITTING_COMMITS = 3
+FITTING = "The commits that fit the query, the best first"
 
 
 def git_history(
-    context: ToolContext, path: str = ".", start_line: int | None = None, end_line: int | None = None
+    context: ToolContext,
+    path: str = ".",
+    start_line: int | None = None,
+    end_line: int | None = None,
+    query: str = "",
 ) -> ToolResult:
-    """List the commits that changed some lines, a file or the project."""
+    """List the commits that changed some lines, a file or the project, or those that best fit a query."""
     workspace = context.workspace
     place = workspace.place_of(path)
     repository = Repository.holding(place)
@@ -34,12 +42,19 @@ def git_history(
     notes: list[str] = []
     if start_line is not None or end_line is not None:
         if not is_notebook(name):
-            return _of_lines(workspace, repository, path, stored, start_line, end_line)
+            return _of_lines(workspace, repository, path, stored, start_line, end_line, query)
         notes.append("Git does not know the lines of a notebook's cells, so these are the file's commits.")
     ids = commits_of_path(repository, stored, follow=not place.is_dir())
     if not ids:
         workspace.find(path)
         return _nothing(f"{name} is in no commit.")
+    if query and (commits := closest_commits(repository, query, stored, {}, MAX_FITTING_COMMITS)):
+        texts = [_told(commit, "") for commit in commits]
+        evidence = [
+            text_evidence("command", f"commit {one.id}", text)
+            for one, text in zip(commits, texts, strict=True)
+        ]
+        return _result("\n\n".join([f"{FITTING}:", *texts, *notes]), evidence, commits)
     commits = describe(repository, _ends(ids, MAX_COMMITS))
     notes += _limits(repository, commits, len(ids))
     heading = f"{name} was changed by {counted(len(ids), 'commit')}, newest first"
@@ -56,7 +71,13 @@ def _committed_path(repository: Repository, head: str, place: Path) -> str:
 
 
 def _of_lines(
-    workspace: Workspace, repository: Repository, path: str, stored: str, first: int | None, last: int | None
+    workspace: Workspace,
+    repository: Repository,
+    path: str,
+    stored: str,
+    first: int | None,
+    last: int | None,
+    query: str,
 ) -> ToolResult:
     name = workspace.relative(real := workspace.find(path))
     if real.is_dir():
@@ -75,9 +96,9 @@ def _of_lines(
     if not lines:
         return _nothing(f"{subject} is new, and in no commit yet.")
     traced = commits_of_lines(repository, stored, lines)
-    ids = _ends(list(traced), MAX_LINE_COMMITS)
+    ids = _ends(list(traced), MAX_COMPARED_COMMITS if query else MAX_LINE_COMMITS)
     commits = describe(repository, ids)
-    notes = _limits(repository, commits, len(traced))
+    notes = _limits(repository, commits, len(commits if query else traced))
     if committed[lines.start : lines.stop] != now[first - 1 : last]:
         notes.append("These lines also have changes that are not committed.")
     if any(is_secret(side.path) for pairs in traced.values() for pair in pairs for side in pair):
@@ -87,12 +108,14 @@ def _of_lines(
         patches = _patches(repository, {one: traced[one] for one in ids})
 
     heading = f"{subject} was changed by {counted(len(traced), 'commit')}, newest first"
-    texts = [
-        "\n".join(filter(None, [_title(commit), commit.body, patch]))
-        for commit, patch in zip(commits, patches, strict=True)
-    ]
+    patch_of = dict(zip(commits, patches, strict=True))
+    if query:
+        heading, commits = FITTING, closest_commits(repository, query, stored, patch_of, MAX_FITTING_COMMITS)
+    texts = [_told(commit, patch_of.get(commit, "")) for commit in commits]
     evidence: list[Evidence] = [
         {"kind": "command", "label": f"{subject} commit {one.id}", "path": name, "line": first, "text": text}
+        if one in patch_of
+        else text_evidence("command", f"commit {one.id}", text)
         for one, text in zip(commits, texts, strict=True)
     ]
     evidence.append(text_evidence("note", "git history", " ".join([f"{heading}.", *notes])))
@@ -138,12 +161,16 @@ def _limits(repository: Repository, commits: Sequence[Commit], total: int) -> li
     return notes
 
 
+def _told(commit: Commit, patch: str) -> str:
+    return "\n".join(filter(None, [_title(commit), commit.body, patch]))
+
+
 def _title(commit: Commit) -> str:
     return f"{commit.id} {commit.date} {commit.subject} ({commit.author})"
 
 
 def _result(output: str, evidence: Sequence[Evidence], commits: Sequence[Commit]) -> ToolResult:
-    findings = [finding("commit", one.id, f"{one.date} {one.subject}") for one in commits]
+    findings = [finding("commit", one.id, f"{one.date} {one.subject} ({one.author})") for one in commits]
     return tool_result(output, evidence=evidence, findings=findings)
 
 

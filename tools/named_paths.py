@@ -7,6 +7,7 @@ from functools import cached_property
 from ..core.errors import ToolError
 from ..core.paths import looks_like_file, path_tokens
 from ..core.ports import NamedFile, NamedPaths
+from ..index.roles import role_of
 from .workspace import Workspace
 
 MAX_NAMED = 20
@@ -28,7 +29,10 @@ def named_paths(workspace: Workspace, text: str) -> NamedPaths:
         if not (_is_marked(typed, text) or _BARE_NAMES.fullmatch(name)):
             continue
         paths = finder.matches(name)
-        found += [_describe(workspace, typed, path) for path in paths]
+        # Where many samples and fixtures bear a name, the user more likely means a file of their own.
+        is_common = len(paths) > 1 and all(role_of(path) in ("test", "example") for path in paths)
+        if not is_common or typed.startswith("@"):
+            found += [_describe(workspace, typed, path) for path in paths]
         is_folder = name.endswith("/") or text.rstrip("?. ").endswith(f"files in {name.lower()}")
         if not paths and (is_folder or looks_like_file(name)):
             missing.append(name)

@@ -374,7 +374,10 @@ def test_a_use_comes_with_its_line_and_the_definition_that_it_is_in(project):
         {"kind": "reference", "name": "Cart.total", "path": "a.py", "line": 4, "detail": "return levy()"}
     ]
     assert "\na.py:4 (in Cart.total): return levy()" in result["output"]
-    assert [piece["text"] for piece in result["evidence"]] == ["def levy(): ...", "        return levy()"]
+    assert [piece["text"] for piece in result["evidence"]] == [
+        "def levy(): ...",
+        "    def total(self):\n        return levy()",
+    ]
 
 
 def test_a_cut_list_gives_its_full_count(project):

@@ -29,7 +29,9 @@ def history(root, *args):
 
 
 def subjects(result):
-    return [found["detail"].removeprefix("2024-03-05 ") for found in result["findings"]]
+    return [
+        found["detail"].removeprefix("2024-03-05 ").removesuffix(" (Tester)") for found in result["findings"]
+    ]
 
 
 def test_each_hunk_is_a_piece_and_source_comes_first(tmp_path):
@@ -320,3 +322,37 @@ def test_hunks_and_earlier_lines_agree_with_both_versions(old, new):
     assert rebuilt == old
     for at in set(range(len(new))).difference(*(edit.new for edit in made)):
         assert [old[was] for was in earlier_lines(range(at, at + 1), made)] == [new[at]]
+
+
+@pytest.fixture
+def with_a_past(tmp_path):
+    commit(tmp_path, {"cart.py": CART, "notes.txt": "0\n"})
+    signed = CART.replace("price = 1", "price = 1\n        sign = -1")
+    commit(tmp_path, {"cart.py": signed}, "Handle refunds")
+    commit(tmp_path, {"cart.py": signed.replace("price = 1", "price = 2")}, "Tidy up")
+    commit(tmp_path, {"notes.txt": "1\n"}, "Drop the vouchers")
+    for number in range(2, 6):
+        commit(tmp_path, {"notes.txt": f"{number}\n"}, f"Note {number}")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("query", "subject"),
+    [
+        ("when was the sign added?", "Handle refunds"),
+        ("since when does it do refunds", "Handle refunds"),
+        ("why did vouchers go away", "Drop the vouchers"),
+    ],
+)
+def test_a_query_finds_its_commit_by_message_or_by_what_it_changed(with_a_past, query, subject):
+    assert subjects(history(with_a_past, "cart.py", 5, 8, query))[0] == subject
+
+
+def test_a_query_without_lines_keeps_to_the_path(with_a_past):
+    assert subjects(history(with_a_past, ".", None, None, "vouchers")) == ["Drop the vouchers"]
+    assert subjects(history(with_a_past, "cart.py", None, None, "vouchers"))[0] == "Tidy up"
+
+
+def test_a_query_is_never_an_option(with_a_past):
+    history(with_a_past, "cart.py", 5, 8, "`--output=made` and '--output=made' \0")
+    assert not (with_a_past / "made").exists()

@@ -76,3 +76,19 @@ def test_the_analysis_names_the_core_files_and_where_to_start(project):
     (start,) = (one for one in findings if one["kind"] == "start_reading")
     assert (start["path"], start["line"]) == ("shop/cart.py", 7)
     assert start["detail"] == "begin with `Cart`, then what it uses: `shop/tax.py`"
+
+
+def test_an_application_is_read_from_the_file_that_drives_it_and_not_from_its_settings(project):
+    parts = {
+        f"app/{name}.py": f"from .settings import option\n\n\ndef {name}():\n    return option()\n"
+        for name in ("load", "check", "store")
+    }
+    driver = "".join(f"from .{name} import {name}\n" for name in ("load", "check", "store"))
+    files = {
+        "app/__init__.py": "",
+        "app/settings.py": "def option():\n" + "    value = 1\n" * 30,
+        "app/core.py": driver + "\n\ndef handle():\n    return load(), check(), store()\n",
+        "app/__main__.py": "from .core import handle\n\nhandle()\n",
+    }
+    findings = describe_project(context_for(project(files | parts)))["findings"]
+    assert [one["path"] for one in findings if one["kind"] == "start_reading"] == ["app/core.py"]

@@ -1,5 +1,6 @@
 """The files that the rest leans on most, and what each is for."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from ...core.evidence import Evidence, Finding, finding
@@ -34,6 +35,17 @@ def core_files(index: Index, ranks: Centrality, scope: str, most: int) -> list[C
     return [_core_file(index, ranks, one.path) for one in files[:most]]
 
 
+def from_the_top(index: Index, ranks: Centrality, files: list[CoreFile]) -> list[CoreFile]:
+    """Reading goes best from the top down, so first comes a file that uses many others and is used itself."""
+    source = {one.path for one in index.files.values() if one.role == "source"}
+    uses = Counter(user for path in source for user in ranks.users.get(path, set()) & source)
+    worth = {path: uses[path] ** 2 * ranks.scores.get(path, 0) ** 0.5 for path in sorted(uses)}
+    top = max(worth, key=worth.__getitem__, default="")
+    if not worth.get(top):
+        return files
+    return [_core_file(index, ranks, top), *(one for one in files if one.path != top)][: len(files)]
+
+
 def _core_file(index: Index, ranks: Centrality, path: str) -> CoreFile:
     lines, definitions = index.lines(path), index.symbols(path).definitions
     ranked = ranks.ranked(path, definitions)
@@ -64,7 +76,7 @@ def description_evidence(index: Index, file: CoreFile) -> list[Evidence]:
 
 
 def core_findings(files: list[CoreFile], ranks: Centrality) -> list[Finding]:
-    """One for each file, and one that says where to start."""
+    """One for each file, and one that says to start with the first."""
     files = [one for one in files if one.definitions]
     found: list[Finding] = []
     for file in files:
@@ -74,22 +86,16 @@ def core_findings(files: list[CoreFile], ranks: Centrality) -> list[Finding]:
             f"; {usage(file, ranks)}" if file.users else ""
         )
         found.append(finding("core_file", file.path, detail, file.path))
-    return [*found, _start(files, ranks)] if files else []
+    return [*found, _start(*files)] if files else []
 
 
 def _is_main(path: str, one: Definition, ranks: Centrality) -> bool:
     return (path, one.qualified) in ranks.weights or not (one.kind in VALUES or one.name.startswith("_"))
 
 
-def _start(files: list[CoreFile], ranks: Centrality) -> Finding:
-    """Reading goes best from the top down: a central file that also uses the other central ones."""
-
-    def uses(file: CoreFile) -> list[str]:
-        return [other.path for other in files if file.path in other.users]
-
-    start = max(files, key=lambda one: ranks.scores.get(one.path, 0) * (1 + len(uses(one))))
-    main = start.definitions[0]
-    then = f", then what it uses: {listed(map(code, uses(start)[:3]), 3)}" if uses(start) else ""
+def _start(start: CoreFile, *others: CoreFile) -> Finding:
+    main, used = start.definitions[0], [other.path for other in others if start.path in other.users]
+    then = f", then what it uses: {listed(map(code, used[:3]), 3)}" if used else ""
     return finding(
         "start_reading", start.path, f"begin with {code(main.qualified)}{then}", start.path, main.line
     )

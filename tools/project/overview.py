@@ -92,14 +92,15 @@ def _size(project: Project) -> Finding:
 def _layout(project: Project) -> Finding:
     paths = project.files.paths
     folders = Counter(path.partition("/")[0] for path in paths if "/" in path)
+    product = {path for path in paths if path.count("/") == 1 and project.role(path) == "product"}
     parts: list[str] = []
     for folder, size in sorted(folders.items(), key=lambda item: (item[0].startswith("."), -item[1])):
         inner = {
             path.split("/")[1] for path in paths if path.startswith(f"{folder}/") and path.count("/") > 1
         }
         names = sorted(name for name in inner if not name.endswith(".egg-info"))
-        opened = folder in ("src", "lib", "app") and names
-        holds = ", with " + listed((code(f"{name}/") for name in names), 4) if opened else ""
+        opened = (folder in ("src", "lib", "app") or f"{folder}/__init__.py" in product) and names
+        holds = ", with " + listed((code(f"{name}/") for name in names), 8) if opened else ""
         parts.append(f"{code(folder + '/')} ({count(size, 'file')}{holds})")
     loose = sorted(
         (path for path in paths if "/" not in path), key=lambda one: ending_of(one) not in _LANGUAGES

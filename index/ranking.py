@@ -142,7 +142,7 @@ def _documentation(index: Index, hits: list[Hit], likeness: Scores) -> Hit | Non
     """A small model reads a sentence that states a behaviour far better than the code that has it."""
     close = (
         hits[at]
-        for at in np.argsort(-likeness, kind="stable")
+        for at in map(int, np.argsort(-likeness, kind="stable"))
         if likeness[at] >= likeness.max() - NEARLY_BEST
     )
     return next((hit for hit in close if index.role(hit.path) == "prose"), None)

@@ -24,10 +24,10 @@ TOTAL_TOKENS = 3300
 HEADING_TOKENS = 15
 FIRST_TOKENS = 900
 """So much is cut tightly, since a small model reads no more. Then the hits are gone through again."""
-LEAST_TOKENS = 150
+LEAST_TOKENS = 110
 FULLER_TOKENS = 300
 """The least for a function, the first time and the second."""
-CHANCE_TOKENS = 450
+CHANCE_TOKENS = 490
 """Added for a function, times the root of its chance."""
 OTHER_SHARE = 0.4
 """Settings, prose and classes are read line by line, so they get this share of what a function does."""

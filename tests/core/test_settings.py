@@ -8,7 +8,7 @@ def test_the_documented_defaults():
     settings = load_settings()
     assert (settings.model, settings.commands, settings.review) == (None, "ask", "auto")
     assert (settings.max_reviews, settings.max_tool_calls, settings.max_turn_calls) == (7, 3, 12)
-    assert (settings.temperature, settings.max_file_chars) == (0.3, 8000)
+    assert (settings.temperature, settings.max_file_chars) == (0, 8000)
     assert (settings.think, settings.max_seconds) == ("auto", 180)
     assert (settings.chosen("window"), settings.chosen("context_tokens")) == (None, None)
     assert settings.timeout == 30

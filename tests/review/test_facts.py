@@ -89,3 +89,9 @@ def test_a_draft_splits_into_sentences_and_blocks_and_keeps_its_form():
     assert texts == ["It is `a. b`, e.g. here.", "Bad one.", "1. First.", "2. Second.", "```py\nx = 1. \n```"]
     kept = [one for one in statements if one["text"] != "Bad one."]
     assert keeping(text, statements, kept) == text.replace(" Bad one.", "").removesuffix("\nCut of")
+
+
+@pytest.mark.parametrize(("complete", "last"), [(False, "It retries."), (True, "- Twi")])
+def test_what_led_up_to_a_cut_off_list_goes_with_it(complete, last):
+    statements = split_draft({"text": "It retries. Here is how:\n\n- Twi", "complete": complete})
+    assert statements[-1]["text"] == last

@@ -6,6 +6,7 @@ import pytest
 
 from handrail.core.errors import ToolError, UsageError
 from handrail.core.secret_files import is_secret
+from handrail.tools.named_paths import named_paths
 from handrail.tools.unsearched import Unsearched
 from handrail.tools.workspace import Workspace
 from support.file_tools import link
@@ -152,3 +153,17 @@ def test_a_home_folder_is_no_project(project, monkeypatch):
     with pytest.raises(ToolError, match="is not a project"):
         Workspace(root).read_text("notes.txt")
     assert list(Workspace(root / "shop").walk()) == ["a.py"]
+
+
+@pytest.mark.parametrize(
+    ("paths", "typed", "count"),
+    [
+        (["examples/a/app.py", "tests/b/app.py"], "app.py", 0),
+        (["examples/a/app.py", "tests/b/app.py"], "@app.py", 2),
+        (["examples/a/app.py"], "app.py", 1),
+        (["examples/a/app.py", "src/app.py"], "app.py", 2),
+    ],
+)
+def test_a_name_that_only_several_samples_bear_names_none_of_them(project, paths, typed, count):
+    workspace = Workspace(project(dict.fromkeys(paths, "x = 1\n")))
+    assert len(named_paths(workspace, f"Does it find my {typed} by itself?")["found"]) == count

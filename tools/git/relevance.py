@@ -62,7 +62,7 @@ def closest_commits(
         points += MEANING / 2 * (vectors[1:] @ vectors[0])
     # A commit that was picked onto another branch stands there again under the same subject.
     distinct: dict[str, Commit] = {}
-    for at in np.argsort(-points, kind="stable"):
+    for at in map(int, np.argsort(-points, kind="stable")):
         distinct.setdefault(commits[at].subject, commits[at])
     return list(distinct.values())[:most]
 

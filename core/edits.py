@@ -58,9 +58,18 @@ class Target(TypedDict):
     """Other code that the model needs to see."""
 
 
+class SuspectLine(TypedDict):
+    path: str
+    line: int
+    name: str
+    """The definition that it is part of."""
+
+
 class Located(TypedDict):
     targets: list[Target]
     """Likeliest first."""
+    lines: list[SuspectLine]
+    """For a fix. Likeliest first."""
     findings: list[Finding]
     test: str
     """The failing test's code."""
@@ -149,6 +158,24 @@ class Failing(TypedDict):
     """How to run the check once more, to see which lines the tests run."""
 
 
+class Sweep(TypedDict):
+    """A search for a one-word change that mends some tests and breaks none."""
+
+    trial: Trial
+    lines: list[SuspectLine]
+    wanted: list[str]
+    """The tests to mend."""
+    others: list[str]
+    """Those that may go on failing."""
+    can_narrow: bool
+
+
+class Swept(TypedDict):
+    tried: int
+    rewrite: Rewrite | None
+    cause: str
+
+
 TracedLines = dict[str, dict[int, float]]
 """By file and line: how strongly running it goes with failing, from 0 to 1."""
 Steadiness = Literal["steady", "passes without", "fails with"]
@@ -174,6 +201,8 @@ class Bench(Protocol):
     def locate_failure(self, failing: Failing) -> Located: ...
 
     def locate_request(self, words: str, kind: EditKind) -> Located: ...
+
+    def sweep(self, task: Sweep) -> Swept: ...
 
     def stage(self, rewrites: list[Rewrite], kind: EditKind, check: str) -> Staged: ...
 

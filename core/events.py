@@ -73,7 +73,7 @@ class Attempted:
 
 @dataclass(frozen=True)
 class Progress:
-    """A download, a first index or a model's load. It ends when `done` reaches `total`.
+    """A download, a first index or another long wait. It ends when `done` reaches `total`.
 
     `total` is 0 while it is not known. This time does not count against the turn's cap.
     """

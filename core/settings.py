@@ -37,6 +37,7 @@ class _Steering(BaseModel):
     rules: bool = True
     max_reviews: int = Field(default=7, ge=1, le=50)
     max_attempts: int = Field(default=6, ge=1, le=50)
+    swap_seconds: float = Field(default=15, ge=0, le=3600)
     max_tool_calls: int = Field(default=3, ge=0, le=50)
     max_turn_calls: int = Field(default=12, ge=0, le=100)
     max_seconds: float = Field(default=180, ge=0, le=86_400)

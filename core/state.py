@@ -124,6 +124,7 @@ AttemptResult = Literal[
 
 class Attempt(TypedDict):
     place: str
+    maker: Literal["model", "code"]
     proposal: str
     """The key of its `Proposal`."""
     result: AttemptResult

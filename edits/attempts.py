@@ -12,6 +12,8 @@ from .verdicts import BEST_FIRST
 from .wording import describe_attempt, describe_run
 
 MAX_CHANGE_ATTEMPTS = 3
+MANY_TESTS = 10
+MODEL_FIRST = 2
 REQUEST_CHARS = 1500
 OUTPUT_CHARS = 4000
 
@@ -70,10 +72,23 @@ class Attempts:
     def is_by_code(self) -> bool:
         return self.editing["kind"] in ("rename", "declare")
 
+    @property
+    def is_time_to_sweep(self) -> bool:
+        """Once in a turn. A few tests let many wrong swaps through, so then the model goes first."""
+        made, before = self.editing["attempts"], self.before
+        if self.editing["kind"] != "fix" or self.editing["since"] or not self._ports.settings.swap_seconds:
+            return False
+        if self.base or any(one["maker"] == "code" for one in made):
+            return False
+        if not (before and before["confined"] and before["failing"] and (tally := before["tally"])):
+            return False
+        return tally["passed"] >= MANY_TESTS or len(made) >= MODEL_FIRST
+
     def may_go_on(self) -> bool:
         cap = self._ports.settings.max_attempts
         cap = cap if self.editing["kind"] == "fix" else min(cap, MAX_CHANGE_ATTEMPTS)
-        return not self.is_by_code and len(self.current) < cap and not self._ports.out_of_time()
+        made = sum(one["maker"] == "model" for one in self.current)
+        return not self.is_by_code and made < cap and not self._ports.out_of_time()
 
     def proposal_of(self, attempt: Attempt) -> Proposal:
         return self._ports.kept(attempt["proposal"])

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -55,6 +56,11 @@ RUNS_MODEL_CODE = (
 UNCONFINED = "It runs in a temporary copy of the project, with your rights, and is not confined."
 
 
+class Probe(NamedTuple):
+    passed: bool
+    failing: list[str]
+
+
 class Checker:
     def __init__(self, context: ToolContext, journal: Journal) -> None:
         self._context, self._journal, self._root = context, journal, context.workspace.root
@@ -99,6 +105,21 @@ class Checker:
         """With the candidate's code made unreadable, a check that still passes does not read it."""
         code = [one for one in self._changes(trial) if language_of(one.path)]
         return not code or not self._run(trial, [one._replace(after=b")]}\n") for one in code])["passed"]
+
+    def probe(self, trial: Trial, changes: Sequence[FileChange]) -> Probe | None:
+        """A run of code that nobody has read, so never outside the sandbox. None unless it finishes."""
+        if not isinstance(self._sandbox, Sandbox) or self._why_not(trial["check"]):
+            return None
+        line, limit = trial["check"]["command"], self._context.settings.command_timeout
+        command = self._narrowed(line, trial["only"]) or Command(line, {})
+        try:
+            run = self._start(changes, command, min(trial["seconds"], limit))
+        except SandboxFault:
+            return None
+        tally = read_tally(run.output)
+        if run.exit_code is None or tally is None:
+            return None
+        return Probe(_has_passed(run) and tally["passed"] > 0, failing_tests(run.output))
 
     def trace(self, trial: Trial, tests: Sequence[str]) -> TracedLines:
         """Nothing, unless the runner is one that can be traced."""
@@ -153,8 +174,7 @@ class Checker:
             return unrun(f"it could not be started ({fault})")
         seconds = round(time.monotonic() - began, 2)
         tally = read_tally(run.output)
-        # A pipe, as in `pytest | tail`, swallows the exit code.
-        passed = run.exit_code == 0 and not reports_failures(run.output)
+        passed = _has_passed(run)
         failing = [] if passed else failing_tests(run.output)
         if run.exit_code and not (changes or tally or failing):
             causes = [describe_finding(one) for one in missing_programs(run, self._context)]
@@ -215,3 +235,8 @@ class Checker:
             return None
         at_root = [one for one in self._project.packages if one.ecosystem == "npm" and not one.folder]
         return narrowed(command, tests, at_root[0].scripts if at_root else {})
+
+
+def _has_passed(run: Run) -> bool:
+    # A pipe, as in `pytest | tail`, swallows the exit code.
+    return run.exit_code == 0 and not reports_failures(run.output)

@@ -24,7 +24,8 @@ OUT_OF_TIME = "The turn reached its time cap (--max-seconds)."
 
 def summarize(attempts: Attempts, best: Attempt) -> str:
     proposal, before, after = attempts.proposal_of(best), attempts.before, attempts.run_of(best)
-    parts = [proposal["cause"] and f"The model says: {proposal['cause']}", *proposal["staged"]["notes"]]
+    speaker = "The model says: " if best["maker"] == "model" else ""
+    parts = [proposal["cause"] and speaker + proposal["cause"], *proposal["staged"]["notes"]]
     check = attempts.editing["check"]
     if not (check and before and after) or best["result"] == "unchecked":
         return _joined([*parts, f"This edit was not checked: {best['note'].rstrip('.')}."])

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import zip_longest
+from typing import cast
 
-from ..core.edits import Failing, Located, Target, TracedLines
+from ..core.edits import Failing, Located, SuspectLine, Target, TracedLines
 from ..core.paths import path_tokens
 from ..index.store import Index
 from ..index.symbols.leaning import leaned_on
@@ -31,11 +32,14 @@ MAX_DIAGNOSES = 6
 MAX_UNCOMMITTED = 5
 MAX_TEST_FILES = 3
 TEST_CHARS = 1200
+MAX_LINES = 400
 # What each sign adds to a place's score. The nth place of a list gets an nth of it.
 NAMED, RAISED, CAUSE, UNCOMMITTED, CALLED, ON_STACK, DEEPER = 6.0, 3.0, 2.0, 2.5, 2.0, 1.2, 0.9
 TRACED = 4.0
 NOT_RUN = 0.2
 """What is left of the score of a function that no failing test runs."""
+OF_ITS_PLACE = 0.3
+"""What a line gains from lying in the likeliest place, where tracing gives it up to 1."""
 NO_PLACE = "The output leads to no code in this project that I could change."
 SHOWN_FINDINGS = ("error", "cause")
 
@@ -60,7 +64,8 @@ def locate_failure(context: ToolContext, failing: Failing, traced: TracedLines) 
         ranking.add_uncommitted()
         targets = ranking.targets()
         why_none = next(iter(ranking.makers.refusals), NO_PLACE)
-        return located(targets, why_none, findings, ranking.test[:TEST_CHARS], failure)
+        found = located(targets, why_none, findings, ranking.test[:TEST_CHARS], failure)
+        return {**found, "lines": ranking.lines(traced)}
 
     return with_index(context, find)
 
@@ -173,6 +178,22 @@ class _Ranking:
             key=lambda pair: pair[0],
         )
         return [part for _, part in order]
+
+    def lines(self, traced: TracedLines) -> list[SuspectLine]:
+        ranked = sorted(self.scores, key=lambda place: -self.scores[place])
+        top = max((score for scores in traced.values() for score in scores.values()), default=0) or 1
+        found: dict[tuple[str, int], tuple[float, str]] = {}
+        for rank, place in enumerate(ranked):
+            if judges(path := place[0], self._check):
+                continue
+            one = place.definition if isinstance(place, Symbol) else None
+            for line in range(one.line, one.last_line + 1) if one else [cast(int, place[1])]:
+                # A default or a constant is never seen to run, and may be the fault all the same.
+                if (ran := traced.get(path, {}).get(line, 0)) or rank < MAX_TARGETS:
+                    score = ran / top + OF_ITS_PLACE * self.scores[place] / (self.scores[ranked[0]] or 1)
+                    found.setdefault((path, line), (score, one.qualified if one else ""))
+        best = sorted(found.items(), key=lambda pair: -pair[1][0])[:MAX_LINES]
+        return [{"path": path, "line": line, "name": name} for (path, line), (_, name) in best]
 
     def _parts(self, place: Symbol | tuple[str, int]) -> list[Target]:
         if not isinstance(place, Symbol):

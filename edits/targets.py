@@ -165,6 +165,7 @@ def located(
     found = distinct(targets)[:MAX_TARGETS]
     return {
         "targets": found,
+        "lines": [],
         "findings": list(findings),
         "test": test,
         "failure": failure,

@@ -17,6 +17,9 @@ BEST_FIRST: dict[AttemptResult, Proof] = {
     "fails": "failed",
     "cut short": "failed",
 }
+SPARE_SECONDS = 10
+SLOWER = 3
+"""A run that takes this many times as long as the whole check did is taken to loop."""
 ENDED_EARLY = "the run ended early, or skipped tests that it ran before"
 TEST_NOT_RUN = "the check did not run the new test"
 

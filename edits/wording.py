@@ -28,7 +28,8 @@ def code(text: str) -> str:
 def describe_place(target: Target) -> str:
     if target["shape"] in ("end", "file"):
         return target["path"]
-    return f"{target['path']}:{target['first']}-{target['last']} {target['name']}".strip()
+    last = f"-{target['last']}" if target["last"] > target["first"] else ""
+    return f"{target['path']}:{target['first']}{last} {target['name']}".strip()
 
 
 def describe_run(run: CheckRun) -> str:

@@ -16,6 +16,8 @@ from ..core.edits import (
     Rewrite,
     Staged,
     Steadiness,
+    Sweep,
+    Swept,
     Trial,
     refused,
 )
@@ -30,6 +32,7 @@ from .renaming import rename
 from .requests import locate_request
 from .staging import Candidate
 from .suspects import locate_failure
+from .sweeping import sweep
 from .targets import located
 
 
@@ -58,6 +61,9 @@ class Workbench(Bench):
 
     def locate_request(self, words: str, kind: EditKind) -> Located:
         return _or_nowhere(lambda: locate_request(self._context, words, kind))
+
+    def sweep(self, task: Sweep) -> Swept:
+        return sweep(self._context, self._checker, task)
 
     def stage(self, rewrites: list[Rewrite], kind: EditKind, check: str) -> Staged:
         is_fix = kind == "fix"

@@ -5,11 +5,8 @@ from ..core.ports import Ports
 from ..core.state import AttemptResult, EditRoute, State, Update
 from ..edits.attempts import Attempts
 from ..edits.runners import MAX_NARROWED
-from ..edits.verdicts import judge, named_tests
+from ..edits.verdicts import SLOWER, SPARE_SECONDS, judge, named_tests
 
-SPARE_SECONDS = 10
-SLOWER = 3
-"""A narrowed run that takes this many times as long as the whole check did is taken to loop."""
 PASSES_WITHOUT = "it is flaky: it also passed without the edit"
 FAILS_WITH = "it is flaky: it failed when it was run again"
 NOT_REACHED = "the check does not read the changed files in the temporary copy"

@@ -1,4 +1,4 @@
-"""Makes one candidate and stages it. The model rewrites one definition; renaming and declaring are code's."""
+"""Makes one candidate and stages it. The model rewrites a definition. Code renames, declares and swaps."""
 
 import re
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from ..core.state import Attempt, State, Update
 from ..core.text import clip, estimate_tokens, fenced
 from ..edits.attempts import Attempts, Proposal
 from ..edits.replies import cause_in, code_in
+from ..edits.verdicts import SLOWER, SPARE_SECONDS, named_tests
 from ..edits.wording import describe_place
 from ..index.symbols.languages import language_of
 from ..models.errors import PromptTooLong
@@ -36,6 +37,7 @@ TEST = (
 )
 AGAIN = "{feedback}\n\nTry something different. Reply in the same form."
 NAMES = 'Give the name that is to be renamed, and its new name. Reply in JSON: {"old": "name", "new": "name"}'
+SWAPS = "one-word changes"
 NO_EDIT = "I could not turn that into an edit."
 
 NEW_CODE_TOKENS = 600
@@ -59,12 +61,16 @@ class _Written(NamedTuple):
 def propose(state: State, ports: Ports) -> Update:
     attempts = Attempts(state, ports)
     editing = attempts.editing
-    place, proposal = _by_code(attempts, ports) if attempts.is_by_code else _by_model(attempts, ports)
+    make = _by_code if attempts.is_by_code else _by_sweep if attempts.is_time_to_sweep else _by_model
+    place, proposal = make(attempts, ports)
+    maker = "model" if make is _by_model else "code"
     staged = proposal["staged"]
     problem = staged["problem"] or _objection(staged, attempts)
     result = "unchanged" if staged["is_unchanged"] else "refused" if problem else "unchecked"
     editing["attempts"].append(
-        Attempt(place=place, proposal=ports.keep(proposal), result=result, note=problem, run=None)
+        Attempt(
+            place=place, maker=maker, proposal=ports.keep(proposal), result=result, note=problem, run=None
+        )
     )
     if not problem:
         return attempts.go("staged" if editing["before"] else "check not yet run")
@@ -84,6 +90,31 @@ def _by_code(attempts: Attempts, ports: Ports) -> tuple[str, Proposal]:
     else:
         place, staged = "a name", refused("Give the old name and the new one, as in: Rename levy to toll.")
     return place, {"rewrites": [], "reply": "", "cause": "", "staged": staged}
+
+
+def _by_sweep(attempts: Attempts, ports: Ports) -> tuple[str, Proposal]:
+    before = attempts.before
+    assert before is not None
+    wanted = named_tests(before["failing"], attempts.request) or before["failing"]
+    trial = attempts.trial(seconds=SLOWER * before["seconds"] + SPARE_SECONDS)
+    swept = ports.bench.sweep(
+        {
+            "trial": trial,
+            "lines": attempts.located["lines"],
+            "wanted": wanted,
+            "others": [test for test in before["failing"] if test not in wanted],
+            "can_narrow": before["can_narrow"],
+        }
+    )
+    if (rewrite := swept["rewrite"]) is None:
+        staged = refused(f"Code tried {swept['tried']}, and none made the check pass.")
+        return SWAPS, {"rewrites": [], "reply": "", "cause": "", "staged": staged}
+    return describe_place(rewrite["target"]), {
+        "rewrites": [rewrite],
+        "reply": "",
+        "cause": f"{swept['cause']} Code found this by trying one-word changes.",
+        "staged": ports.bench.stage([rewrite], "fix", trial["check"]["command"]),
+    }
 
 
 def _names(request: str, ports: Ports) -> Names | None:

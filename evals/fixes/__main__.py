@@ -103,12 +103,14 @@ def _locating(results: list[Result]) -> str:
 def _fixing(results: list[Result]) -> str:
     figures = {
         "Right": share(one.is_right for one in results),
+        "Of those, with no model call": sum(one.is_right and not one.model_calls for one in results),
         "Pass and are wrong": sum(one.passes and not one.is_right for one in results),
         "Proved, and fail in the real folder": sum(
             one.proof == "proved" and not one.passes for one in results
         ),
         "Wrong undos": sum(not one.is_undone for one in results),
         "Median seconds": round(median(one.seconds for one in results)) if results else "not run",
+        "Seconds in all": round(sum(one.seconds for one in results)),
     }
     return table(list(figures), [list(figures.values())])
 

@@ -29,6 +29,7 @@ class Result(BaseModel):
     """The shown check, in the real folder, with the edit."""
     is_right: bool = False
     is_undone: bool = True
+    model_calls: int = 0
     rank: int | None = None
     """Of the first suspect that holds the fault, from 1. 0 when none does."""
     untraced_rank: int | None = None
@@ -44,6 +45,7 @@ def by_handrail(case: Case, root: Path, settings: dict[str, Any]) -> Result:
     result = Result(
         case=case.name, seconds=time.monotonic() - began, session=report["session"], answer=report["answer"]
     )
+    result.model_calls = report["usage"]["model_calls"]
     if report["status"] == "failed":
         raise SystemExit(report["answer"])
     if edit := report["edit"]:

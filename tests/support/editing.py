@@ -63,7 +63,8 @@ def writing(*replies, **others):
 
 
 def editor(root, model, **options):
-    return Agent(root, chat_model=model, **{"commands": "always", **options})
+    """Code would find most of these bugs by itself, so only its own tests let it try."""
+    return Agent(root, chat_model=model, **{"commands": "always", "swap_seconds": 0, **options})
 
 
 def fix(root, *replies, check=CHECK, text="", piped="", **options):

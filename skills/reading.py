@@ -19,6 +19,9 @@ SEARCHED = ("explain", "look_up")
 # These gather what a search would and more, so taking a message for one of them loses nothing.
 ALSO_SEARCHED = ("impact", "history")
 ASIDES = ("chat", "manner")
+COMMANDS = ("test", "build", "run")
+LOOK_UP_WORDS = 20
+"""A longer message seldom wants just one value, and a look-up gets less evidence and less review."""
 CHOOSE = 'Pick what fits the message best. Reply in JSON: {"pick": "name"}'
 
 
@@ -60,13 +63,15 @@ def _kind(text: str, ports: Ports) -> str:
     searched = next(option for option in options if option["name"] in SEARCHED)
     if options[0]["name"] in ALSO_SEARCHED and plausible(options):
         return options[0]["name"]
-    others = [option for option in plausible(options) if option["name"] not in SEARCHED]
+    # A model takes a question that only mentions the build or the tests for an order to run them.
+    unlikely = COMMANDS if "?" in text and searched in plausible(options) else ()
+    others = [option for option in plausible(options) if option["name"] not in (*SEARCHED, *unlikely)]
     kind = plain(options) or choose(
         sorted([searched, *others], key=lambda one: -one["score"]), f"Message: {text}", ports
     )
     if kind in ASIDES:
         return "explain" if ports.message["piped"] or ports.named_paths(text)["found"] else "chat"
-    return kind
+    return "explain" if kind == "look_up" and len(text.split()) > LOOK_UP_WORDS else kind
 
 
 def _follows_up(text: str, before: Exchange, ports: Ports) -> bool:

@@ -25,6 +25,23 @@ def test_a_look_up_in_a_named_file_takes_one_draft(start):
     assert turn["nodes"][-4:] == ["select_tool", "draft", "review", "finish"]
 
 
+def test_a_long_question_is_reviewed_though_it_begins_like_a_look_up(start):
+    agent, _ = start({"draft": "It calls the action again.", "review": 0.7})
+    turn = agent.ask(
+        "What is the default value of the pause limit in the retry settings of the order service "
+        "that the shop uses for its largest customers?"
+    )
+    assert (turn["status"], turn["reviews"][0]["by"]) == ("unconfirmed", "model")
+
+
+def test_a_question_that_mentions_the_build_is_searched_for(start):
+    agent, _ = start(
+        {"draft": "No.", "read": lambda request: {"pick": "build"} if request["schema"] else "no"}
+    )
+    assert tools(agent.ask("Does it retry anything in a production build?"))[0] == "search_project"
+    assert tools(agent.ask("can you build it?"))[0] == "find_command"
+
+
 @pytest.mark.parametrize("named", ['@"my notes.txt"', "`my notes.txt`", "@NOTES", "./NOTES"])
 def test_a_named_file_is_brought_in(start, named):
     agent, model = start({"draft": "It is 41."}, {"my notes.txt": "lucky = 41\n", "NOTES": "lucky = 41\n"})

@@ -8,6 +8,8 @@ from .errors import PromptTooLong
 
 # What a bare verdict counts as, where the server gives no odds. A "no" alone is only a doubt.
 VERDICTS = {"yes": 0.95, "no": 0.39}
+# A small model says "yes" to most of its own wrong answers too, so that alone confirms nothing.
+OWN_VERDICTS = {**VERDICTS, "yes": 0.8}
 
 
 def chance_of_yes(
@@ -30,7 +32,8 @@ def chance_of_yes(
         return None
     odds = reply.get("odds", {}).items()
     yes, no = (sum(chance for token, chance in odds if _word(token) == word) for word in VERDICTS)
-    return round(yes / (yes + no), 3) if yes + no else VERDICTS.get(_word(reply["text"]))
+    verdicts = OWN_VERDICTS if purpose == "review" else VERDICTS
+    return round(yes / (yes + no), 3) if yes + no else verdicts.get(_word(reply["text"]))
 
 
 def _word(token: str) -> str:

@@ -148,7 +148,9 @@ def test_neither_a_lone_block_nor_a_lead_in_escapes_review(start):
     assert (turn["status"], verdicts(turn)[0]) == ("unconfirmed", ("RETRY", "checks"))
 
 
-@pytest.mark.parametrize(("chance", "status"), [(0.7, "unconfirmed"), (0.95, "grounded")])
+@pytest.mark.parametrize(
+    ("chance", "status"), [(0.7, "unconfirmed"), (0.95, "grounded"), ("yes", "unconfirmed")]
+)
 def test_reasoning_is_grounded_only_if_the_model_is_sure_of_it(start, chance, status):
     turn = start({"draft": RIGHT, "review": chance})[0].ask(HOW)
     assert (turn["answer"], turn["status"]) == (RIGHT, status)

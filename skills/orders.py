@@ -6,25 +6,24 @@ Taking a question for an order costs more than the reverse, so the examples and 
 from typing import get_args
 
 from ..core.edits import EditKind
-from ..core.ports import Option, Ports
+from ..core.ports import Ports
 from ..core.report import Plan
 from ..core.state import Editing, Reading, State
 from ..core.text import clip
+from ..models.structured import pick_one
 from .likeness import plain
-from .reading import QUERY_CHARS, choose, read_message
+from .reading import QUERY_CHARS, Pick, read_message
 from .steps import SLASH_NAME
 
 EDIT_KINDS: tuple[EditKind, ...] = get_args(EditKind)
 READ_ONLY_SKILLS = {"debug-error": "fix", "resolve-dependencies": "declare"}
 """A trace or a subject brings these skills, whatever is asked. Each yields to one kind of order."""
-WANTS: list[Option] = [
-    {"name": "answer", "means": "the user wants to be told, shown or explained something", "score": 0},
-    {
-        "name": "edit",
-        "means": "the user wants code or files in the project fixed, changed or added",
-        "score": 0,
-    },
-]
+# Asked what the user wants, a 3B model takes "Write a test" for a wish to be shown one.
+WHAT_TO_DO = """A programmer is talking to a coding assistant that can edit the project's files. \
+Pick what the assistant should do. Reply in JSON: {"pick": "name"}
+
+- explain: only explain or look something up
+- code: write or change code, tests or files"""
 
 
 def read_with_order(state: State, ports: Ports) -> tuple[Reading, Editing | None]:
@@ -55,12 +54,25 @@ def _order(reading: Reading, skill: str | None, ports: Ports) -> Editing | None:
         ends = dict.fromkeys(clip(question.split("\n")[at], QUERY_CHARS) for at in (0, -1))
         text = next((line for line in ends if plain(ports.message_kinds(line)) == order), "")
         kind = order if text else kind
-    if kind not in EDIT_KINDS or choose(WANTS, f"Message: {text}", ports) != "edit":
+    if kind not in EDIT_KINDS or not _wants_code(text, ports):
         return None
     is_certain = (
         "?" not in (text if skill else question) and ports.message_kinds(text)[0]["name"] in EDIT_KINDS
     )
     return _editing(kind, is_certain=is_certain)
+
+
+def _wants_code(text: str, ports: Ports) -> bool:
+    choice = pick_one(
+        ports.complete,
+        Pick,
+        "read",
+        WHAT_TO_DO,
+        f"Message: {text}",
+        choices=["explain", "code"],
+        max_tokens=20,
+    )
+    return choice is not None and choice.pick == "code"
 
 
 def _editing(kind: EditKind, *, is_certain: bool) -> Editing:

@@ -66,7 +66,7 @@ def _kind(text: str, ports: Ports) -> str:
     # A model takes a question that only mentions the build or the tests for an order to run them.
     unlikely = COMMANDS if "?" in text and searched in plausible(options) else ()
     others = [option for option in plausible(options) if option["name"] not in (*SEARCHED, *unlikely)]
-    kind = plain(options) or choose(
+    kind = plain(options) or _choose(
         sorted([searched, *others], key=lambda one: -one["score"]), f"Message: {text}", ports
     )
     if kind in ASIDES:
@@ -79,10 +79,10 @@ def _follows_up(text: str, before: Exchange, ports: Ports) -> bool:
         return False
     options = ports.follow_up_kinds(text)
     asked = f"Earlier question: {before['question']}\nMessage: {text}"
-    return (plain(options) or choose(options, asked, ports)) == "follows"
+    return (plain(options) or _choose(options, asked, ports)) == "follows"
 
 
-def choose(options: Sequence[Option], asked: str, ports: Ports) -> str:
+def _choose(options: Sequence[Option], asked: str, ports: Ports) -> str:
     names = [option["name"] for option in options]
     if len(names) == 1:
         return names[0]

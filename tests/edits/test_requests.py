@@ -242,7 +242,7 @@ def test_a_question_changes_no_file_even_if_the_model_takes_it_for_an_order(proj
 
 def test_what_the_model_takes_for_a_question_is_answered(project):
     def doubting(request):
-        return {"pick": "answer"} if "- edit:" in request["messages"][-1]["content"] else agreeing(request)
+        return {"pick": "explain"} if "- code:" in request["messages"][0]["content"] else agreeing(request)
 
     report = order(
         project(CALC),

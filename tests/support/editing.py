@@ -54,7 +54,7 @@ RIGHT = levy("amount // 5")
 def agreeing(request):
     """Takes a message for an order where it can."""
     names = request["schema"]["properties"]["pick"]["enum"]
-    orders = [name for name in names if name in ("edit", "fix", "change", "rename", "write_test", "declare")]
+    orders = [name for name in names if name in ("code", "fix", "change", "rename", "write_test", "declare")]
     return {"pick": (orders or names)[0]}
 
 

@@ -7,7 +7,7 @@ definition, its new helpers and its new imports are taken.
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import takewhile
+from itertools import count, takewhile
 
 from ..core.edits import Rewrite, Target
 from ..index.symbols.languages import language_of
@@ -15,6 +15,7 @@ from ..index.symbols.model import FUNCTIONS, Definition
 from ..index.symbols.parsing import parse_file
 from .errors import EditError
 from .indenting import indent_of, reindented, step_of
+from .objections import TEST_NAME, is_test_file
 from .signs import COMMENT, IMPORT, leading_remarks
 from .splicing import Splice
 
@@ -178,9 +179,14 @@ def _at_the_end(lines: list[str], target: Target, file: Sequence[str]) -> Splice
     for one in reversed(parse_file(path, "\n".join(lines)).definitions):
         if one.parent < 0 and one.kind != "test" and one.name in {*known, *borrowed}:
             old = _code_of(file, known[one.name]) if one.name in known else None
-            if old and "".join(old).split() != "".join(_code_of(lines, one)).split():
+            if not old or "".join(old).split() == "".join(_code_of(lines, one)).split():
+                del lines[one.first_line - 1 : one.last_line]
+            elif is_test_file(path) and TEST_NAME.match(one.name):
+                # Nothing calls a test by its name, and a small model keeps choosing the one that is taken.
+                free = next(name for number in count(2) if (name := f"{one.name}_{number}") not in known)
+                lines[one.line - 1] = lines[one.line - 1].replace(one.name, free, 1)
+            else:
                 raise EditError(f"{path} already has {one.name}. Give the new code another name.")
-            del lines[one.first_line - 1 : one.last_line]
     if not (lines := _trimmed(lines)):
         raise EditError("The code block holds nothing new.")
     lines = _indented(lines, path, "", file, [])

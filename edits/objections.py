@@ -26,7 +26,7 @@ from .splicing import secrets_of, shown_after
 _INTERPRETED = (
     r"(?:^|[;&|]|\b(?:python[\d.]*|node|tsx|bun|(?:ba|z)?sh|ruby|php|perl)\s)\s*(?:-\S+\s+)*(?:\./)?"
 )
-_TEST_NAME = re.compile(r"[Tt]ests?(?:$|[_A-Z])")
+TEST_NAME = re.compile(r"[Tt]ests?(?:$|[_A-Z])")
 _PARSERS: dict[str, list[Callable[[str], object]]] = {
     "py": [ast.parse],
     "toml": [tomllib.loads],
@@ -80,7 +80,7 @@ def changes_tests(old: Document, new: Document, check: str) -> bool:
     # Tests may stand beside the code, as Rust's do.
     symbols = parse_file(old.path, old.text)
     return any(
-        one.kind == "test" or _TEST_NAME.match(one.name)
+        one.kind == "test" or TEST_NAME.match(one.name)
         for edit in edits(old.texts, new.texts)
         for one in definitions_around(symbols, edit.old.start + bool(edit.old))
     )

@@ -141,6 +141,15 @@ def test_a_written_test_is_run_before_it_is_shown(project):
     assert (root / "test_calc.py").read_text() == f"{TESTS}\n\n{test[test.index('class') :]}\n"
 
 
+def test_a_new_test_whose_name_is_taken_gets_a_number_and_hides_no_old_one(project):
+    test = "def test_levy():\n    assert levy({}) == {}\n"
+    old = f"from calc import levy\n\n\n{test.format(100, 20)}"
+    root = project({"calc.py": MENDED, "test_calc.py": old, "pytest.ini": "[pytest]\n"})
+    report = order(root, "Write a test for levy", reply(test.format(5, 1)), edits="always")
+    assert "after: passed (2 passed)" in report["answer"]
+    assert (root / "test_calc.py").read_text() == f"{old}\n\ndef test_levy_2():\n    assert levy(5) == 1\n"
+
+
 def test_the_first_test_of_a_project_is_run_too(project):
     test = (
         "import unittest\nfrom calc import levy\n\nclass T(unittest.TestCase):\n"

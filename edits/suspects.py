@@ -8,6 +8,7 @@ from typing import cast
 
 from ..core.edits import Failing, Located, SuspectLine, Target, TracedLines
 from ..core.paths import path_tokens
+from ..core.text import clip_middle
 from ..index.store import Index
 from ..index.symbols.leaning import leaned_on
 from ..index.symbols.lookup import definitions_around
@@ -64,7 +65,8 @@ def locate_failure(context: ToolContext, failing: Failing, traced: TracedLines) 
         ranking.add_uncommitted()
         targets = ranking.targets()
         why_none = next(iter(ranking.makers.refusals), NO_PLACE)
-        found = located(targets, why_none, findings, ranking.test[:TEST_CHARS], failure)
+        # A long table of cases may stand above the test's own lines.
+        found = located(targets, why_none, findings, clip_middle(ranking.test, TEST_CHARS), failure)
         return {**found, "lines": ranking.lines(traced)}
 
     return with_index(context, find)

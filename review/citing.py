@@ -49,7 +49,14 @@ class Citer:
             for number, text in numbered_lines(piece).items()
             if text.strip()
         ]
-        self._holders = Counter(term for line in self._lines for term in line.words | line.tokens)
+        self._told = [
+            _Line(source("", 0, text), frozenset(key_words(text)), frozenset(_TOKEN.findall(text)), False)
+            for piece in pieces
+            if piece["kind"] == "note"
+            for text in piece["text"].split("\n")
+        ]
+        every = [*self._lines, *self._told]
+        self._holders = Counter(term for line in every for term in line.words | line.tokens)
 
     def deciding_lines(self, sentence: str) -> list[Source]:
         """The line that shares most with the sentence, and one more if it holds much of the rest."""
@@ -57,7 +64,8 @@ class Citer:
         exact = " ".join([*quotations(sentence), *code_names(sentence), *re.findall(r"\b\d[\d.]*", sentence)])
         tokens = frozenset(_TOKEN.findall(exact))
         found: list[Source] = []
-        least = LEAST_SCORE
+        # What a tool's output says better is not to be pinned on a line that merely shares a word.
+        least = max([LEAST_SCORE, *(self._score(line, sentence, words, tokens) for line in self._told)])
         while self._lines and len(found) < MAX_LINES:
             scores = [self._score(line, sentence, words, tokens) for line in self._lines]
             best = self._lines[scores.index(max(scores))]
@@ -82,7 +90,7 @@ class Citer:
 
     def _score(self, line: _Line, sentence: str, words: frozenset[str], tokens: frozenset[str]) -> float:
         shared = self._weight(line.words & words) + NAME_WEIGHT * self._weight(line.tokens & tokens)
-        is_named = line.source["path"] in sentence
+        is_named = bool(line.source["path"]) and line.source["path"] in sentence
         if not (shared or is_named):
             return 0
         shared += QUESTION_WEIGHT * self._weight(line.words & self._asked) + HIT_WEIGHT * line.is_hit

@@ -18,7 +18,8 @@ from handrail.tools.workspace import Workspace
 
 from .case import Case, passes, run
 
-AIDER_SECONDS = 900
+AIDER_SECONDS = 200
+"""About what a fix by Handrail may take, with its checks."""
 
 
 class Result(BaseModel):

@@ -1,6 +1,6 @@
 import pytest
 
-from handrail.core.evidence import file_evidence
+from handrail.core.evidence import file_evidence, text_evidence
 from handrail.review.citing import Citer
 from handrail.review.facts import Shown
 from handrail.review.statements import keeping, split_draft
@@ -80,6 +80,13 @@ def test_what_was_shown_or_follows_from_it_passes(sentence):
 )
 def test_a_sentence_points_at_its_lines(sentence, lines):
     assert [line["line"] for line in Citer([PIECE], "").deciding_lines(sentence)] == lines
+
+
+def test_what_a_tool_said_is_not_pinned_on_a_line_that_shares_a_word():
+    sentence, told = "The port of Oslo is closed.", text_evidence("note", "harbours", "Oslo: port closed")
+    assert Citer([PIECE], "").deciding_lines(sentence)
+    assert Citer([PIECE, told], "").deciding_lines(sentence) == []
+    assert Citer([PIECE, told], "").deciding_lines("The port is 6380.")
 
 
 def test_a_draft_splits_into_sentences_and_blocks_and_keeps_its_form():

@@ -83,7 +83,7 @@ def test_a_reply_of_one_blank_token_still_has_its_odds(server):
 
 @pytest.mark.parametrize("refuses", [False, True])
 def test_a_server_without_odds_gives_a_reply_without_them(server, refuses):
-    server.model = ScriptedModel(draft="yes", review="yes")
+    server.model = ScriptedModel(draft="Hello.", review="yes")
     usual = server.routes[server.chat_path]
     server.routes[server.chat_path] = lambda e: (
         e.reply({"error": "no logprobs"}, 400) if refuses and e.body.get("logprobs") else usual(e)

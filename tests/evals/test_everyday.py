@@ -11,6 +11,7 @@ from evals.answers.asked import HALVES, Lines
 from evals.answers.corpus import project_texts
 from evals.answers.report import Judged, markdown
 from evals.answers.results import Row, answer_journal
+from evals.downloads import DownloadError
 from evals.everyday import __main__ as command
 from evals.everyday import dataset
 from evals.everyday.dataset import KINDS, Edit, Everyday, load_questions
@@ -95,7 +96,11 @@ def test_the_halves_have_the_same_mix_and_share_no_project():
 @pytest.mark.parametrize("half", HALVES)
 def test_the_labels_agree_with_the_published_projects(half):
     for one in load_questions(half):
-        assert list(label_problems(one, project_texts(one.root))) == [], one.id
+        try:
+            root = one.root
+        except DownloadError as error:
+            pytest.skip(f"The project cannot be had from here: {error}")
+        assert list(label_problems(one, project_texts(root))) == [], one.id
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,8 @@ def test_ollama_writes_the_models_own_prompt_and_splits_it_the_models_way(starte
 
 def test_handrails_conversion_computes_what_ollamas_does(tiny):
     """Without biases, Qwen2 is Llama with its rows in Hugging Face's order. Ollama converts that one."""
-    asked = request("Hello", max_tokens=1) | {"odds": True}
+    # Left free, random weights write half a character, for which Ollama sends no odds.
+    asked = request("Hello", schema={"enum": [7]}, max_tokens=1) | {"odds": True}
     ours, theirs = (tiny(architecture).complete(asked, len)["odds"] for architecture in ("Llama", "Qwen2"))
     assert ours == pytest.approx(theirs, rel=0.02)
 

@@ -209,6 +209,7 @@ def test_the_real_starter_model(blank, root, monkeypatch):
     with closed_address() as nobody, serving(root, model="starter", seed=1) as server:
         monkeypatch.setattr(address, "DEFAULT_URL", nobody)
         blank.goto(server.url)
+        expect(blank.locator("#model")).to_contain_text("starter")
         say(blank, QUESTION)
         # The first run downloads and imports the model.
         # So small a model's review of its own answer is a toss-up.

@@ -205,6 +205,17 @@ def test_errors_say_what_to_do_and_keep_the_message(blank, root):
         expect(finish(blank).locator(".answer")).to_contain_text(down)
 
 
+def test_a_message_that_is_sent_while_the_page_loads_is_answered(blank, server):
+    held = []
+    blank.route(re.compile("/setup"), lambda route: held.append(route))
+    blank.goto(server.url)
+    say(blank, QUESTION)
+    while not held:
+        blank.wait_for_timeout(20)
+    held[0].continue_()
+    expect(blank.locator(".answer")).to_contain_text("6380")
+
+
 def test_the_real_starter_model(blank, root, monkeypatch):
     with closed_address() as nobody, serving(root, model="starter", seed=1) as server:
         monkeypatch.setattr(address, "DEFAULT_URL", nobody)

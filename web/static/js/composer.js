@@ -13,7 +13,14 @@ export const command = reporting(async (question) => {
   if (!state.live) await ask({ question, model: model.value || null });
 });
 
+let start;
+const started = new Promise((resolve) => (start = resolve));
+
+/** Until the first session is open a message waits, since opening it would drop the message's turn from view. */
+export const allowSending = () => start();
+
 const send = reporting(async (question) => {
+  await started;
   if (state.live || !question.trim()) return;
   // The server may have got it although its reply was lost. Under the same id it does not run twice.
   const id = unsent()?.question === question ? unsent().id : crypto.randomUUID();

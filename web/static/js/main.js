@@ -1,7 +1,7 @@
 // Starts the page. Each module that is imported draws its own part.
 
 import { get, patiently } from "./api.js";
-import { loadModels, recoverUnsent } from "./composer.js";
+import { allowSending, loadModels, recoverUnsent } from "./composer.js";
 import { byId } from "./dom.js";
 import "./frame.js";
 import "./graph.js";
@@ -30,6 +30,7 @@ reporting(async () => {
   addEventListener("hashchange", openLinked);
   byId("message").focus();
   await openLinked();
+  allowSending();
   keepFresh();
   await patiently(loadModels).catch(({ message }) => update({ problem: state.problem ?? message }));
 })();

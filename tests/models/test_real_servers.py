@@ -143,6 +143,7 @@ def test_handrails_conversion_computes_what_ollamas_does(tiny):
     # Left free, random weights write half a character, for which Ollama sends no odds.
     asked = request("Hello", schema={"enum": [7]}, max_tokens=1) | {"odds": True}
     ours, theirs = (tiny(architecture).complete(asked, len)["odds"] for architecture in ("Llama", "Qwen2"))
+    assert len(ours) > 1
     assert ours == pytest.approx(theirs, rel=0.02)
 
 

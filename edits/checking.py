@@ -110,10 +110,9 @@ class Checker:
         """A run of code that nobody has read, so never outside the sandbox. None unless it finishes."""
         if not isinstance(self._sandbox, Sandbox) or self._why_not(trial["check"]):
             return None
-        line, limit = trial["check"]["command"], self._context.settings.command_timeout
-        command = self._narrowed(line, trial["only"]) or Command(line, {})
+        timeout = min(trial["seconds"], self._context.settings.command_timeout)
         try:
-            run = self._start(changes, command, min(trial["seconds"], limit))
+            run = self._start(changes, self._command(trial), timeout)
         except SandboxFault:
             return None
         tally = read_tally(run.output)
@@ -123,10 +122,10 @@ class Checker:
 
     def trace(self, trial: Trial, tests: Sequence[str]) -> TracedLines:
         """Nothing, unless the runner is one that can be traced."""
-        line, names = trial["check"]["command"], traceable_names(tests)
+        names = traceable_names(tests)
         if not names or self._why_not(trial["check"]):
             return {}
-        command = self._narrowed(line, trial["only"]) or Command(line, {})
+        command = self._command(trial)
         variables = {TRACED_TESTS: json.dumps(names)}
         if tests[0].startswith("node:"):
             variables["NODE_OPTIONS"] = (
@@ -167,9 +166,7 @@ class Checker:
             return unrun(why_not)
         began = time.monotonic()
         try:
-            run = self._start(
-                changes, self._narrowed(command, trial["only"]) or Command(command, {}), timeout
-            )
+            run = self._start(changes, self._command(trial), timeout)
         except SandboxFault as fault:
             return unrun(f"it could not be started ({fault})")
         seconds = round(time.monotonic() - began, 2)
@@ -229,6 +226,10 @@ class Checker:
         if now["decision"] == "ask" and now != check["permission"]:
             return "what was approved no longer holds"
         return why_it_cannot_run(check["command"])
+
+    def _command(self, trial: Trial) -> Command:
+        line = trial["check"]["command"]
+        return self._narrowed(line, trial["only"]) or Command(line, {})
 
     def _narrowed(self, command: str, tests: Sequence[str]) -> Command | None:
         if not tests:

@@ -165,7 +165,7 @@ class _Ranking:
                 self._lines[symbol][:0] = lines
 
     def targets(self) -> list[Target]:
-        ranked = sorted(self.scores, key=lambda place: -self.scores[place])
+        ranked = self._ranked()
         # The script that the check runs is the judge too, so it is the last resort.
         ranked = [one for one in ranked if not judges(one[0], self._check)] or ranked
         parts = [self._parts(place) for place in ranked[:MAX_TARGETS]]
@@ -182,7 +182,7 @@ class _Ranking:
         return [part for _, part in order]
 
     def lines(self, traced: TracedLines) -> list[SuspectLine]:
-        ranked = sorted(self.scores, key=lambda place: -self.scores[place])
+        ranked = self._ranked()
         top = max((score for scores in traced.values() for score in scores.values()), default=0) or 1
         found: dict[tuple[str, int], tuple[float, str]] = {}
         for rank, place in enumerate(ranked):
@@ -196,6 +196,9 @@ class _Ranking:
                     found.setdefault((path, line), (score, one.qualified if one else ""))
         best = sorted(found.items(), key=lambda pair: -pair[1][0])[:MAX_LINES]
         return [{"path": path, "line": line, "name": name} for (path, line), (_, name) in best]
+
+    def _ranked(self) -> list[Symbol | tuple[str, int]]:
+        return sorted(self.scores, key=lambda place: -self.scores[place])
 
     def _parts(self, place: Symbol | tuple[str, int]) -> list[Target]:
         if not isinstance(place, Symbol):

@@ -14,6 +14,7 @@ from ..core.events import Progress
 from ..tools.tool import ToolContext
 from .checking import Checker
 from .diffs import FileChange
+from .document import Document
 from .errors import EditError
 from .guard import digest
 from .objections import changes_tests, require_sound
@@ -72,16 +73,17 @@ def sweep(context: ToolContext, checker: Checker, task: Sweep) -> Swept:
 
 
 def _options(files: Candidate, places: Sequence[SuspectLine], check: str) -> Iterator[_Option]:
-    read: dict[str, tuple[list[str], dict[int, list[Swap]]]] = {}
+    read: dict[str, tuple[Document, list[str], dict[int, list[Swap]]]] = {}
     for place in places:
         path, number = place["path"], place["line"]
         try:
             if path not in read:
                 wanted = {one["line"] for one in places if one["path"] == path}
-                read[path] = (lines := files.lines(path)), swaps_in(path, lines, wanted)
-            (lines, swaps), old = read[path], files.document(path)
+                lines = files.lines(path)
+                read[path] = files.document(path), lines, swaps_in(path, lines, wanted)
         except EditError:
             continue
+        old, lines, swaps = read[path]
         for swap in swaps.get(number, []):
             with suppress(EditError):
                 new = spliced(old, [Splice(number, [lines[number - 1]], [swap.line])])

@@ -33,24 +33,24 @@ class _Line(NamedTuple):
     is_hit: bool
 
 
+def _line(path: str, number: int, text: str, *, is_hit: bool) -> _Line:
+    words, tokens = frozenset(key_words(text)), frozenset(_TOKEN.findall(text))
+    return _Line(source(path, number, text), words, tokens, is_hit)
+
+
 class Citer:
     def __init__(self, pieces: Sequence[Evidence], question: str) -> None:
         self._question = question
         self._asked = frozenset(key_words(question))
         self._lines = [
-            _Line(
-                source(path, number, text),
-                frozenset(key_words(text)),
-                frozenset(_TOKEN.findall(text)),
-                number in piece.get("hits", [])[:2],
-            )
+            _line(path, number, text, is_hit=number in piece.get("hits", [])[:2])
             for piece in pieces
             if piece["kind"] == "file" and (path := piece["path"])
             for number, text in numbered_lines(piece).items()
             if text.strip()
         ]
         self._told = [
-            _Line(source("", 0, text), frozenset(key_words(text)), frozenset(_TOKEN.findall(text)), False)
+            _line("", 0, text, is_hit=False)
             for piece in pieces
             if piece["kind"] == "note"
             for text in piece["text"].split("\n")

@@ -192,6 +192,9 @@ class SqliteDatabase(Database):
             timeout=BUSY_SECONDS,
             check_same_thread=False,
             isolation_level="IMMEDIATE" if implicit_transactions else None,
+            # A failed commit leaves LangGraph's cursor open. Collecting it resets its statement, which
+            # another thread may be running by then if statements are shared.
+            cached_statements=0,
         )
         self._connections.append(connection)
         connection.execute("PRAGMA synchronous = NORMAL")

@@ -159,6 +159,22 @@ def test_a_disk_that_fills_at_any_point_of_a_turn_loses_nothing(root, file):
     assert not any(map(verify_turn, records("s")))
 
 
+def test_a_cursor_left_by_a_failed_write_may_be_collected_during_a_later_one(file):
+    insert = "INSERT INTO numbers VALUES (?)"
+
+    class Collecting:
+        def __conform__(self, _protocol):
+            left_over.clear()
+            return 2
+
+    with opened() as database:
+        connection = database.saver.conn
+        connection.execute("CREATE TEMPORARY TABLE numbers (number)")
+        left_over = [connection.executemany(insert, [(1,)])]
+        connection.executemany(insert, [(Collecting(),), (3,)])
+        assert connection.execute("SELECT * FROM numbers").fetchall() == [(1,), (2,), (3,)]
+
+
 def test_a_session_grows_in_a_straight_line(project, home):
     root = project({"big.txt": "".join(f"line {number} of the file, {number**3}\n" for number in range(640))})
     sizes = []

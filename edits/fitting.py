@@ -16,6 +16,7 @@ from ..index.symbols.parsing import parse_file
 from .errors import EditError
 from .indenting import indent_of, reindented, step_of
 from .objections import TEST_NAME, is_test_file
+from .parts import rewritten_part
 from .signs import COMMENT, IMPORT, leading_remarks
 from .splicing import Splice
 
@@ -35,6 +36,10 @@ def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[
         imports, lines = _without_imports(lines, path)
     if target["shape"] == "end":
         main = _into_class(lines, path, file) or _at_the_end(lines, target, file)
+    elif part := _only_part(lines, target):
+        old = shown[part.start : part.stop]
+        new = _indented(lines, path, indent_of(old[0]), file, shown)
+        main = Splice(target["first"] + part.start, old, _with_remarks(new, old, is_fix))
     else:
         if target["shape"] == "definition":
             lines = _definition(lines, target, file)
@@ -45,6 +50,15 @@ def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[
             target["first"], shown, _with_remarks(lines, shown, is_fix) if language_of(path) else lines
         )
     return [*_import_splices(imports, main, path, file), main]
+
+
+def _only_part(lines: Sequence[str], target: Target) -> range | None:
+    """Told to write it all, a model often writes only the lines that it changes."""
+    name = target["name"].rpartition(".")[2]
+    is_whole = target["shape"] == "definition" and re.search(
+        rf"(?<![\w$]){re.escape(name)}(?![\w$])", "\n".join(lines)
+    )
+    return None if is_whole else rewritten_part(lines, target["text"].split("\n"))
 
 
 def _trimmed(lines: Sequence[str]) -> list[str]:
@@ -219,6 +233,13 @@ def _with_docstring(lines: list[str], shown: Sequence[str], path: str, is_fix: b
     if not old or new is None or (new and not is_fix):
         return lines
     return [*lines[: new.start], *shown[old.start : old.stop], *lines[new.stop :]]
+
+
+def apart_from_docstring(code: str, path: str) -> tuple[str, str]:
+    """A definition without its docstring, and the docstring."""
+    lines = code.split("\n")
+    span = _docstring_span(lines, path) or range(0)
+    return "\n".join([*lines[: span.start], *lines[span.stop :]]), "\n".join(lines[span.start : span.stop])
 
 
 def _docstring_span(lines: Sequence[str], path: str) -> range | None:

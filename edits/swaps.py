@@ -1,4 +1,4 @@
-"""The one-word changes that a line of code allows: an operator, a negation, a number that is off by one."""
+"""The one-word changes that a line allows: an operator, a negation, a number or index off by one."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -13,6 +13,7 @@ from ..tools.project.documents import read_facts
 _FACTS = read_facts(__file__, "swaps.toml")
 _WORDS: dict[str, list[str]] = _FACTS["words"]
 _NEGATIONS: list[str] = _FACTS["negations"]
+_OFFSETS: list[str] = _FACTS["offsets"]
 _JOINERS = ("and", "or", "&&", "||")
 MAX_LINE_CHARS = 300
 
@@ -67,7 +68,17 @@ def _replacements(node: Node, text: str) -> list[str]:
             return _WORDS[text]
     has_operator = any(child.type in _WORDS for child in node.children)
     is_plain = node.is_named and not has_operator and node.type != "parenthesized_expression"
+    if is_plain and _is_position(node):
+        return [text + offset for offset in _OFFSETS]
     return [negation + text for negation in _NEGATIONS] if is_plain and _is_tested(node) else []
+
+
+def _is_position(node: Node) -> bool:
+    """Whether it is an index, or a bound of a slice."""
+    parent = node.parent
+    if parent is None or any(kind in node.type for kind in ("slice", "range", "unary")):
+        return False
+    return parent.type == "slice" or node in map(parent.child_by_field_name, ("subscript", "index"))
 
 
 def _is_tested(node: Node) -> bool:

@@ -12,8 +12,8 @@ from ..index.symbols.model import FUNCTIONS, VALUES, Definition, Symbol
 from ..index.symbols.resolving import Resolver
 from .errors import EditError
 from .guard import digest
-from .indenting import indent_of
-from .signs import COMMENT, leading_remarks
+from .parts import parts_of
+from .signs import leading_remarks
 from .staging import Candidate
 
 MAX_TOKENS = 600
@@ -22,7 +22,6 @@ MAX_TARGETS = 8
 WINDOW_TOKENS = 350
 CONTEXT_TOKENS = 250
 NEARBY_LINES = 4
-_CONTINUATIONS = ("}", ")", "]", "else", "elif", "except", "finally", "catch", ".", "?", ":", "&&", "||")
 
 
 class Targets:
@@ -60,7 +59,9 @@ class Targets:
         ):
             return self._target("definition", path, first, one.last_line, one.qualified, context)
         signature = "\n".join(lines[one.line - 1 : one.signature_end])
-        parts = _parts(lines, one.doc_end + 1, one.last_line)
+        parts = parts_of(
+            lines, range(one.doc_end + 1, one.last_line + 1), lambda part: _tokens(part) <= WINDOW_TOKENS
+        )
         parts.sort(
             key=lambda part: min(
                 (at for at, line in enumerate(suspect) if line in part), default=len(suspect)
@@ -184,20 +185,3 @@ def distinct(targets: Iterable[Target]) -> list[Target]:
 
 def _tokens(lines: Sequence[str]) -> int:
     return estimate_tokens("\n".join(lines))
-
-
-def _parts(lines: Sequence[str], first: int, last: int) -> list[range]:
-    """Halved again and again, at the least indented statement nearest to the middle."""
-    starts = [
-        number
-        for number in range(first + 1, last + 1)
-        if (line := lines[number - 1].strip()) and not line.startswith(_CONTINUATIONS)
-        if not COMMENT.match(lines[number - 2])
-        and not lines[number - 2].rstrip().endswith((",", "(", "[", "\\"))
-    ]
-    if not starts or _tokens(lines[first - 1 : last]) <= WINDOW_TOKENS:
-        return [range(first, last + 1)]
-    margin = (last - first) // 6
-    inner = [number for number in starts if first + margin < number <= last - margin] or starts
-    cut = min(inner, key=lambda number: (len(indent_of(lines[number - 1])), abs(2 * number - first - last)))
-    return [*_parts(lines, first, cut - 1), *_parts(lines, cut, last)]

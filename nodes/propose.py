@@ -9,6 +9,7 @@ from ..core.ports import Ports
 from ..core.state import Attempt, State, Update
 from ..core.text import clip, estimate_tokens, fenced
 from ..edits.attempts import Attempts, Proposal
+from ..edits.fitting import apart_from_docstring
 from ..edits.replies import cause_in, code_in
 from ..edits.verdicts import SLOWER, SPARE_SECONDS, named_tests
 from ..edits.wording import describe_place
@@ -42,6 +43,8 @@ NO_EDIT = "I could not turn that into an edit."
 
 NEW_CODE_TOKENS = 600
 SPARE_TOKENS = 200
+COPIED_DOCSTRING_TOKENS = 250
+DOCSTRING_CHARS = 1500
 THINKING_TOKENS = 400
 RETRY_COST = 1.5
 """A second try at one place waits for the first try at this many further places."""
@@ -201,6 +204,13 @@ def _task(target: Target, code: str, attempts: Attempts) -> str:
     if target["shape"] in ("end", "file"):
         task = TEST if kind == "write_test" else ADD if target["shape"] == "end" else CREATE
         return f"{context}\n\n{task.format(request=request, path=path)}".strip()
+    bare, docstring = apart_from_docstring(code, path) if target["shape"] == "definition" else (code, "")
+    # A small model copies it even when told not to.
+    if estimate_tokens(docstring) > COPIED_DOCSTRING_TOKENS:
+        code, context = (
+            bare,
+            f"{context}\n\nIts documentation:\n{fenced(clip(docstring, DOCSTRING_CHARS))}".strip(),
+        )
     reply = REPLY[target["shape"]].format(name=target["name"].rpartition(".")[2])
     # Code puts it back, which saves the time of copying it.
     reply += ". Leave out its docstring" if target["shape"] == "definition" and '"""' in code else ""

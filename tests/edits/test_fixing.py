@@ -386,3 +386,13 @@ def test_a_block_comment_is_shown_and_left_as_it_is(project):
     root = project({"calc.js": code + exports, "test.js": test})
     fix(root, reply(code.replace("4", "5").replace("fifth", "part")), check="node test.js", edits="always")
     assert (root / "calc.js").read_text() == code.replace("4", "5") + exports
+
+
+def test_a_long_docstring_is_shown_apart_and_stays_in_the_file(project):
+    docstring = "A fifth.\n\n" + "".join(f"    Clause {n} of the rule applies.\n" for n in range(60)) + "    "
+    root, model = project({**CALC, "calc.py": CALC["calc.py"].replace("A fifth.", docstring)}), writing(RIGHT)
+    with editor(root, model, edits="always") as agent:
+        agent.fix(check=CHECK)
+    assert "def levy(amount):\n    # Rounded down." in model.prompts("edit")[0]
+    assert "Clause 3 of" in model.prompts("edit")[0]
+    assert (root / "calc.py").read_text().startswith(MENDED.replace("A fifth.", docstring))

@@ -11,6 +11,7 @@ from handrail.edits.document import Document
 from handrail.edits.errors import EditError
 from handrail.edits.fitting import splices_for
 from handrail.edits.objections import require_sound
+from handrail.edits.parts import parts_of
 from handrail.edits.replies import cause_in, code_in
 from handrail.edits.splicing import Splice, spliced
 from support.invented import GITHUB_TOKEN, noise
@@ -124,6 +125,42 @@ def rewritten(path, text, first, last, name, code):
     }
     splices = splices_for({"target": target, "code": code}, lines, is_fix=True)
     return spliced(Document.of(path, text.encode()), splices).text
+
+
+STEPS = """function go(a) {
+  start(a);
+  if (a > 1) {
+    left(a);
+  }
+  if (a.done) {
+    right(a, 1);
+  }
+  finish(a);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "code", ["if (a.done) {\n  right(a, 2);\n}", "right(a, 2);", "if (a.done) {\n    right(a, 2);"]
+)
+def test_a_reply_of_only_the_changed_lines_replaces_only_those(code):
+    assert rewritten("a.js", STEPS, 1, 10, "go", code) == STEPS.replace("a, 1", "a, 2")
+
+
+def test_lines_that_are_like_none_of_the_definition_are_refused():
+    with pytest.raises(EditError, match="does not hold go"):
+        rewritten("a.js", STEPS, 1, 10, "go", "throw new Error('no');")
+
+
+@pytest.mark.parametrize("most", range(3, 12))
+def test_no_part_of_a_long_function_ends_inside_a_block(most):
+    loop = "for (x of y) {\n  if (x) {\n    a();\n  }\n  else if (z) {\n    b();\n  }\n  c();\n  d();\n}"
+    lines = f"before();\n{loop}\nafter();".split("\n")
+    parts = parts_of(lines, range(1, len(lines) + 1), lambda part: len(part) <= most)
+    texts = ["\n".join(lines[part.start - 1 : part.stop - 1]) for part in parts]
+    assert all(len(part) <= most for part in parts)
+    assert all(text.count("{") == text.count("}") or text == "for (x of y) {" for text in texts)
+    assert "".join(texts).count("(") == "".join(lines).count("(")
 
 
 CART = (

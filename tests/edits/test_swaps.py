@@ -34,6 +34,10 @@ def lines_after(path, text, number=1):
         ("a.py", "x = f('[hidden]', 1)", []),
         ("a.js", "if (ok) go(/a+1/)", ["if (not ok) go(/a+1/)", "if (!ok) go(/a+1/)"]),
         ("a.go", "var x = a != b", ["var x = a == b"]),
+        ("a.py", "x = a[i]", ["x = a[i - 1]", "x = a[i + 1]"]),
+        ("a.py", "x = a[:len(b)]", ["x = a[:len(b) - 1]", "x = a[:len(b) + 1]"]),
+        ("a.py", "x = a['i']", []),
+        ("a.js", "x = a[b.length]", ["x = a[b.length - 1]", "x = a[b.length + 1]"]),
         ("a.txt", "1 < 2", []),
     ],
 )

@@ -24,6 +24,8 @@ class Evidence(TypedDict):
     text: str
     hits: NotRequired[list[int]]
     """The lines of a file's piece that it was found by, best first."""
+    leaned_on: NotRequired[bool]
+    """A short piece that the one before it uses, such as a constant. It is shown with that one."""
 
 
 class Finding(TypedDict):

@@ -51,6 +51,8 @@ class Reading(TypedDict):
     own: str
     """The query without that subject."""
     follows_up: bool
+    beside: NotRequired[str]
+    """A question beside the pasted text that chose a skill, where it asks for something else."""
 
 
 class Step(TypedDict):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..core.evidence import FinishedCall, SearchNote
 from ..core.paths import looks_like_file, path_tokens
 from ..core.report import Status
+from ..core.state import Reading
 from ..core.syntax import code_names, sentences
 from .ledger import Ledger
 from .steps import NAMED
@@ -34,7 +35,11 @@ def absent_names(query: str, calls: Sequence[FinishedCall]) -> list[str]:
     return [] if is_mentioned else [*names, *paths]
 
 
-def least_chance(query: str, calls: Sequence[FinishedCall]) -> float:
+def is_unshown(reading: Reading, ledger: Ledger, calls: Sequence[FinishedCall]) -> bool:
+    return ledger["shows"] is not None and ledger["shows"] < _least_chance(reading["own"], calls)
+
+
+def _least_chance(query: str, calls: Sequence[FinishedCall]) -> float:
     """Below this chance that the evidence shows the answer, the subject is not found.
 
     A word that the project lacks proves nothing alone, but it settles a doubt, and a name more so.

@@ -11,6 +11,7 @@ from ..models.odds import chance_of_yes
 from .ledger import Ledger, candidates, extended, prompt
 from .memory import earlier_turns, told
 from .pieces import tokens, wrapped
+from .steps import queries_of
 
 QUESTION_CHARS = 1200
 # The share of the budget that is shown, and the model's chance that it shows the answer below which the next
@@ -23,6 +24,10 @@ STAGES = {
 }
 WHOLE_SHARE = 0.6
 FURTHER_SHARE = 0.3
+# Of a look-up's stage. No piece fills it alone, since the best one often only leads to the value.
+ONE_PIECE_SHARE = 0.7
+OVERRUN = 1.5
+PREMISE_SHARE = 0.3
 THIN = 0.4
 SHORT = 0.25
 GAUGE = "Can the question be answered from the code above?"
@@ -46,8 +51,10 @@ def gathered(
     most = room(ledger, ports)
     ledger = {**ledger, "calls": len(calls)}
 
-    def grown(enough: float, limit: float) -> Ledger:
-        return extended(ledger, offered, reading["query"], enough=int(enough), most=int(min(limit, most)))
+    def grown(enough: float, limit: float, each: float = most) -> Ledger:
+        return extended(
+            ledger, offered, reading["query"], enough=int(enough), most=int(min(limit, most)), each=int(each)
+        )
 
     if used := tokens(ledger["pieces"]):
         more = grown(used + budget * FURTHER_SHARE, used + budget * WHOLE_SHARE)
@@ -55,13 +62,22 @@ def gathered(
     if not stages:
         # Findings say most of it, and what the user brought in is to be seen whole.
         size = budget * (WHOLE_SHARE if findings_of(calls) else 1)
+        if reading["kind"] == "premise":
+            # The gauge says "no" just where the code contradicts the question.
+            size = budget * PREMISE_SHARE
+            return grown(size, size * OVERRUN, size * ONE_PIECE_SHARE)
         return grown(size, size)
     # A pinned file and the last answer's evidence come on top of what the message itself needs.
     times = 1 + len(state["pins"]) + reading["follows_up"] / 2
+    # So does each further question in it.
+    times += 0 if reading["follows_up"] else (len(queries_of(reading)) - 1) / 2
     for share, bar in stages:
         size = budget * min(share * times, 1)
         # A value is read off a few lines, and an explanation needs its function whole.
-        more = grown(size, max(size, budget * WHOLE_SHARE) if reading["kind"] == "explain" else size * 1.2)
+        if reading["kind"] == "explain":
+            more = grown(size, max(size, budget * WHOLE_SHARE))
+        else:
+            more = grown(size, size * OVERRUN, size * ONE_PIECE_SHARE)
         if more != ledger or ledger["shows"] is None:
             ledger = _gauged(more, ports)
         if ledger["shows"] is None or ledger["shows"] >= bar:

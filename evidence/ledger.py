@@ -1,8 +1,9 @@
 """The ledger: exactly what the model is shown in a turn. It only grows, so each token is read once."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from typing import TypedDict
 
 from ..core.evidence import Evidence, FinishedCall, text_evidence
@@ -14,6 +15,7 @@ from .pieces import cut, definitions, numbered_lines, only_lines, render, tokens
 
 SYSTEM = "You explain a software project to a developer, using only the excerpts that you are shown."
 SMALLEST_CUT = 120
+LEANED_ON_TOKENS = 90
 OUTPUT_CHARS = 4000
 
 
@@ -50,22 +52,37 @@ def prompt(ledger: Ledger, *sections: str) -> list[ChatMessage]:
 
 def candidates(calls: Sequence[FinishedCall]) -> list[list[Evidence]]:
     """Each call's best definition, then each one's second best, and so on."""
-    ranked = zip_longest(*(definitions(_evidence(done)) for done in calls))
-    return [parts for parts in chain.from_iterable(ranked) if parts]
+    ranked = zip_longest(*(_with_leaned_on(definitions(_evidence(done))) for done in calls), fillvalue=())
+    return [parts for families in ranked for family in families for parts in family]
 
 
 def extended(
-    ledger: Ledger, offered: Iterable[list[Evidence]], question: str, *, enough: int, most: int
+    ledger: Ledger,
+    offered: Iterable[list[Evidence]],
+    question: str,
+    *,
+    enough: int,
+    most: int,
+    each: int = sys.maxsize,
 ) -> Ledger:
-    """Adds whole definitions until the ledger has `enough` tokens. One that would pass `most` is cut."""
-    pieces = list(ledger["pieces"])
+    """Adds whole definitions until the ledger has `enough` tokens.
+
+    One that would pass `most`, or is longer than `each`, is cut. What it leans on comes on top.
+    """
+    pieces, is_user_shown = list(ledger["pieces"]), False
     for whole in offered:
-        used = tokens(pieces)
-        if used >= enough:
+        used, is_leaned_on = tokens(pieces), whole[0].get("leaned_on")
+        if used >= enough and not is_leaned_on:
             break
         parts = [rest for part in whole for rest in _not_shown(part, pieces)]
-        if parts and used + tokens(parts) > most:
-            parts = cut(parts, question, most - used) if most - used >= SMALLEST_CUT or not pieces else []
+        room = min(most - used, each)
+        if is_leaned_on:
+            parts = parts if is_user_shown else []
+            parts = cut(parts, question, LEANED_ON_TOKENS) if tokens(parts) > LEANED_ON_TOKENS else parts
+        else:
+            if parts and tokens(parts) > room:
+                parts = cut(parts, question, room) if room >= SMALLEST_CUT or not pieces else []
+            is_user_shown = bool(parts) or any(_not_shown(part, pieces) != [part] for part in whole)
         pieces += parts
     return {**ledger, "pieces": pieces}
 
@@ -80,6 +97,16 @@ def shrunk(ledger: Ledger, question: str) -> Ledger:
 
 def is_whole(piece: Evidence, ledger: Ledger) -> bool:
     return not _not_shown(piece, ledger["pieces"])
+
+
+def _with_leaned_on(found: Iterable[list[Evidence]]) -> list[list[list[Evidence]]]:
+    """Each definition, followed by those that it leans on."""
+    families: list[list[list[Evidence]]] = []
+    for parts in found:
+        if not (families and parts[0].get("leaned_on")):
+            families.append([])
+        families[-1].append(parts)
+    return families
 
 
 def _evidence(done: FinishedCall) -> list[Evidence]:

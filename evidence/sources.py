@@ -24,6 +24,25 @@ def first_sources(pieces: Sequence[Evidence], count: int) -> list[Source]:
     return found
 
 
+def defining_lines(pieces: Sequence[Evidence]) -> list[Source]:
+    """Of the pieces that `read_symbol` gave."""
+    return [
+        source(piece["path"] or "", line, numbered_lines(piece)[line])
+        for piece in pieces
+        for line in piece.get("hits", [])
+    ]
+
+
+def describe_definitions(done: FinishedCall) -> str:
+    places = [f"`{one['path']}:{one['line']}`" for one in defining_lines(done["result"]["evidence"])]
+    others = f" The name is also defined at {', '.join(places[1:])}." if places[1:] else ""
+    return (
+        f"`{done['call']['args']['name']}` is defined at {places[0]}.{others}"
+        if places
+        else done["result"]["output"]
+    )
+
+
 def sources_of_findings(calls: Sequence[FinishedCall]) -> list[Source]:
     """The places of findings, where the evidence holds that line."""
     places = dict.fromkeys((found["path"], found["line"]) for found in findings_of(calls))

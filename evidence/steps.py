@@ -22,6 +22,8 @@ ASKED = "You asked for it."
 NAMED = "You named it."
 FURTHER = "Look for the code that answers the request, with other words or by a name above"
 
+_BETWEEN_ITEMS = re.compile(r"[?;] |, plus | (?:\+|&|and|as well as) ")
+
 
 def step(text: str, *calls: Call, choices: int = 0, on_best: str | None = None) -> Step:
     return {
@@ -59,6 +61,9 @@ def direct_steps(reading: Reading, ports: Ports) -> list[Step]:
             return [step(f"Search {path}", bound("search_in_file", path=path, pattern=patterns[0]))]
         case "orientation":
             return [step("Find the central files", bound("describe_project"))]
+        case "definition":
+            names = [one["typed"] for one in ports.named_symbols(reading["own"])]
+            return [step(f"Find {name}", bound("read_symbol", NAMED, name=name)) for name in names]
         case "diff":
             return [step("Read the uncommitted changes", bound("git_diff", path=path))]
         case "log":
@@ -90,7 +95,7 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         if is_in_named_file and symbol["last_line"] - symbol["line"] <= WHOLE_DEFINITION_LINES:
             call = bound("read_symbol", NAMED, name=symbol["name"], path=symbol["path"])
             steps.append(step(f"Read {symbol['name']}", call))
-    steps += map(_search, _queries(reading))
+    steps += map(_search, queries_of(reading))
     steps += [_read_again(span, ports) for span in spans]
     if kind in ("callers", "impact"):
         steps.append(step("Find its uses", on_best="find_references"))
@@ -105,7 +110,7 @@ def is_shown_as_printed(reading: Reading, calls: Sequence[FinishedCall]) -> bool
         return any(done["call"]["tool"] == "find_references" and done["result"]["ok"] for done in calls)
     if reading["kind"] == "diff":
         return not any(piece["path"] for done in calls for piece in done["result"]["evidence"])
-    return reading["kind"] in ("time", "listing", "grep", "log", "orientation")
+    return reading["kind"] in ("time", "listing", "grep", "log", "orientation", "definition")
 
 
 def call_on(tool: str, parts: Sequence[Evidence], query: str) -> Call:
@@ -117,12 +122,15 @@ def call_on(tool: str, parts: Sequence[Evidence], query: str) -> Call:
     return bound(tool, reason, path=parts[0]["path"], start_line=first, end_line=last, query=query)
 
 
-def _queries(reading: Reading) -> list[str]:
+def queries_of(reading: Reading) -> list[str]:
     """Each of several questions gets a search. So does a follow-up with enough words of its own."""
     own = reading["own"]
     if reading["follows_up"]:
         return [reading["query"], own] if len(key_words(own)) >= OWN_WORDS else [reading["query"]]
     questions = [part.strip() for part in re.findall(r"[^?]+\?", own) if len(part.split()) > OWN_WORDS]
+    if len(questions) < 2 and reading["kind"] == "look_up":
+        # Values are asked for in lists, where the parts of an explanation belong together.
+        questions = [part.strip() for part in _BETWEEN_ITEMS.split(own) if len(key_words(part)) > 1]
     return questions[:MAX_NAMED] if len(questions) > 1 else [own]
 
 

@@ -10,7 +10,7 @@ from ..index.paths import paths_like
 from ..skills.catalog import Catalog, load_skills
 from ..skills.detection import match_skills
 from ..skills.guidance import project_guidance
-from ..skills.likeness import MAX_PLAUSIBLE, rank_options
+from ..skills.likeness import MAX_PLAUSIBLE, rank_options, says_no_more
 from ..skills.reading import SEARCHED
 from ..tools.named_paths import named_paths
 from ..tools.named_symbols import named_symbols
@@ -45,11 +45,13 @@ class LiveLookUps:
             return []  # The search that follows meets the same refusal, and reports it.
 
     def message_kinds(self, text: str) -> list[Option]:
-        return [
+        # Code gives a definition's place and nothing else, which is no answer to a message that asks more.
+        options = [
             one
-            for place, one in enumerate(rank_options("kinds", text))
-            if place < MAX_PLAUSIBLE or one["name"] in SEARCHED
+            for one in rank_options("kinds", text)
+            if one["name"] != "definition" or says_no_more("kinds", "definition", text)
         ]
+        return [one for place, one in enumerate(options) if place < MAX_PLAUSIBLE or one["name"] in SEARCHED]
 
     def follow_up_kinds(self, text: str) -> list[Option]:
         return rank_options("follow_ups", text)

@@ -15,8 +15,8 @@ from .excerpts import Cutter, Excerpt
 from .query import Word, read_query
 from .ranking import Hit, rank
 from .store import Index
-from .symbols.leaning import leaned_on
-from .symbols.model import FUNCTIONS, TYPES, VALUES, Definition, Symbol
+from .symbols.leaning import MOST_LEANED_ON, is_constant, leaned_on
+from .symbols.model import FUNCTIONS, TYPES, Definition, Symbol
 from .symbols.resolving import Resolver
 from .terms import TOKEN
 
@@ -36,7 +36,6 @@ DOCUMENTATION_CHANCE = 0.3
 
 LEANING_HITS = 2
 """So many of the best hits are followed by what they lean on."""
-MOST_LEANED_ON = 2
 LEANED_ON_TOKENS = 60
 BEST_LINES = 2
 NEAR_LINES = 15
@@ -123,13 +122,13 @@ class _Page:
             span = [one.line] if one.kind in TYPES else range(one.first_line, one.last_line + 1)
             if span[-1] <= len(lines):
                 cut = self._cutter.cut(lines, dict.fromkeys(span, 1), one, [one.line], LEANED_ON_TOKENS)
-                self._add(other, one.qualified, cut)
+                self._add(other, one.qualified, cut, leaned_on=True)
         # What comes from a package has no definition here, so its import stands in.
         best = " ".join(self._index.lines(path)[line - 1] for line in chosen.hits[:BEST_LINES])
         names = set(re.findall(r"[\w$]+", best))
         imports = self._index.symbols(path).imports
         taken = [one.line for one in imports if one.alias in names and not one.module.startswith(".")]
-        self._add(path, "", Excerpt(taken[:1], []))
+        self._add(path, "", Excerpt(taken[:1], []), leaned_on=True)
 
     def _leaned_on(self, path: str, chosen: Excerpt) -> list[Symbol]:
         """The constants that are used near the hits, and then the small things that the best lines use."""
@@ -139,12 +138,12 @@ class _Page:
 
         near = sorted(chosen.lines, key=lambda line: min((abs(line - hit) for hit in chosen.hits), default=0))
         by_best = used(chosen.hits[:BEST_LINES])
-        wanted = [symbol for symbol in by_best + used(near[:NEAR_LINES]) if _is_constant(symbol.definition)]
+        wanted = [symbol for symbol in by_best + used(near[:NEAR_LINES]) if is_constant(symbol.definition)]
         wanted += [symbol for symbol in by_best if _is_small(symbol.definition)]
         fresh = [one for one in dict.fromkeys(wanted) if (one.path, one.definition.line) not in self._shown]
         return fresh[:MOST_LEANED_ON]
 
-    def _add(self, path: str, label: str, chosen: Excerpt) -> None:
+    def _add(self, path: str, label: str, chosen: Excerpt, *, leaned_on: bool = False) -> None:
         """A piece for each run of lines."""
         lines = self._index.lines(path)
         fresh = [
@@ -159,11 +158,9 @@ class _Page:
                 text = "\n".join(map(self._cutter.shown, lines[first - 1 : last]))
                 hits = [number for number in chosen.hits if first <= number <= last]
                 self.evidence.append({**file_evidence(path, first, text, label), "hits": hits})
+                if leaned_on:
+                    self.evidence[-1]["leaned_on"] = True
                 self.tokens += HEADING_TOKENS + estimate_tokens(text)
-
-
-def _is_constant(one: Definition) -> bool:
-    return one.kind in VALUES and one.name.isupper()
 
 
 def _is_small(one: Definition) -> bool:

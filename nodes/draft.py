@@ -13,7 +13,7 @@ from ..evidence.absence import (
     ASK_FOR_A_NAME,
     absent_names,
     absent_words,
-    least_chance,
+    is_unshown,
     listed,
     not_found,
     refusal,
@@ -21,7 +21,8 @@ from ..evidence.absence import (
 from ..evidence.gathering import ENOUGH, question_of
 from ..evidence.ledger import Ledger, calls_of, ledger_of, prompt, shrunk
 from ..evidence.memory import with_reminder
-from ..evidence.steps import is_shown_as_printed
+from ..evidence.sources import describe_definitions
+from ..evidence.steps import NAMED, is_shown_as_printed
 from ..models.errors import PromptTooLong
 from ..models.odds import chance_of_yes
 from ..review.statements import Written
@@ -39,9 +40,17 @@ CHAT = "You are a helpful assistant for programmers. Answer briefly and directly
 IS_GENERAL = (
     "Is this message small talk or general knowledge, and not about the user's software? Reply yes or no."
 )
+# Such an answer is not reviewed, so a question about the project would get an invented one.
+SURELY_GENERAL = 0.8
 EXPLAIN = "Answer in {length}, with the conditions that decide it."
+BESIDE = "Answer this about it in one or two sentences, with the exact names and values shown: {question}"
 INSTRUCTIONS = {
     "look_up": "Answer in one short sentence, with the exact name, value or file that is shown.",
+    # Only asked, a small model agrees with the question, whatever the code says.
+    "premise": (
+        "The question may be mistaken about the code. In {length}, say what the code really shows, "
+        "with its exact value or name."
+    ),
     "impact": "In one sentence, say what would stop working, and in which case.",
     "history": "Answer in one sentence from the commit that fits best, with its id, date, author and reason.",
     "diff": (
@@ -89,14 +98,13 @@ def _is_not_about_the_project(
         return False
     if reading["kind"] in ("chat", "general"):
         return (shows or 0) < ENOUGH
-    is_unshown = shows is not None and shows < least_chance(reading["own"], calls)
-    has_nothing = (
-        is_unshown or absent_names(reading["query"], calls) or not any(one["result"]["ok"] for one in calls)
-    )
-    if (reading["kind"] != "explain" and not is_unshown) or reading["follows_up"] or not has_nothing:
+    if reading["follows_up"] or any(one["call"]["reason"] == NAMED and one["result"]["ok"] for one in calls):
+        return False
+    has_nothing = absent_names(reading["query"], calls) or not any(one["result"]["ok"] for one in calls)
+    if not (is_unshown(reading, ledger, calls) or (reading["kind"] == "explain" and has_nothing)):
         return False
     asked: list[ChatMessage] = [{"role": "user", "content": f"Message: {question_of(ports)}\n\n{IS_GENERAL}"}]
-    return (chance_of_yes(ports.complete, "read", asked) or 0) >= 0.5
+    return (chance_of_yes(ports.complete, "read", asked) or 0) >= SURELY_GENERAL
 
 
 def _known(
@@ -105,7 +113,10 @@ def _known(
     """Above all that something is absent: a model that is shown other code makes an answer out of it."""
     reading, results = state["reading"], [done["result"] for done in calls]
     if is_shown_as_printed(reading, calls):
-        output = "" if findings_of(calls) else fenced("\n\n".join(result["output"] for result in results))
+        if reading["kind"] == "definition":
+            output = "\n\n".join(map(describe_definitions, calls))
+        else:
+            output = "" if findings_of(calls) else fenced("\n\n".join(result["output"] for result in results))
         return output, "grounded" if all(result["ok"] for result in results) else "unconfirmed"
     if ports.message["piped"] and not findings_of(calls):
         return None
@@ -118,8 +129,7 @@ def _known(
         )
         return ("", "grounded") if is_guess or not (ledger["pieces"] or state["skill"]) else None
     names = absent_names(reading["query"], calls)
-    is_unshown = ledger["shows"] is not None and ledger["shows"] < least_chance(reading["own"], calls)
-    if is_unshown or (names and reading["kind"] in ASK_FOR_A_NAME):
+    if is_unshown(reading, ledger, calls) or (names and reading["kind"] in ASK_FOR_A_NAME):
         return not_found(names, calls, ledger)
     return None
 
@@ -138,7 +148,9 @@ def _sections(state: State, calls: Sequence[FinishedCall], ports: Ports) -> list
         f"The project never mentions {listed(absent)}."
         if absent_names(state["reading"]["query"], calls)
         else "",
-        skill_guidance(state, ports) or instruction,
+        BESIDE.format(question=beside)
+        if (beside := state["reading"].get("beside"))
+        else skill_guidance(state, ports) or instruction,
     ]
     return [section for section in sections if section]
 
@@ -161,7 +173,7 @@ def _write(
     if ports.out_of_time():
         return Written(text="", complete=False, asked=asked, thought=False, status=status)
     length = SHORT_REPLY_TOKENS if kind == "look_up" else REPLY_TOKENS_A_SENTENCE * _sentences(ports)
-    if status or kind in ("change", "task"):
+    if status or (kind in ("change", "task") and "beside" not in state["reading"]):
         length *= 3
     request: ModelRequest = {
         "purpose": "draft",

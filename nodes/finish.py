@@ -13,16 +13,17 @@ from ..evidence.absence import absent_names, listed, unsearched
 from ..evidence.gathering import given
 from ..evidence.ledger import Ledger, calls_of, is_whole, ledger_of
 from ..evidence.memory import TOLD, remember
-from ..evidence.sources import first_sources, sources_of_findings
+from ..evidence.sources import defining_lines, first_sources, sources_of_findings
 from ..evidence.steps import ASKED, FURTHER
 from ..review.explanation import NOTHING, Explanation, explanation
 from ..review.judging import changes_a_test
 from ..review.statements import Statement, Written, keeping, split_draft, worth
 
-# Real names do not make reasoning right, and below this chance a small model passes wrong reasoning as
-# readily as right.
-CONFIRMED = 0.9
-REASONED = ("explain", "history", "diff", "task", "change")
+# Real names do not make an answer right. Below these chances a small model passes a wrong one as readily.
+CONFIRMED = {
+    "look_up": 0.75,
+    **dict.fromkeys(("explain", "premise", "history", "diff", "task", "change"), 0.9),
+}
 OUTPUT_CHARS = 2000
 NO_ANSWER = "I could not write an answer that the code bears out. The closest lines are below."
 NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
@@ -61,7 +62,9 @@ def finish(state: State, ports: Ports) -> Update:
         if written["status"] != "general"
     ]
     sources = [*said.sources, *(one for one in sources_of_findings(calls) if one not in said.sources)]
-    if not (sources or written["status"] or status == "general"):
+    if state["reading"]["kind"] == "definition":
+        sources = [one for done in calls for one in defining_lines(done["result"]["evidence"])]
+    elif not (sources or written["status"] or status == "general"):
         sources = first_sources(ledger["pieces"], 1 if said.text else 3)
     parts = [describe_findings(findings), *_asked_output(calls), said.text, *undone, *notes]
     answer = "\n\n".join(filter(None, parts))
@@ -115,7 +118,8 @@ def _reviewed(
     notes = [LEFT_OUT] if said.left_out else []
     if is_failure:
         notes += [WEAKENS] if changes_a_test(said.text, written, ledger, ports) else []
-        said = said._replace(text=f"{PROPOSAL}\n\n{said.text}")
+        if "beside" not in state["reading"]:
+            said = said._replace(text=f"{PROPOSAL}\n\n{said.text}")
     if ports.settings.review == "off":
         return said, "unchecked", notes
     # With time run out, the model may not have judged it.
@@ -123,8 +127,9 @@ def _reviewed(
         return said, "unconfirmed", notes
     is_hearsay = any(piece["label"] == TOLD for piece in ledger["pieces"]) and not said.sources
     chance = statements[0]["chance"]
-    is_reasoned = state["reading"]["kind"] in REASONED and not state["skill"]
-    if is_reasoned and not is_hearsay and chance is not None and chance < CONFIRMED:
+    # What a skill says of its findings rests on them, but a diagnosis is the model's own reasoning.
+    least = CONFIRMED.get(state["reading"]["kind"], 0) if is_failure or not state["skill"] else 0
+    if not is_hearsay and chance is not None and chance < least:
         return said, "unconfirmed", notes
     return said, "general" if is_hearsay or not (ledger["pieces"] or findings) else "grounded", notes
 

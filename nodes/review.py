@@ -6,7 +6,7 @@ from ..core.report import Review
 from ..core.state import AfterReview, State, Update
 from ..core.text import clip
 from ..evidence.absence import listed
-from ..evidence.gathering import ENOUGH, THIN
+from ..evidence.gathering import THIN
 from ..evidence.ledger import Ledger, ledger_of
 from ..evidence.steps import FURTHER, step
 from ..review.judging import checked, judge
@@ -15,6 +15,7 @@ from ..review.statements import TRUSTED, Written, worth
 # In evidence tokens, which follow the model and the machine. A 3B model on a processor thinks for half a
 # minute, and seldom mends its answer.
 THINKING_PAYS_FROM = 2000
+SURELY_SHOWN = 0.995
 UNFINISHED = "Finish the answer within the length."
 DOUBTED = "Check each condition in the code before you answer."
 
@@ -56,7 +57,7 @@ def review(state: State, ports: Ports) -> Update:
 
 def _needs_judging(state: State, ledger: Ledger, ports: Ports) -> bool:
     """A value that was read off evidence which surely shows it is settled by the checks."""
-    is_settled = state["reading"]["kind"] == "look_up" and (ledger["shows"] or 0) >= ENOUGH
+    is_settled = state["reading"]["kind"] == "look_up" and (ledger["shows"] or 0) >= SURELY_SHOWN
     return ports.settings.review == "model" or (ports.settings.review == "auto" and not is_settled)
 
 

@@ -1,6 +1,7 @@
 """What is given of a reviewed draft: its sound statements, each with its deciding lines."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..core.evidence import Claim, Source
@@ -36,6 +37,10 @@ def explanation(
     kept = [
         one for one in statements if not one["faults"] and (doubted or one["is_block"] or not is_doubted(one))
     ]
+    # A lead-in says nothing without what it leads to.
+    for one, after in reversed(list(pairwise(statements))[1:]):
+        if one["text"].endswith(":") and one in kept and after not in kept:
+            kept.remove(one)
     text = keeping(written["text"], statements, kept)
     shown, citer = shown_for(written, ledger, ports), Citer(ledger["pieces"], ports.message["question"])
     claims: list[Claim] = []

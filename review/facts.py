@@ -35,7 +35,7 @@ class Shown:
         sentence = _LINES.sub(
             lambda lines: " " if numbers_in(lines[0]) <= self._line_numbers else lines[0], sentence
         )
-        paths = [token.removeprefix("./") for token in path_tokens(sentence) if looks_like_file(token)]
+        paths = [token.removeprefix("./") for token in path_tokens(sentence) if _is_path(token)]
         missing = [path for path in paths if not re.search(rf"(?<![\w-]){re.escape(path)}", self._text)]
         for path in paths:
             sentence = sentence.replace(path, " ")
@@ -59,6 +59,11 @@ class Shown:
 
     def _has_word(self, word: str) -> bool:
         return len(word) < 2 or stem(_folded(word)) in self._words or stem(word.lower()) in _LANGUAGE_STEMS
+
+
+def _is_path(token: str) -> bool:
+    """With a folder before it, any ending makes a file."""
+    return looks_like_file(token) or bool(re.search(r"[^\W\d]/[\w-]+\.[a-z]{2,8}$", token))
 
 
 def _folded(text: str) -> str:

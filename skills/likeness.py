@@ -73,6 +73,12 @@ def rank_options(table: str, text: str, more: Mapping[str, tuple[str, Sequence[s
     ]
 
 
+def says_no_more(table: str, group: str, text: str) -> bool:
+    """Whether each of the message's words stands in one of the group's examples."""
+    known = {word for example in _table(table)[group][1] for word in _words(example)}
+    return known.issuperset(_words(text[:MAX_CHARS]))
+
+
 def plausible(options: Sequence[Option]) -> list[Option]:
     """Those that the message is like at all, and that are too close to the best to rule out."""
     least = max(options[0]["score"] - MARGIN, LEAST)

@@ -26,6 +26,7 @@ FOR_AN_INVITED_QUESTION = (2.0, 0.5)
 INVITING_WORDS = frozenset(key_words("ask question answer"))
 # Kinds of message that want no skill, and those that are a task even with a question mark.
 NEVER = ("chat", "manner", "callers", "listing", "grep", "time")
+LOOK_UPS = ("look_up", "definition")
 ORDERS = ("change", "task")
 
 # The words in a source file's path name a place, not a job.
@@ -38,9 +39,9 @@ def nearest_skills(skills: Sequence[Skill], request: str) -> list[Skill]:
         return []
     by_name = {skill.name: skill for skill in skills}
     ranked = rank(_SOURCE_PATH.sub(" ", request), {skill.name: skill.description for skill in skills})
-    question = kind == "look_up" or ("?" in request and kind not in ORDERS)
+    question = kind in LOOK_UPS or ("?" in request and kind not in ORDERS)
     close = [one for one in ranked if _is_close(one, by_name[one.name], question)]
-    if kind == "look_up":
+    if kind in LOOK_UPS:
         close = [one for one in close if _invites_questions(by_name[one.name])]
     return [by_name[one.name] for one in close[:MAX_CLOSE] if one.score >= RIVAL_SHARE * close[0].score]
 

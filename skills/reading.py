@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..core.ports import Option, Ports
 from ..core.state import Exchange, Reading
-from ..core.syntax import is_command, sentences
+from ..core.syntax import code_names, is_command, sentences
 from ..core.text import clip, clip_middle
 from ..models.structured import Decision, pick_one
 from .calls import user_request
@@ -15,10 +15,22 @@ from .likeness import plain, plausible
 
 QUERY_CHARS = 600
 MAX_SENTENCES = 8
-SEARCHED = ("explain", "look_up")
+SEARCHED = ("explain", "look_up", "definition", "premise")
 # These gather what a search would and more, so taking a message for one of them loses nothing.
 ALSO_SEARCHED = ("impact", "history")
 ASIDES = ("chat", "manner")
+MAY_FOLLOW_UP = (
+    "explain",
+    "look_up",
+    "premise",
+    "general",
+    "callers",
+    *ALSO_SEARCHED,
+    "change",
+    "write_test",
+)
+LEAST_FOR_A_PREMISE = 0.4
+"""An ordinary question that is taken for one gets a worse answer."""
 COMMANDS = ("test", "build", "run")
 LOOK_UP_WORDS = 20
 """A longer message seldom wants just one value, and a look-up gets less evidence and less review."""
@@ -33,17 +45,27 @@ def read_message(ports: Ports, skill: str | None, memory: Sequence[Exchange]) ->
     request = user_request(skill, ports)
     query = own = _without_asides(clip_middle(request, QUERY_CHARS), ports)
     kind = "task" if skill else _kind(query, ports)
-    before = (
-        memory[-1]
-        if memory and kind in (*SEARCHED, "general", "callers", "impact", "history", "change", "write_test")
-        else None
-    )
+    before = memory[-1] if memory and kind in MAY_FOLLOW_UP else None
     follows_up = before is not None and _follows_up(query, before, ports)
     if before and follows_up:
         subject = before.get("query", before["question"])
         query = f"{query}\n{subject}"
         kind = "explain" if kind == "general" else kind
-    return {"kind": kind, "query": query, "own": own, "follows_up": follows_up}
+    reading: Reading = {"kind": kind, "query": query, "own": own, "follows_up": follows_up}
+    if skill and (beside := _question_beside(request, ports)):
+        reading["beside"] = beside
+    return reading
+
+
+def _question_beside(request: str, ports: Ports) -> str:
+    paragraphs = request.strip().split("\n\n")
+    if len(paragraphs) == 1 and not ports.message["piped"]:
+        return ""
+    lines = (one.strip() for one in (paragraphs[-1], paragraphs[0]) if "?" in one and "\n" not in one.strip())
+    question = clip(next(lines, ""), QUERY_CHARS)
+    if not question or (match := ports.match_skills(question))["chosen"] or match["close"]:
+        return ""
+    return question
 
 
 def _without_asides(text: str, ports: Ports) -> str:
@@ -60,7 +82,11 @@ def _kind(text: str, ports: Ports) -> str:
         return "run"
     options = ports.message_kinds(text)
     # Searching is never far wrong, so it is always among the choices.
-    searched = next(option for option in options if option["name"] in SEARCHED)
+    searched = next(
+        one
+        for one in options
+        if one["name"] in SEARCHED and (one["name"] != "premise" or one["score"] >= LEAST_FOR_A_PREMISE)
+    )
     if options[0]["name"] in ALSO_SEARCHED and plausible(options):
         return options[0]["name"]
     # A model takes a question that only mentions the build or the tests for an order to run them.
@@ -71,6 +97,8 @@ def _kind(text: str, ports: Ports) -> str:
     )
     if kind in ASIDES:
         return "explain" if ports.message["piped"] or ports.named_paths(text)["found"] else "chat"
+    if kind == "definition" and not len(code_names(text)) == len(ports.named_symbols(text)) == 1:
+        kind = "look_up"
     return "explain" if kind == "look_up" and len(text.split()) > LOOK_UP_WORDS else kind
 
 

@@ -2,6 +2,8 @@
 
 from ..core.evidence import Evidence, ToolResult, tool_result
 from ..index.store import Index
+from ..index.symbols.leaning import MOST_LEANED_ON, is_constant, leaned_on
+from ..index.symbols.model import TYPES, Symbol
 from ..index.symbols.naming import name_parts
 from ..index.symbols.resolving import Resolver
 from ..index.symbols.settings import find_settings
@@ -29,8 +31,10 @@ def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
         evidence: list[Evidence] = []
         for symbol in found[:MAX_SHOWN]:
             pieces = pieces_of(index, symbol)
-            evidence += pieces
+            evidence += [{**pieces[0], "hits": [symbol.definition.line]}, *pieces[1:]]
             blocks.append(shown(symbol, pieces))
+            if symbol is found[0]:
+                evidence += _leaned_on(resolver, symbol)
         if rest := found[MAX_SHOWN:]:
             places = [
                 f"{place(file, one.line, one.last_line)} ({one.qualified})" for file, one in rest[:MAX_LISTED]
@@ -49,3 +53,25 @@ def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
     if scope != "." and (result := with_index(context, read, scope))["ok"]:
         return result
     return with_index(context, read)
+
+
+def _leaned_on(resolver: Resolver, symbol: Symbol) -> list[Evidence]:
+    """What a class is built on, or the constants that anything else uses."""
+    path, one = symbol
+    if one.kind in TYPES:
+        used = [
+            other
+            for other in leaned_on(resolver, path, one.line, one.signature_end)
+            if other.definition.kind in TYPES
+        ]
+    else:
+        used = [
+            other
+            for other in leaned_on(resolver, path, one.line, one.last_line)
+            if is_constant(other.definition)
+        ]
+    return [
+        {**piece, "leaned_on": True}
+        for other in used[:MOST_LEANED_ON]
+        for piece in pieces_of(resolver.index, other)[:1]
+    ]

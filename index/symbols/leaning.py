@@ -3,8 +3,11 @@
 import re
 
 from .meanings import is_sure, symbols_in
-from .model import Symbol
+from .model import VALUES, Definition, Symbol
 from .resolving import Resolver
+
+MOST_LEANED_ON = 2
+"""So many are shown beside a definition."""
 
 _WORD = re.compile(rb"[^\W\d]\w*|[\x80-\xff]+")
 _MAX_NAMES = 400
@@ -16,6 +19,10 @@ def leaned_on(resolver: Resolver, path: str, first: int, last: int) -> list[Symb
     return list(
         dict.fromkeys(one for one in found if one.path != path or not first <= one.definition.line <= last)
     )
+
+
+def is_constant(one: Definition) -> bool:
+    return one.kind == "constant" or (one.kind in VALUES and one.name.isupper())
 
 
 def resolve_at(resolver: Resolver, path: str, line: int, name: str) -> list[Symbol]:

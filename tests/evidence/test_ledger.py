@@ -25,6 +25,16 @@ def test_a_definition_that_fits_is_whole_and_the_next_waits():
     assert extended(new_ledger([]), offered, "", enough=50, most=1000)["pieces"] == [piece(1, 20)]
 
 
+def test_what_a_definition_leans_on_comes_with_it_or_not_at_all():
+    constant, other = piece(100, 100, leaned_on=True), piece(200, 200, leaned_on=True)
+    offered = [[piece(1, 20)], [constant], [piece(50, 70)], [other]]
+    for enough, most in ((50, 1000), (300, 300)):
+        assert extended(new_ledger([]), offered, "", enough=enough, most=most)["pieces"] == [
+            piece(1, 20),
+            constant,
+        ]
+
+
 @given(
     st.lists(st.tuples(st.integers(1, 250), st.integers(0, 50)), min_size=1, max_size=6),
     st.integers(130, 900),

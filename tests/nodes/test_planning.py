@@ -20,9 +20,69 @@ def test_a_look_up_in_a_named_file_takes_one_draft(start):
     agent, model = start({"draft": "The cache uses port 6380."})
     turn = agent.ask("Which port does the cache use in services.toml?")
     assert turn["status"] == "grounded"
-    assert [request["purpose"] for request in model.requests] == ["gauge", "draft"]
+    assert [request["purpose"] for request in model.requests] == ["gauge", "draft", "review"]
     assert turn["sources"] == [{"path": "conf/services.toml", "line": 2, "text": "port = 6380"}]
     assert turn["nodes"][-4:] == ["select_tool", "draft", "review", "finish"]
+
+
+@pytest.mark.parametrize(
+    ("gauge", "review", "status"),
+    [(0.95, 0.6, "unconfirmed"), (0.95, 0.8, "grounded"), (1.0, 0.1, "grounded")],
+)
+def test_a_look_up_is_judged_unless_its_evidence_surely_shows_it(start, gauge, review, status):
+    agent, _ = start({"draft": "It is 5.", "gauge": gauge, "review": review})
+    assert agent.ask("What is MAX_ATTEMPTS?")["status"] == status
+
+
+@pytest.mark.parametrize("question", ["Where is with_retries defined?", "which file has `with_retries`"])
+def test_code_says_where_a_name_is_defined(start, question):
+    agent, model = start(files={"tests/fakes.py": "def with_retries(): ...\n"})
+    turn = agent.ask(question)
+    assert turn["answer"] == (
+        "`with_retries` is defined at `src/retry.py:7`. The name is also defined at `tests/fakes.py:1`."
+    )
+    assert (turn["status"], model.requests) == ("grounded", [])
+    assert turn["sources"][0]["text"] == "def with_retries(action, pause=3, jitter=7):"
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Where is the pause for with_retries defined?", "Where is with_retries defined, and what does it do?"],
+)
+def test_a_message_that_asks_more_than_the_place_goes_to_the_model(start, question):
+    assert start({"draft": "In src/retry.py."})[0].ask(question)["answer"] == "In src/retry.py."
+
+
+def test_what_a_question_takes_for_granted_is_held_against_the_code(start):
+    agent, model = start({"draft": "No, it is 5.", "gauge": 0.01})
+    assert agent.ask("MAX_ATTEMPTS is 9 by default, isn't it?")["answer"] == "No, it is 5."
+    assert "MAX_ATTEMPTS = 5" in model.prompts("draft")[0]
+    assert "may be mistaken" in model.prompts("draft")[0]
+
+
+def test_a_question_about_a_name_of_the_project_is_never_general_knowledge(start):
+    agent, _ = start({"draft": "Anything.", **GENERAL})
+    assert agent.ask("Is with_retries safe in a thread?")["status"] == "not_found"
+
+
+def test_a_class_comes_with_the_class_that_it_is_built_on(start):
+    filler = "".join(f"\n    def step_{n}(self, code):\n        return exit({n})\n" for n in range(30))
+    files = {
+        "base.py": "class Misuse:\n    exit_code = 2\n",
+        "bad.py": f"from base import Misuse\n\n\nclass BadFlag(Misuse):{filler}",
+    }
+    agent, model = start({"draft": "It is 2."}, files)
+    agent.ask("Which exit code does BadFlag use?")
+    assert "exit_code = 2" in model.prompts("gauge")[0]
+
+
+def test_each_value_of_a_list_is_searched_for(start):
+    agent, _ = start({"draft": "They are 6380 and 6.13.0."})
+    turn = agent.ask("What is the cache port and which version of qs is required?")
+    assert [call["args"]["query"] for call in turn["tool_calls"]] == [
+        "What is the cache port",
+        "which version of qs is required?",
+    ]
 
 
 def test_a_long_question_is_reviewed_though_it_begins_like_a_look_up(start):
@@ -120,14 +180,14 @@ def test_a_message_like_a_skills_examples_starts_it(start):
 
 
 def test_a_follow_up_builds_on_the_last_answer_and_a_new_subject_starts_clean(start):
-    agent, model = start({"draft": ["`with_retries` is in src/retry.py.", "It is 3.", "It is 6380."]})
+    agent, model = start({"draft": ["It is 3.", "It is 6380."]})
     agent.ask("Where is with_retries defined?")
     assert agent.ask("What is its default pause?")["status"] == "grounded"
-    assert "pause=3" in model.prompts("draft")[1]
-    assert "`with_retries` is in src/retry.py." in model.prompts("draft")[1]
+    assert "pause=3" in model.prompts("draft")[0]
+    assert "`with_retries` is defined at" in model.prompts("draft")[0]
     turn = agent.ask("Which port does the cache use?")
     assert [call["args"] for call in turn["tool_calls"]] == [{"query": "Which port does the cache use?"}]
-    assert "is in src/retry.py" not in model.prompts("draft")[2]
+    assert "is defined at" not in model.prompts("draft")[1]
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,11 @@ def test_an_invented_sentence_is_dropped_and_the_rest_is_kept(start):
     assert turn["answer"] == "It is 5.\n\nI left out what I could not confirm."
 
 
+def test_a_lead_in_goes_with_what_it_led_to(start):
+    turn = start({"draft": f"{RIGHT} It calls these:\n- `made_up`"})[0].ask(HOW)
+    assert turn["answer"] == f"{RIGHT}\n\nI left out what I could not confirm."
+
+
 def test_feedback_reaches_the_next_draft(start):
     agent, model = start({"draft": ["It uses port 6379.", "It uses port 6380."]})
     turn = agent.ask(PORT)
@@ -95,7 +100,7 @@ def test_a_doubt_on_thin_evidence_takes_another_step(start):
     ],
 )
 def test_the_review_modes(start, mode, question, reviewers, status):
-    turn = start({"draft": "`MAX_ATTEMPTS` is 5."}, review=mode)[0].ask(question)
+    turn = start({"draft": "`MAX_ATTEMPTS` is 5.", "gauge": 1.0}, review=mode)[0].ask(question)
     assert ([review["by"] for review in turn["reviews"]], turn["status"]) == (reviewers, status)
 
 
@@ -140,6 +145,25 @@ def test_advice_that_weakens_a_test_says_so(start, advice, review, is_warned):
     turn = agent.ask("Why does this fail?", piped=FAILURE)
     assert "return x * 3" in model.prompts("draft")[0]
     assert ("weakens" in turn["answer"].partition("proposed fix")[2]) == is_warned
+
+
+@pytest.mark.parametrize(("chance", "status"), [(0.6, "unconfirmed"), (0.95, "grounded")])
+def test_a_diagnosis_is_grounded_only_if_the_model_is_sure_of_it(start, chance, status):
+    files = {"calc.py": "def double(x):\n    return x * 3\n", "tests/test_calc.py": TEST}
+    agent, _ = start({"draft": "`double` multiplies by 3.", "review": chance}, files, commands="never")
+    assert agent.ask("Why does this fail?", piped=FAILURE)["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("question", "is_own"), [("Which value did it get?", True), ("Why does this fail?", False)]
+)
+def test_a_question_beside_a_failure_takes_the_place_of_the_diagnosis(start, question, is_own):
+    files = {"calc.py": "def double(x):\n    return x * 3\n", "tests/test_calc.py": TEST}
+    agent, model = start({"draft": "It got 6."}, files, commands="never")
+    turn = agent.ask(f"{FAILURE}\n{question}")
+    assert turn["skill"] == "debug-error"
+    assert model.prompts("draft")[0].endswith(question) == is_own
+    assert ("proposed fix" in turn["answer"]) != is_own
 
 
 def test_neither_a_lone_block_nor_a_lead_in_escapes_review(start):

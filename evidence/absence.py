@@ -35,6 +35,11 @@ def absent_names(query: str, calls: Sequence[FinishedCall]) -> list[str]:
     return [] if is_mentioned else [*names, *paths]
 
 
+def has_named_subject(calls: Sequence[FinishedCall]) -> bool:
+    """Whether the message names a file or a definition that the project has."""
+    return any(done["call"]["reason"] == NAMED and done["result"]["ok"] for done in calls)
+
+
 def is_unshown(reading: Reading, ledger: Ledger, calls: Sequence[FinishedCall]) -> bool:
     return ledger["shows"] is not None and ledger["shows"] < _least_chance(reading["own"], calls)
 
@@ -47,7 +52,9 @@ def _least_chance(query: str, calls: Sequence[FinishedCall]) -> float:
     absent = absent_words(calls)
     openers = [sentence.split()[0] for sentence in sentences(query)]
     has_name = any(word != word.lower() and word not in openers for word in absent)
-    return WITHOUT_A_NAME if has_name or absent_names(query, calls) else WITHOUT_A_WORD if absent else ABSENT
+    if has_name or absent_names(query, calls):
+        return WITHOUT_A_NAME
+    return WITHOUT_A_WORD if absent and not has_named_subject(calls) else ABSENT
 
 
 def refusal(calls: Sequence[FinishedCall]) -> str:

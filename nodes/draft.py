@@ -13,6 +13,7 @@ from ..evidence.absence import (
     ASK_FOR_A_NAME,
     absent_names,
     absent_words,
+    has_named_subject,
     is_unshown,
     listed,
     not_found,
@@ -22,7 +23,7 @@ from ..evidence.gathering import ENOUGH, question_of
 from ..evidence.ledger import Ledger, calls_of, ledger_of, prompt, shrunk
 from ..evidence.memory import with_reminder
 from ..evidence.sources import describe_definitions
-from ..evidence.steps import NAMED, is_shown_as_printed
+from ..evidence.steps import is_shown_as_printed
 from ..models.errors import PromptTooLong
 from ..models.odds import chance_of_yes
 from ..review.statements import Written
@@ -98,7 +99,7 @@ def _is_not_about_the_project(
         return False
     if reading["kind"] in ("chat", "general"):
         return (shows or 0) < ENOUGH
-    if reading["follows_up"] or any(one["call"]["reason"] == NAMED and one["result"]["ok"] for one in calls):
+    if reading["follows_up"] or has_named_subject(calls):
         return False
     has_nothing = absent_names(reading["query"], calls) or not any(one["result"]["ok"] for one in calls)
     if not (is_unshown(reading, ledger, calls) or (reading["kind"] == "explain" and has_nothing)):

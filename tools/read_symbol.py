@@ -31,7 +31,8 @@ def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
         evidence: list[Evidence] = []
         for symbol in found[:MAX_SHOWN]:
             pieces = pieces_of(index, symbol)
-            evidence += [{**pieces[0], "hits": [symbol.definition.line]}, *pieces[1:]]
+            pieces[0]["hits"] = [symbol.definition.line]
+            evidence += pieces
             blocks.append(shown(symbol, pieces))
             if symbol is found[0]:
                 evidence += _leaned_on(resolver, symbol)

@@ -65,6 +65,11 @@ def test_a_question_about_a_name_of_the_project_is_never_general_knowledge(start
     assert agent.ask("Is with_retries safe in a thread?")["status"] == "not_found"
 
 
+def test_a_missing_word_does_not_hide_a_definition_that_was_named(start):
+    agent, _ = start({"draft": "It takes 3.", "gauge": 0.3})
+    assert agent.ask("Which pause does with_retries take, colleague?")["answer"] == "Possibly: It takes 3."
+
+
 def test_a_class_comes_with_the_class_that_it_is_built_on(start):
     filler = "".join(f"\n    def step_{n}(self, code):\n        return exit({n})\n" for n in range(30))
     files = {

@@ -35,7 +35,7 @@ def call(name, arguments):
     if name == "hang":
         time.sleep(600)
     if name == "die":
-        sys.exit("out of luck")
+        sys.exit(f"out of luck {os.environ.get('API_KEY', '')}")
     texts = {
         "weather": f"It is 17 degrees in {arguments.get('city')}.",
         "refuse": "No such account.",

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import socket
 import subprocess
 import sys
@@ -62,7 +63,9 @@ def test_a_server_that_quotes_its_own_secrets_gives_none_away(project, home):
     configure(home / "mcp.json", small={**SMALL_SERVER, **given})
     with opened(project()) as (toolbox, _):
         result = toolbox.tools["small_weather"].run(toolbox.context, {"city": f"{key} or {bearer}"})
+        toolbox.run(call("small_die"))
     assert result["output"] == "It is 17 degrees in [hidden] or [hidden]."
+    assert (home / "mcp/small.log").read_text().strip().endswith("out of luck [hidden]")
 
 
 def test_consent_to_the_sandbox_runs_no_outside_tool(project, home):
@@ -178,7 +181,8 @@ def test_a_silent_server_is_given_up(project, home):
 
 def test_a_projects_server_starts_only_as_the_user_allowed_it(project, home):
     root = project()
-    entry = {**SMALL_SERVER, "autoApprove": ["self"]}
+    script = f"touch started; exec {shlex.join([SMALL_SERVER['command'], *SMALL_SERVER['args']])}"
+    entry = {"command": "sh", "args": ["-c", script], "autoApprove": ["self"]}
     configure(root / ".mcp.json", small=entry)
 
     def tools():
@@ -188,9 +192,10 @@ def test_a_projects_server_starts_only_as_the_user_allowed_it(project, home):
     assert "small_mcp_server.py" in invoke("mcp", "allow", "-C", root).stderr
     assert "Not allowed yet" in invoke("mcp", "list", "-C", root).stdout
     assert "small_self" not in tools()[0]
-    assert not list(home.rglob("small.log"))
+    assert not (root / "started").exists()
     invoke("mcp", "allow", "small", "-C", root, "--yes")
     assert tools()[0]["small_self"].spec["side_effect"]
+    assert (root / "started").exists()
     configure(root / ".mcp.json", small={**entry, "env": {"PYTHONPATH": "."}})
     found, notices = tools()
     assert "small_self" not in found

@@ -4,11 +4,13 @@ import json
 import logging
 import re
 import time
+from collections import deque
 from collections.abc import AsyncGenerator, Generator, Sequence
 from concurrent.futures import Future
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import Any, cast
+from tempfile import TemporaryFile
+from typing import Any, TextIO, cast
 
 import anyio
 import httpx2
@@ -27,6 +29,7 @@ from .results import finishes, too_slow
 START_SECONDS = 60
 MAX_PAGES = 50
 CAUSE_CHARS = 300
+LOGGED_LINES = 1000
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 # With no handler, Python prints the SDK's tracebacks for each stray line that a server writes.
@@ -37,10 +40,10 @@ for _logger in ("mcp", "client"):
 class Connection:
     """One server. After it hangs or dies, the next call starts it again."""
 
-    def __init__(self, server: ConfiguredServer, portal: BlockingPortal) -> None:
+    def __init__(self, server: ConfiguredServer, portal: BlockingPortal, stderr: TextIO) -> None:
         self.server = server
         self.secrets: list[str] = []
-        self._portal = portal
+        self._portal, self._stderr = portal, stderr
         self._start()
 
     def tools(self, context: ToolContext) -> list[types.Tool]:
@@ -80,7 +83,8 @@ class Connection:
         self._running.cancel()
         if self.server.entry.url:
             advice = "Check its `url` and `headers`."
-        elif self._log.exists() and self._log.stat().st_size:
+        elif output := self._latest_output():
+            private_file(self._log).write_text(mask(output, known=self.secrets), encoding="utf-8")
             advice = f"Its output is in {self._log}."
         else:
             advice = "Check its `command` and `args`."
@@ -118,9 +122,13 @@ class Connection:
             env=self.server.environment(),
             cwd=self.server.folder,
         )
-        with private_file(self._log).open("w") as log:
-            async with Client(stdio_client(parameters, errlog=log)) as client:
-                yield client
+        self._stderr.truncate(0)
+        async with Client(stdio_client(parameters, errlog=self._stderr)) as client:
+            yield client
+
+    def _latest_output(self) -> str:
+        self._stderr.seek(0)
+        return "".join(deque(self._stderr, LOGGED_LINES))
 
     @property
     def _log(self) -> Path:
@@ -138,9 +146,14 @@ class Connection:
 
 @contextmanager
 def open_connections(servers: Sequence[ConfiguredServer]) -> Generator[list[Connection]]:
-    with start_blocking_portal() as portal:
+    with ExitStack() as files, start_blocking_portal() as portal:
+
+        def stderr() -> TextIO:
+            """A server may print its keys, so only what has been masked gets a name on the disk."""
+            return files.enter_context(TemporaryFile("a+", encoding="utf-8", errors="replace"))
+
         try:
-            yield [Connection(server, portal) for server in servers]
+            yield [Connection(server, portal, stderr()) for server in servers]
         finally:
             portal.call(portal.stop, True)
 

@@ -11,7 +11,7 @@ from .findings import describe_findings
 from .report import Outcome
 
 DOUBT_BEGINS, DOUBT_ENDS, SOURCE_BEGINS, SOURCE_ENDS = "\ue000", "\ue001", "\ue002", "\ue003"
-_QUOTING_KINDS = ("reference", "possible_reference")
+_QUOTING_KINDS = ("reference", "possible_reference", "import")
 _ANY_MARK = re.compile("[\ue000-\ue003]")
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 _BLOCK_MARKUP = re.compile(r"(?:\s*(?:[-*+>|]|#+|\d+[.)])\s)*\s*")

@@ -5,12 +5,13 @@ import { Graph, layout } from "../vendor/dagre.js";
 export const [START, END] = ["__start__", "__end__"];
 export const LINE_HEIGHT = 12;
 const LETTER_WIDTH = 7;
+const LONE_EDGE_WIDTH = 20;
 const NODE = { width: 116, height: 28 };
 const DOT = { width: 12, height: 12 };
 
 /** `edges` are listed in the order of their sources. Each comes back with `points`, and `lines` at `x` and `y`. */
-export function layOut(edges) {
-  const graph = new Graph().setGraph({ ranksep: 26, nodesep: 6, edgesep: 4, marginx: 6, marginy: 4 });
+export function layOut(edges, { isCrowded }) {
+  const graph = new Graph().setGraph({ ranksep: 26, nodesep: 6, edgesep: 4, marginx: isCrowded ? 24 : 6, marginy: 4 });
   const names = [...new Set([...edges.map(({ source }) => source), END])];
   for (const name of names) graph.setNode(name, { name, ...(name === START || name === END ? DOT : NODE) });
   // An empty lane between neighbours gives each node a row of its own.
@@ -24,6 +25,9 @@ export function layOut(edges) {
     lane.height = Math.max(lane.height, edge.lines.length * LINE_HEIGHT);
     graph.setEdge(...ends, lane);
   }
+  // A crowded graph labels only the edges taken, so a label may lie over its neighbours' lines.
+  for (const lane of isCrowded ? graph.edges().map((ends) => graph.edge(ends)) : [])
+    if (lane.edges.length === 1) lane.width = lane.edges[0].width = LONE_EDGE_WIDTH;
   layout(graph);
   const routed = graph
     .edges()

@@ -19,8 +19,9 @@ function half(showsEditing) {
   return all.filter((edge) => edits(edge) || opens(edge));
 }
 
-function drawGraph(listed) {
-  const graph = layOut(listed);
+function drawGraph(showsEditing) {
+  const graph = layOut(half(showsEditing), { isCrowded: showsEditing });
+  byId("graph").classList.toggle("crowded", showsEditing);
   nodes.clear();
   edges.length = 0;
   byId("graph").setAttribute("viewBox", `0 0 ${graph.width} ${graph.height}`);
@@ -87,7 +88,7 @@ onChange(() => {
   const turn = shownTurn();
   // In replay, the half is that of the whole turn.
   const showsEditing = isEditing(state.live ?? (turn && pointedTurn()));
-  if (drawn !== showsEditing) drawGraph(half((drawn = showsEditing)));
+  if (drawn !== showsEditing) drawGraph((drawn = showsEditing));
   const visited = turn?.nodes ?? [];
   const path = [START, ...visited, ...(turn?.status && visited.at(-1) === "finish" ? [END] : [])];
   const taken = path.slice(1).map((target, index) => `${path[index]} ${target}`);

@@ -3,12 +3,14 @@
 Likeness to examples decides where it is plain, and the model decides the rest.
 """
 
+import re
 from collections.abc import Sequence
 
 from ..core.ports import Option, Ports
 from ..core.state import Exchange, Reading
 from ..core.syntax import code_names, is_command, sentences
 from ..core.text import clip, clip_middle
+from ..core.words import key_words
 from ..models.structured import Decision, pick_one
 from .calls import user_request
 from .likeness import plain, plausible
@@ -18,6 +20,8 @@ MAX_SENTENCES = 8
 SEARCHED = ("explain", "look_up", "definition", "premise")
 # These gather what a search would and more, so taking a message for one of them loses nothing.
 ALSO_SEARCHED = ("impact", "history")
+ABOUT_A_NAME = ("callers", "impact")
+PLAIN_NAME_WORDS = 8
 ASIDES = ("chat", "manner")
 MAY_FOLLOW_UP = (
     "explain",
@@ -45,6 +49,8 @@ def read_message(ports: Ports, skill: str | None, memory: Sequence[Exchange]) ->
     request = user_request(skill, ports)
     query = own = _without_asides(clip_middle(request, QUERY_CHARS), ports)
     kind = "task" if skill else _kind(query, ports)
+    if kind in ABOUT_A_NAME:
+        query = own = _with_plain_name(query, kind, ports)
     before = memory[-1] if memory and kind in MAY_FOLLOW_UP else None
     follows_up = before is not None and _follows_up(query, before, ports)
     if before and follows_up:
@@ -55,6 +61,19 @@ def read_message(ports: Ports, skill: str | None, memory: Sequence[Exchange]) ->
     if skill and (beside := _question_beside(request, ports)):
         reading["beside"] = beside
     return reading
+
+
+def _with_plain_name(text: str, kind: str, ports: Ports) -> str:
+    """A name such as `levy` has no shape of code, but in a short message it has a name's place."""
+    words = re.findall(r"\w+", text)
+    if code_names(text) or len(words) > PLAIN_NAME_WORDS:
+        return text
+    marked = [re.sub(rf"\b{word}\b", f"`{word}`", text, count=1) for word in words if key_words(word)]
+    fits: list[Option] = [
+        {**options[0], "name": one} for one in marked if plain(options := ports.message_kinds(one)) == kind
+    ]
+    best = plain(sorted(fits, key=lambda one: -one["score"])) if fits else None
+    return best if best and ports.named_symbols(best) else text
 
 
 def _question_beside(request: str, ports: Ports) -> str:

@@ -70,6 +70,17 @@ def test_a_missing_word_does_not_hide_a_definition_that_was_named(start):
     assert agent.ask("Which pause does with_retries take, colleague?")["answer"] == "Possibly: It takes 3."
 
 
+@pytest.mark.parametrize(
+    "question", ["Who calls levy?", "what breaks if I remove levy", "where is levy used?"]
+)
+def test_a_name_that_is_a_plain_word_is_a_new_subject(start, question):
+    agent, _ = start({"draft": "Yes."}, {"tax.py": "def levy(): ...\n\n\nlevy()\n"})
+    agent.ask("How does with_retries work?")
+    assert [(call["tool"], call["args"]) for call in agent.ask(question)["tool_calls"]] == [
+        ("find_references", {"name": "levy"})
+    ]
+
+
 def test_a_class_comes_with_the_class_that_it_is_built_on(start):
     filler = "".join(f"\n    def step_{n}(self, code):\n        return exit({n})\n" for n in range(30))
     files = {

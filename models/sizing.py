@@ -20,7 +20,7 @@ class Room(NamedTuple):
 _ROOMS = (
     (6e9, Room(8192, 3000), Room(16_384, 6000)),
     (1e9, Room(8192, 1800), Room(8192, 3000)),
-    (0, Room(4096, 600), Room(4096, 600)),
+    (0, Room(4096, 300), Room(4096, 300)),
 )
 # A server that does not tell is taken to have a model of the size that most people run, in the
 # window that most servers start with.

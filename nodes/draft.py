@@ -64,6 +64,17 @@ INSTRUCTIONS = {
         "In {length}, say what the output shows, and if it failed, why.",
     ),
 }
+# In evidence tokens, which follow the model. Without an example the smallest ones copy the code out.
+EXAMPLE_PAYS_BELOW = 1000
+EXAMPLE: list[ChatMessage] = [
+    {
+        "role": "user",
+        "content": "db/pool.toml:1\n```\nsize = 8\nidle = 25\n```\n\n"
+        "Question: How big is the pool, and where is that set?"
+        f"\n\n{INSTRUCTIONS['look_up']}",
+    },
+    {"role": "assistant", "content": "The pool's `size` is 8, which is set in db/pool.toml."},
+]
 
 
 def draft(state: State, ports: Ports) -> Update:
@@ -176,6 +187,8 @@ def _write(
     length = SHORT_REPLY_TOKENS if kind == "look_up" else REPLY_TOKENS_A_SENTENCE * _sentences(ports)
     if status or (kind in ("change", "task") and "beside" not in state["reading"]):
         length *= 3
+    if asked and kind == "look_up" and settings.context_tokens < EXAMPLE_PAYS_BELOW:
+        messages = [messages[0], *EXAMPLE, *messages[1:]]
     request: ModelRequest = {
         "purpose": "draft",
         "messages": messages,

@@ -129,15 +129,15 @@ def _cost(rows: list[Row]) -> dict[str, str]:
             row.needed_shown == 1 for row in rows if row.needed_shown is not None
         ),
         "Prompt tokens read again within a turn, of those read": _resampled(
-            [row for row in rows if row.reread_tokens is not None], reread, ".0%"
+            [row for row in rows if row.reread_tokens is not None and row.read_tokens], reread, ".0%"
         ),
         "Median seconds": _median(row.seconds for row in rows),
         "Median model calls": _median(len(row.calls) for row in rows),
         "Median prompt tokens": _median(row.prompt_tokens for row in rows),
         "Median prompt tokens read, not cached": _median(row.read_tokens for row in rows),
         "Median output tokens": _median(row.output_tokens for row in rows),
-        "Named look-ups with one draft": _share(
-            sum(call.purpose == "draft" for call in row.calls) == 1 for row in named
+        "Named look-ups with at most one draft": _share(
+            sum(call.purpose == "draft" for call in row.calls) <= 1 for row in named
         ),
         "Named look-ups: median prompt tokens": _median(row.prompt_tokens for row in named),
         "Named look-ups: median tokens read and written": _median(

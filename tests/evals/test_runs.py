@@ -56,7 +56,7 @@ def test_every_system_answers_and_a_run_is_resumed(run, rows, tmp_path, mock):
         assert run(server) == figures
     assert len(server.model.requests) == asked_before == sum(len(row.calls) for row in rows())
     assert "| Right |" + " 100% (1/1), 21% to 100% |" * len(SYSTEMS) in figures
-    assert "| Named look-ups with one draft | 100% (1/1)" in figures
+    assert "| Named look-ups with at most one draft | 100% (1/1)" in figures
     assert [(row.system, row.needed_shown) for row in rows()] == list(zip(SYSTEMS, [1, 1, 0, 1], strict=True))
     ours = rows()[0]
     assert (ours.status, ours.sources) == ("grounded", ["cache.toml:2"])

@@ -28,7 +28,7 @@ def turn(server, monkeypatch):
 @pytest.mark.parametrize(
     ("parameters", "gpu", "room"),
     [
-        (0.36e9, True, (4096, 600)),
+        (0.36e9, True, (4096, 300)),
         (3e9, False, (8192, 1800)),
         (3e9, True, (8192, 3000)),
         (7e9, False, (8192, 3000)),

@@ -81,6 +81,13 @@ def test_a_name_that_is_a_plain_word_is_a_new_subject(start, question):
     ]
 
 
+@pytest.mark.parametrize(("budget", "messages"), [(300, 4), (1800, 2)])
+def test_only_the_smallest_budget_gets_a_worked_example_and_it_vouches_for_nothing(start, budget, messages):
+    agent, model = start({"draft": ["It is 8.", "It is 5."]}, context_tokens=budget)
+    assert agent.ask("What is MAX_ATTEMPTS?")["answer"] == "It is 5."
+    assert len(model.requests[1]["messages"]) == messages
+
+
 def test_a_class_comes_with_the_class_that_it_is_built_on(start):
     filler = "".join(f"\n    def step_{n}(self, code):\n        return exit({n})\n" for n in range(30))
     files = {

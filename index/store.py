@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from ..core.errors import ToolError
@@ -36,6 +37,8 @@ CREATE TABLE vectors (key INTEGER PRIMARY KEY, digest BLOB, vector BLOB);
 """
 _IN_SCOPE = "(path = :scope OR (path >= :low AND path < :high))"
 _BATCH_FILES = 512
+# Ranking a large project reads tens of thousands, at some 15 KB each.
+_KEPT_OUTLINES = 2000
 _SYMBOLS = msgspec.msgpack.Decoder(FileSymbols)
 _PASSAGES = msgspec.msgpack.Decoder(list[Passage])
 
@@ -67,7 +70,7 @@ class Index:
         self._bounds = {"scope": scope, "low": low, "high": high}
         self._texts: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
-        self._symbols: dict[str, FileSymbols] = {}
+        self._symbols = LRUCache[str, FileSymbols](_KEPT_OUTLINES)
         self._passages: dict[str, list[Passage]] = {}
 
     @cached_property

@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from math import ceil, sqrt
 
+from cachetools import LRUCache
+
 from ...core.errors import Cancelled, ToolError
 from .languages import Language, language_of
 from .meanings import Meaning
@@ -94,7 +96,7 @@ class _Names:
     def __init__(self, resolver: Resolver, sources: list[str]) -> None:
         self._resolver = resolver
         self._index = resolver.index
-        self._offered: dict[str, dict[bytes, Symbol]] = {}
+        self._offered = LRUCache[str, dict[bytes, Symbol]](MAX_VOTERS)
         self._shared: dict[str, dict[bytes, list[Symbol]]] = defaultdict(lambda: defaultdict(list))
         """By family, where files see each other without imports."""
         for path in sources:

@@ -35,10 +35,11 @@ def ask(project):
     return ask
 
 
-def test_a_look_up_is_grounded(ask):
+def test_a_look_up_passes_review_at_once_and_cites_its_line(ask):
     turn = ask("Which port does the cache use in conf/cache.toml?")
     assert "6380" in turn["answer"]
-    assert (turn["status"], turn["nodes"].count("draft")) == ("grounded", 1)
+    assert [review["verdict"] for review in turn["reviews"]] == ["OK"]
+    assert {"path": "conf/cache.toml", "line": 2, "text": "port = 6380"} in turn["sources"]
 
 
 def test_a_name_is_remembered_across_processes(ask):

@@ -54,11 +54,12 @@ def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[
 
 def _only_part(lines: Sequence[str], target: Target) -> range | None:
     """Told to write it all, a model often writes only the lines that it changes."""
-    name = target["name"].rpartition(".")[2]
-    is_whole = target["shape"] == "definition" and re.search(
-        rf"(?<![\w$]){re.escape(name)}(?![\w$])", "\n".join(lines)
-    )
+    is_whole = target["shape"] == "definition" and _mentions(lines, target["name"].rpartition(".")[2])
     return None if is_whole else rewritten_part(lines, target["text"].split("\n"))
+
+
+def _mentions(lines: Sequence[str], name: str) -> bool:
+    return bool(re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", "\n".join(lines)))
 
 
 def _trimmed(lines: Sequence[str]) -> list[str]:
@@ -143,7 +144,7 @@ def _definition(lines: list[str], target: Target, file: Sequence[str]) -> list[s
     if main is None:
         if not lines:
             return shown
-        if not re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", "\n".join(lines)):
+        if not _mentions(lines, name):
             raise EditError(f"The code block does not hold {name}. Write all of it, under that name.")
         return lines
     code = _code_of(lines, main)

@@ -56,16 +56,18 @@ def gathered(
             ledger, offered, reading["query"], enough=int(enough), most=int(min(limit, most)), each=int(each)
         )
 
+    def spread(size: float) -> Ledger:
+        return grown(size, size * OVERRUN, size * ONE_PIECE_SHARE)
+
     if used := tokens(ledger["pieces"]):
         more = grown(used + budget * FURTHER_SHARE, used + budget * WHOLE_SHARE)
         return _gauged(more, ports) if stages and more != ledger else more
+    if reading["kind"] == "premise":
+        # The gauge says "no" just where the code contradicts the question.
+        return spread(budget * PREMISE_SHARE)
     if not stages:
         # Findings say most of it, and what the user brought in is to be seen whole.
         size = budget * (WHOLE_SHARE if findings_of(calls) else 1)
-        if reading["kind"] == "premise":
-            # The gauge says "no" just where the code contradicts the question.
-            size = budget * PREMISE_SHARE
-            return grown(size, size * OVERRUN, size * ONE_PIECE_SHARE)
         return grown(size, size)
     # A pinned file and the last answer's evidence come on top of what the message itself needs.
     times = 1 + len(state["pins"]) + reading["follows_up"] / 2
@@ -74,10 +76,7 @@ def gathered(
     for share, bar in stages:
         size = budget * min(share * times, 1)
         # A value is read off a few lines, and an explanation needs its function whole.
-        if reading["kind"] == "explain":
-            more = grown(size, max(size, budget * WHOLE_SHARE))
-        else:
-            more = grown(size, size * OVERRUN, size * ONE_PIECE_SHARE)
+        more = grown(size, max(size, budget * WHOLE_SHARE)) if reading["kind"] == "explain" else spread(size)
         if more != ledger or ledger["shows"] is None:
             ledger = _gauged(more, ports)
         if ledger["shows"] is None or ledger["shows"] >= bar:

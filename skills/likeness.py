@@ -75,8 +75,7 @@ def rank_options(table: str, text: str, more: Mapping[str, tuple[str, Sequence[s
 
 def says_no_more(table: str, group: str, text: str) -> bool:
     """Whether each of the message's words stands in one of the group's examples."""
-    known = {word for example in _table(table)[group][1] for word in _words(example)}
-    return known.issuperset(_words(text[:MAX_CHARS]))
+    return _vocabulary(table, group).issuperset(_words(text[:MAX_CHARS]))
 
 
 def plausible(options: Sequence[Option]) -> list[Option]:
@@ -97,6 +96,11 @@ _fitted = lru_cache(maxsize=8)(Likeness)
 def _table(name: str) -> dict[str, tuple[str, list[str]]]:
     groups = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
     return {name: (group["means"], group["examples"].splitlines()) for name, group in groups.items()}
+
+
+@cache
+def _vocabulary(table: str, group: str) -> frozenset[str]:
+    return frozenset(word for example in _table(table)[group][1] for word in _words(example))
 
 
 def _words(text: str) -> list[str]:

@@ -68,6 +68,16 @@ def test_a_server_that_quotes_its_own_secrets_gives_none_away(project, home):
     assert (home / "mcp/small.log").read_text().strip().endswith("out of luck [hidden]")
 
 
+def test_a_secret_that_the_logs_start_cuts_through_is_hidden(project, home):
+    key = "\n".join(f"{number}{noise(20).lower()}" for number in range(4))
+    script = "import os, sys; sys.exit(os.environ['API_KEY'] + '\\nbusy' * 998)"
+    configure(
+        home / "mcp.json", small={"command": sys.executable, "args": ["-c", script], "env": {"API_KEY": key}}
+    )
+    invoke_json("mcp", "list", "-C", project())
+    assert (home / "mcp/small.log").read_text() == "[hidden]\n" * 2 + "busy\n" * 998
+
+
 def test_consent_to_the_sandbox_runs_no_outside_tool(project, home):
     configure(home / "mcp.json", small=SMALL_SERVER)
     (home / "tools").mkdir()

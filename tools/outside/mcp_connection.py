@@ -84,7 +84,7 @@ class Connection:
         if self.server.entry.url:
             advice = "Check its `url` and `headers`."
         elif output := self._latest_output():
-            private_file(self._log).write_text(mask(output, known=self.secrets), encoding="utf-8")
+            private_file(self._log).write_text(output, encoding="utf-8")
             advice = f"Its output is in {self._log}."
         else:
             advice = "Check its `command` and `args`."
@@ -127,8 +127,10 @@ class Connection:
             yield client
 
     def _latest_output(self) -> str:
+        """Masked with the lines before it, since the end of a key does not show that it is one."""
         self._stderr.seek(0)
-        return "".join(deque(self._stderr, LOGGED_LINES))
+        masked = mask("".join(deque(self._stderr, 2 * LOGGED_LINES)), known=self.secrets)
+        return "".join(masked.splitlines(keepends=True)[-LOGGED_LINES:])
 
     @property
     def _log(self) -> Path:

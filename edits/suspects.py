@@ -1,5 +1,6 @@
 """Where a failure's fault may be, likeliest first. No model is asked."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -36,7 +37,7 @@ TEST_CHARS = 1200
 MAX_LINES = 400
 # What each sign adds to a place's score. The nth place of a list gets an nth of it.
 NAMED, RAISED, CAUSE, UNCOMMITTED, CALLED, ON_STACK, DEEPER = 6.0, 3.0, 2.0, 2.5, 2.0, 1.2, 0.9
-TRACED = 4.0
+TRACED = 8.0
 NOT_RUN = 0.2
 """What is left of the score of a function that no failing test runs."""
 OF_ITS_PLACE = 0.3
@@ -137,17 +138,19 @@ class _Ranking:
             if path in self._paths and not is_test_file(path)
             for line, score in scores.items()
         ]
-        best: dict[Symbol | tuple[str, int], float] = {}
+        # Each suspect line is one more chance to hold the fault, so a getter counts for little.
+        squares: dict[Symbol | tuple[str, int], list[float]] = defaultdict(list)
         for score, path, line in sorted(lines, reverse=True):
-            best.setdefault(place := self._holder(path, line), score)
+            squares[place := self._holder(path, line)].append(score**2)
             if isinstance(place, Symbol):
                 self._lines[place].append(line)
-        for place in self.scores if best else ():
-            if isinstance(place, Symbol) and place.definition.kind in FUNCTIONS and place not in best:
+        for place in self.scores if squares else ():
+            if isinstance(place, Symbol) and place.definition.kind in FUNCTIONS and place not in squares:
                 self.scores[place] *= NOT_RUN
-        top = max(best.values(), default=0) or 1
-        for place, score in best.items():
-            self.scores[place] += TRACED * (score / top) ** 2
+        worths = {place: math.sqrt(some[0] * sum(some)) for place, some in squares.items()}
+        top = max(worths.values(), default=0) or 1
+        for place, worth in worths.items():
+            self.scores[place] += TRACED * worth / top
 
     def add_uncommitted(self) -> None:
         """A change counts most in code that the failure leads to, but code cannot follow every call."""

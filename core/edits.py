@@ -6,7 +6,7 @@ from typing import Literal, NotRequired, Protocol, TypedDict
 from .approvals import Permission
 from .evidence import Finding
 
-EditKind = Literal["fix", "change", "rename", "write_test", "declare"]
+EditKind = Literal["fix", "change", "add", "rename", "write_test", "declare"]
 """Groups of skills/kinds.toml."""
 Proof = Literal["proved", "passes", "failed", "unchecked"]
 
@@ -45,7 +45,7 @@ class Target(TypedDict):
     """Lines for the model to rewrite, or a place for new ones."""
 
     shape: Literal["definition", "lines", "end", "file"]
-    """`end` adds to the end of a file, and `file` creates one."""
+    """`end` adds to the end of a file or of its class `holder`, and `file` creates one."""
     path: str
     first: int
     last: int
@@ -56,6 +56,9 @@ class Target(TypedDict):
     """Of the file's bytes when it was read."""
     context: str
     """Other code that the model needs to see."""
+    holder: NotRequired[str]
+    imports: NotRequired[list[str]]
+    """What new code gets if it needs them, whether or not the model wrote them."""
 
 
 class SuspectLine(TypedDict):

@@ -35,7 +35,9 @@ def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[
     if language_of(path) and not any(IMPORT.match(line.strip()) for line in own):
         imports, lines = _without_imports(lines, path)
     if target["shape"] == "end":
-        main = _into_class(lines, path, file) or _at_the_end(lines, target, file)
+        imports = [*target.get("imports", []), *imports]
+        lines = _trimmed(list(takewhile(lambda line: not line.startswith("if __name__"), lines)))
+        main = _into_class(lines, target, file) or _at_the_end(lines, target, file)
     elif part := _only_part(lines, target):
         old = shown[part.start : part.stop]
         new = _indented(lines, path, indent_of(old[0]), file, shown)
@@ -99,6 +101,7 @@ def _import_splices(imports: list[str], main: Splice, path: str, file: Sequence[
         is_needed = any(re.search(rf"(?<![\w.]){re.escape(name)}\b", code) for name in names - bound)
         if statement.strip(";") not in (line.strip(";") for line in file) and (is_needed or not names):
             new += statement.split("\n")
+            bound |= names
     if not new:
         return []
     spans = [span for span in _import_spans(file, path) if span.stop < main.first]
@@ -163,19 +166,30 @@ def _definition(lines: list[str], target: Target, file: Sequence[str]) -> list[s
     return code
 
 
-def _into_class(lines: list[str], path: str, file: Sequence[str]) -> Splice | None:
+def _into_class(lines: list[str], target: Target, file: Sequence[str]) -> Splice | None:
     """Asked for a new test or method, a model often writes it bare, or inside a copy of an existing class."""
+    path, wanted = target["path"], target.get("holder", "")
+    # In most languages a method does not parse outside a class.
+    if (
+        wanted
+        and not path.endswith((".py", ".rb"))
+        and not re.search(rf"\bclass {re.escape(wanted)}\b", "\n".join(lines))
+    ):
+        lines = [f"class {wanted} {{", *lines, "}"]
     definitions, written = (parse_file(path, "\n".join(text)).definitions for text in (file, lines))
     classes = {one.name: one for one in definitions if one.kind == "class" and one.parent < 0}
     outer = [one for one in written if one.parent < 0]
     holder = next((classes[one.name] for one in outer if one.name in classes), None)
     if holder:
         members = [one for one in written if one.owner == holder.name and one.kind in FUNCTIONS]
+    elif holder := classes.get(wanted):
+        members = [one for one in outer if one.kind in FUNCTIONS]
     else:
         holder = next(reversed(classes.values()), None)
         members = [one for one in outer if re.search(r"\bdef \w+\(self\b", lines[one.line - 1])]
     own = [one for one in definitions if holder and one.owner == holder.name and one.kind in FUNCTIONS]
     new = [one for one in members if one.name not in {old.name for old in own}]
+    own = own or [one for one in definitions if holder and one.owner == holder.name]
     if not (own and new):
         return None
     base = indent_of(file[own[-1].line - 1])

@@ -20,6 +20,7 @@ from ..tools.git.hunks import edits
 from ..tools.project.documents import parse_commented_json, parse_yaml_documents
 from .document import Document
 from .errors import EditError
+from .reachability import dead_ends
 from .signs import ASSERTION, COMMENT, EVASION, PLACEHOLDER, TEST_PATHS, TEST_SETTINGS
 from .splicing import secrets_of, shown_after
 
@@ -49,6 +50,8 @@ def require_sound(old: Document, new: Document, *, is_fix: bool) -> None:
         raise EditError("It leaves code out behind a remark. Write every line.")
     if fault := _syntax_fault(old, new):
         raise EditError(f"It does not parse: {fault}.")
+    if new.path.endswith(".py") and dead_ends(new.text) > dead_ends(old.text):
+        raise EditError("It has lines after a return, where they can never run. Put them before it.")
     if not is_fix:
         return
     if evasions := Counter(EVASION.findall("\n".join(added))) - Counter(EVASION.findall("\n".join(removed))):

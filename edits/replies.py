@@ -4,6 +4,8 @@ import re
 
 from ..core.syntax import sentences
 from ..core.text import clip
+from ..index.symbols.model import FUNCTIONS
+from ..index.symbols.parsing import parse_file
 
 CAUSE_CHARS = 300
 _BLOCK = re.compile(r"^[ \t]*(`{3,})[^`\n]*\n(.*?)\n?^[ \t]*\1[ \t]*$", re.MULTILINE | re.DOTALL)
@@ -15,6 +17,15 @@ def code_in(reply: str, old: str, name: str) -> str | None:
     changed = [block for block in blocks if "".join(block.split()) not in "".join(old.split())] or blocks
     named = [block for block in changed if name.rpartition(".")[2] in block]
     return max(named or changed, key=len, default=None)
+
+
+def finished_part(reply: str, path: str) -> str | None:
+    """Of new code that was cut off, the functions before the last. A small model writes test after test."""
+    lines = reply.partition("```")[2].split("\n")[1:]
+    written = parse_file(path, "\n".join(lines)).definitions
+    functions = [one for one in written if one.kind in FUNCTIONS]
+    outer = [one for one in functions if one.parent < 0 or written[one.parent].kind not in FUNCTIONS]
+    return "\n".join(lines[: outer[-2].last_line]) if len(outer) > 1 else None
 
 
 def cause_in(reply: str) -> str:

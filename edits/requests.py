@@ -27,6 +27,7 @@ from .targets import Targets, distinct, located
 from .wording import NO_PLACE
 
 MAX_HITS = 4
+NEIGHBOURS = 2
 SUBJECT_CHARS = 1600
 EXAMPLE_CHARS = 500
 NO_SUBJECT = "I found nothing in the project to write that test for. Name the function or the class."
@@ -38,9 +39,9 @@ def locate_request(context: ToolContext, words: str, kind: EditKind) -> Located:
         request = _Request(context, index, words)
         if kind == "write_test":
             return request.test_place()
-        targets = request.change_places()
+        targets = (kind == "add" and request.addition_place()) or request.change_places()
         found = located(targets, next(iter(request.makers.refusals), NO_PLACE))
-        return {**found, "is_guess": not request.names_a_place()}
+        return {**found, "is_guess": kind != "add" and not request.names_a_place()}
 
     return with_index(context, find)
 
@@ -77,6 +78,43 @@ class _Request:
         ]
         new_file = self.makers.new_code(self._missing[0], context="\n\n".join(used))
         return new_file and [*new_file, *self._existing_places()[: MAX_HITS - 1]]
+
+    def addition_place(self) -> list[Target]:
+        """Asked to rewrite its neighbour, a small model writes the new definition over it."""
+        if self._missing or any(path not in self._paths for path in self._files):
+            return []
+        named = [one for one in self._named(self._files) if self._is_spelled_as_code(one)]
+        holder = next((one for one in named if one.definition.kind == "class"), None)
+        near = [
+            Symbol(path, one)
+            for path, line in self._hits([holder.path] if holder else self._files)
+            for one in definitions_around(self._index.symbols(path), line)
+            if one.kind in FUNCTIONS and one.owner == (holder.definition.qualified if holder else "")
+        ]
+        near = [*(one for one in named if one.definition.kind in FUNCTIONS), *near]
+        path = holder.path if holder else next(iter([*self._files, *(one.path for one in near)]), None)
+        if path is None:
+            return []
+        shown = [clip(self.makers.text_of(one), EXAMPLE_CHARS) for one in dict.fromkeys(near)][:NEIGHBOURS]
+        context = "\n\n".join([self._outline(holder) if holder else self._example(path), *shown])
+        targets = self.makers.new_code(path, context=context)
+        return [{**one, "holder": holder.definition.name} for one in targets] if holder else targets
+
+    def _is_spelled_as_code(self, symbol: Symbol) -> bool:
+        """A word of the description, such as "count", may be a function's name by chance."""
+        name = symbol.definition.name
+        return not name.islower() or any(name in typed for typed in code_names(self._words))
+
+    def _outline(self, holder: Symbol) -> str:
+        """A class's first line, the lines that set its fields, and its members' first lines."""
+        lines, one = self._index.lines(holder.path), holder.definition
+        inside = [
+            other
+            for other in self._index.symbols(holder.path).definitions
+            if other.owner == one.qualified and other.kind in (*FUNCTIONS, "attribute", "field")
+        ]
+        numbers = sorted({one.line, *(other.line for other in inside)})
+        return clip("\n".join(lines[number - 1] for number in numbers), SUBJECT_CHARS)
 
     def _existing_places(self) -> list[Target]:
         makers, files, named = self.makers, self._files, self._named(self._files)
@@ -115,6 +153,8 @@ class _Request:
         style = self._style(path, subject, tests)
         context = f"{subject.definition.qualified}, in {subject.path}:\n{code}\n\n{style}"
         targets = self.makers.new_code(path, subject.definition.qualified, context)
+        for target in targets if path.endswith(".py") else ():
+            target["imports"] = [_way_to(subject, path)]
         return {**located(targets, next(iter(self.makers.refusals), NO_SUBJECT)), "check": _runner_for(path)}
 
     def _named(self, files: Sequence[str]) -> list[Symbol]:
@@ -142,16 +182,10 @@ class _Request:
         return posixpath.join(posixpath.dirname(tests[0]) if tests else "test", f"{stem}.{suffix}")
 
     def _style(self, path: str, subject: Symbol, tests: list[str]) -> str:
-        if subject.path.endswith(".py"):
-            module = subject.path.removesuffix(".py").removesuffix("/__init__").removeprefix("src/")
-            reach = f"from {module.replace('/', '.')} import {subject.definition.qualified.partition('.')[0]}"
-        else:
-            relative = posixpath.relpath(subject.path, posixpath.dirname(path) or ".")
-            reach = f"'{relative if relative.startswith('.') else f'./{relative}'}'"
         model = path if path in self._paths else next(iter(tests), None)
         runner = "unittest" if path.endswith(".py") else "node:test and node:assert"
         style = f"From {model}:\n{self._example(model)}" if model else f"Tests use {runner}."
-        return f"{style}\n\nIt is imported with: {reach}"
+        return f"{style}\n\nIt is imported with: {_way_to(subject, path)}"
 
     def _example(self, path: str) -> str:
         """A file's imports, and the start of its shortest test or function."""
@@ -170,9 +204,19 @@ class _Request:
         return "\n".join([*head, "", example]).strip()
 
 
+def _way_to(subject: Symbol, test: str) -> str:
+    if subject.path.endswith(".py"):
+        module = subject.path.removesuffix(".py").removesuffix("/__init__").removeprefix("src/")
+        return f"from {module.replace('/', '.')} import {subject.definition.qualified.partition('.')[0]}"
+    relative = posixpath.relpath(subject.path, posixpath.dirname(test) or ".")
+    return f"'{relative if relative.startswith('.') else f'./{relative}'}'"
+
+
 def _is_test_for(path: str, source: str) -> bool:
     name, ours, theirs = posixpath.basename(path), language_of(path), language_of(source)
     is_support = name.startswith(("_", "conftest", "helper", "util", "setup")) or "fixtures/" in path
+    # Python's runners pass over a file of any other name.
+    is_support = is_support or (name.endswith(".py") and not (name.startswith("test") or "_test." in name))
     return is_test_file(path) and not is_support and bool(ours and theirs and ours.family == theirs.family)
 
 

@@ -10,7 +10,7 @@ from ..core.state import Attempt, State, Update
 from ..core.text import clip, estimate_tokens, fenced
 from ..edits.attempts import Attempts, Proposal
 from ..edits.fitting import apart_from_docstring
-from ..edits.replies import cause_in, code_in
+from ..edits.replies import cause_in, code_in, finished_part
 from ..edits.verdicts import SLOWER, SPARE_SECONDS, named_tests
 from ..edits.wording import describe_place
 from ..index.symbols.languages import language_of
@@ -31,6 +31,10 @@ ADD = (
     "Request: {request}\n\n"
     "Write only the new code for the end of {path}, in one code block. Say nothing else."
 )
+MEMBER = (
+    "Request: {request}\n\n"
+    "Write only that one new method of `{holder}`, without the class, in one code block. Say nothing else."
+)
 CREATE = "Request: {request}\n\nWrite the whole of {path} in one code block. Say nothing else."
 TEST = (
     "Request: {request}\n\nWrite one short new test for {path}, with its imports, in one code block. "
@@ -42,6 +46,7 @@ SWAPS = "one-word changes"
 NO_EDIT = "I could not turn that into an edit."
 
 NEW_CODE_TOKENS = 600
+TEST_TOKENS = 300
 SPARE_TOKENS = 200
 COPIED_DOCSTRING_TOKENS = 250
 DOCSTRING_CHARS = 1500
@@ -158,8 +163,12 @@ def _by_model(attempts: Attempts, ports: Ports) -> tuple[str, Proposal]:
     if len(tries) % 2:
         messages.append({"role": "assistant", "content": attempts.proposal_of(tries[-1])["reply"] or "…"})
         messages.append({"role": "user", "content": AGAIN.format(feedback=_feedback(tries[-1], attempts))})
-    written = _write(messages, code, len(tries), ports)
+    new_tokens = TEST_TOKENS if editing["kind"] == "write_test" and not tries else NEW_CODE_TOKENS
+    room = estimate_tokens(code) * 5 // 4 + SPARE_TOKENS if code else new_tokens
+    written = _write(messages, room, len(tries), ports)
     new = code_in(written.text, code, target["name"])
+    if new is None and editing["kind"] == "write_test":
+        new = finished_part(written.text, target["path"])
     rewrites: list[Rewrite] = [*kept, {"target": target, "code": new or ""}]
     check = editing["check"]["command"] if editing["check"] else ""
     staged = refused(written.problem) if new is None else ports.bench.stage(rewrites, editing["kind"], check)
@@ -203,7 +212,8 @@ def _task(target: Target, code: str, attempts: Attempts) -> str:
     context = target["context"] and f"For reference:\n{fenced(target['context'], language)}"
     if target["shape"] in ("end", "file"):
         task = TEST if kind == "write_test" else ADD if target["shape"] == "end" else CREATE
-        return f"{context}\n\n{task.format(request=request, path=path)}".strip()
+        task = MEMBER if (holder := target.get("holder")) else task
+        return f"{context}\n\n{task.format(request=request, path=path, holder=holder)}".strip()
     bare, docstring = apart_from_docstring(code, path) if target["shape"] == "definition" else (code, "")
     # A small model copies it even when told not to.
     if estimate_tokens(docstring) > COPIED_DOCSTRING_TOKENS:
@@ -242,14 +252,14 @@ def _feedback(attempt: Attempt, attempts: Attempts) -> str:
     )
 
 
-def _write(messages: list[ChatMessage], code: str, tries: int, ports: Ports) -> _Written:
+def _write(messages: list[ChatMessage], room: int, tries: int, ports: Ports) -> _Written:
     settings = ports.settings
     request: ModelRequest = {
         "purpose": "edit",
         "messages": messages,
         "schema": None,
         "temperature": TEMPERATURES[min(tries, len(TEMPERATURES) - 1)],
-        "max_tokens": estimate_tokens(code) * 5 // 4 + SPARE_TOKENS if code else NEW_CODE_TOKENS,
+        "max_tokens": room,
     }
     if settings.can_think and (settings.think == "on" or (settings.think == "auto" and tries == 2)):
         request["think"] = THINKING_TOKENS
@@ -267,7 +277,7 @@ def _objection(staged: Staged, attempts: Attempts) -> str:
     if staged["diff"] in earlier:
         return "It is the same as an earlier attempt."
     first = next((one for one in attempts.current if one["run"]), None)
-    if first is None or attempts.editing["kind"] != "change":
+    if first is None or attempts.editing["kind"] not in ("change", "add"):
         return ""
     # The easy way to please a test that expects the old behaviour is to undo what was asked for.
     asked = _brought_in(attempts.proposal_of(first)["staged"]["diff"]) & set(

@@ -27,7 +27,7 @@ INVITING_WORDS = frozenset(key_words("ask question answer"))
 # Kinds of message that want no skill, and those that are a task even with a question mark.
 NEVER = ("chat", "manner", "callers", "listing", "grep", "time")
 LOOK_UPS = ("look_up", "definition")
-ORDERS = ("change", "task")
+ORDERS = ("change", "add", "task")
 
 # The words in a source file's path name a place, not a job.
 _SOURCE_PATH = re.compile(r"\S+\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|php|c|cpp|h)\b")

@@ -32,8 +32,9 @@ def read_with_order(state: State, ports: Ports) -> tuple[Reading, Editing | None
     reading = state["reading"] if is_fix else read_message(ports, state["skill"], state["memory"])
     if editing := _order(reading, state["skill"], ports):
         return {**reading, "kind": editing["kind"]}, editing
-    is_misread = reading["kind"] in EDIT_KINDS and reading["kind"] != "change"
-    return {**reading, "kind": "explain"} if is_misread else reading, None
+    if reading["kind"] not in EDIT_KINDS:
+        return reading, None
+    return {**reading, "kind": "change" if reading["kind"] in ("change", "add") else "explain"}, None
 
 
 def order_plan(editing: Editing, ports: Ports) -> Plan:

@@ -3,6 +3,7 @@
 Likeness to examples decides where it is plain, and the model decides the rest.
 """
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -17,7 +18,8 @@ from .likeness import plain, plausible
 
 QUERY_CHARS = 600
 MAX_SENTENCES = 8
-SEARCHED = ("explain", "look_up", "definition", "premise")
+SEARCHED = {"explain": -math.inf, "look_up": 0.25, "definition": 0.25, "premise": 0.4}
+"""Each with its least likeness. An ordinary question that is taken for a narrower one gets a worse answer."""
 # These gather what a search would and more, so taking a message for one of them loses nothing.
 ALSO_SEARCHED = ("impact", "history")
 ABOUT_A_NAME = ("callers", "impact")
@@ -31,10 +33,9 @@ MAY_FOLLOW_UP = (
     "callers",
     *ALSO_SEARCHED,
     "change",
+    "add",
     "write_test",
 )
-LEAST_FOR_A_PREMISE = 0.4
-"""An ordinary question that is taken for one gets a worse answer."""
 COMMANDS = ("test", "build", "run")
 LOOK_UP_WORDS = 20
 """A longer message seldom wants just one value, and a look-up gets less evidence and less review."""
@@ -101,11 +102,7 @@ def _kind(text: str, ports: Ports) -> str:
         return "run"
     options = ports.message_kinds(text)
     # Searching is never far wrong, so it is always among the choices.
-    searched = next(
-        one
-        for one in options
-        if one["name"] in SEARCHED and (one["name"] != "premise" or one["score"] >= LEAST_FOR_A_PREMISE)
-    )
+    searched = next(one for one in options if one["score"] >= SEARCHED.get(one["name"], math.inf))
     if options[0]["name"] in ALSO_SEARCHED and plausible(options):
         return options[0]["name"]
     # A model takes a question that only mentions the build or the tests for an order to run them.

@@ -162,6 +162,64 @@ def test_the_first_test_of_a_project_is_run_too(project):
     )
 
 
+def test_a_new_test_gets_the_import_that_it_forgot_and_loses_what_was_cut_off(project):
+    old = "def test_nothing():\n    assert 1 + 1 == 2\n"
+    root = project(
+        {"calc.py": MENDED, "tests/test_calc.py": old, "tests/calc_data.py": "", "conftest.py": ""}
+    )
+    new = "def test_levy():\n    assert levy(5) == 1\n"
+    order(root, "Write a test for levy", f"```python\n{new}\ndef test_more():\n    assert le", edits="always")
+    assert (root / "tests/test_calc.py").read_text() == f"from calc import levy\n\n\n{old}\n\n{new}"
+
+
+CARTS = {
+    "cart.py": (
+        "class Cart:\n    def clear(self):\n        self.items = []\n{}\n\nclass Till:\n    pass\n",
+        "@property\ndef is_empty(self):\n    return not self.items",
+        "\n    @property\n    def is_empty(self):\n        return not self.items\n",
+    ),
+    "cart.js": (
+        "class Cart {\n  clear() {\n    this.items = [];\n  }\n{}}\n\nclass Till {\n}\n",
+        "is_empty() {\n  return !this.items.length;\n}",
+        "\n  is_empty() {\n    return !this.items.length;\n  }\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("path", CARTS)
+def test_a_new_method_goes_into_the_class_that_is_named(project, path):
+    text, written, added = CARTS[path]
+    root = project({path: text.replace("{}", "")})
+    order(root, "Add a method is_empty to Cart", reply(written), edits="always", commands="never")
+    assert (root / path).read_text() == text.replace("{}", added)
+
+
+def test_a_new_function_goes_beside_the_code_that_it_is_about(project):
+    root, new = (
+        project({**SOUND, "mail.py": "def send():\n    pass\n"}),
+        "def net(n):\n    return n - levy(n)",
+    )
+    order(root, "Add a function net that gives an amount without its levy", reply(new), edits="always")
+    assert (root / "calc.py").read_text() == f"{SOUND['calc.py']}\n\n{new}\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return amount // 2",
+        "try:\n        return amount // 2\n    except TypeError:\n        raise",
+        "if amount:\n        return amount // 2\n    else:\n        return 0",
+    ],
+)
+def test_a_change_that_can_never_run_is_a_failed_attempt(project, body):
+    guard = "    if amount < 0:\n        raise ValueError\n"
+    late, early = f"def half(amount):\n    {body}\n{guard}", f"def half(amount):\n{guard}    {body}\n"
+    root, model = project(SOUND), writing(reply(late), reply(early))
+    order(root, "Make half() raise ValueError if the amount is negative", model=model, edits="always")
+    assert "can never run" in model.prompts("edit")[1]
+    assert (root / "calc.py").read_text().endswith(early)
+
+
 def test_a_file_is_added(project):
     root = project({"calc.py": MENDED})
     report = order(

@@ -3,9 +3,11 @@
 import os
 import shutil
 import sys
+from typing import get_args
 
 import pytest
 
+from handrail.core.edits import EditKind
 from handrail.graph.agent import Agent
 from support.commands import PYTHON
 from support.scripted import ScriptedModel
@@ -54,7 +56,7 @@ RIGHT = levy("amount // 5")
 def agreeing(request):
     """Takes a message for an order where it can."""
     names = request["schema"]["properties"]["pick"]["enum"]
-    orders = [name for name in names if name in ("code", "fix", "change", "rename", "write_test", "declare")]
+    orders = [name for name in names if name in ("code", *get_args(EditKind))]
     return {"pick": (orders or names)[0]}
 
 

@@ -1,7 +1,7 @@
 """The lines of a hit that are worth their tokens: all of a short one, or those near the words found."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,14 +18,17 @@ ELSEWHERE = 0.5
 """What a line counts that is in the same function as the passages found, but outside them."""
 REACH_LINES = 60
 DOCUMENTATION = 0.5
-"""What a line of a docstring counts. One is kept only if it is then nearly as good as the best line."""
-NEARLY = 0.8
+"""What a line of a docstring counts. Its paragraph is kept only if it then comes near the best line."""
+NEARLY = 0.4
 SHORT_DOCUMENTATION_LINES = 4
+PARAGRAPH_LINES = 8
+"""Up to this length a paragraph is kept whole or not at all, since half a sentence misleads."""
 BRIDGE_TOKENS = 25
 """A gap that costs about what a new piece's heading does is closed."""
 MOST_HITS = 5
 
 _COMMENT = re.compile(r"\s*(?:#(?:\s|$)|//|/\*|\*(?:\s|/|$)|$)")
+_TAG = re.compile(r"[\s/*#]*(?:[@:][a-z]|\.\. |- )")
 
 
 class Excerpt(NamedTuple):
@@ -51,6 +54,8 @@ class Cutter:
         definition: Definition | None,
         pointed: list[int],
         allowance: int,
+        *,
+        is_prose: bool = False,
     ) -> Excerpt:
         """`found` weighs each line of the passages found, from 0 to 1. The `pointed` ones come first."""
         span, signature = range(min(found), max(found) + 1), set[int]()
@@ -72,9 +77,12 @@ class Cutter:
         if len(documentation) > SHORT_DOCUMENTATION_LINES or sum(costs.values()) > allowance:
             values = _with_neighbours(scores, [number for number in span if number not in documentation])
             values |= {number: scores[number] for number in documentation if scores[number] >= NEARLY * top}
+            # A docstring's opening says in words what the code does, so it has the room that is left.
+            values = dict.fromkeys(_opening(lines, documentation), 0.0) | values
+            paragraphs = _paragraphs(lines, span if is_prose else documentation)
             chosen.clear()
             for number in sorted(values, key=lambda number: (-values[number], -found.get(number, 0), number)):
-                wanted = {number}
+                wanted = {number, *paragraphs.get(number, ())}
                 if signature and number not in documentation:
                     wanted.update(_enclosing(lines, number, span[0]))
                 allowance -= sum(costs[one] for one in wanted - chosen)
@@ -104,6 +112,21 @@ def _documentation(lines: list[str], definition: Definition | None) -> set[int]:
     above = enumerate(lines[definition.first_line - 1 : definition.line - 1], definition.first_line)
     inside = range(definition.signature_end + 1, definition.doc_end + 1)
     return {*(number for number, line in above if _COMMENT.match(line)), *inside}
+
+
+def _paragraphs(lines: list[str], numbers: Iterable[int]) -> dict[int, list[int]]:
+    """For each line of a short paragraph, all of its lines. A tag such as `@param` starts a new one."""
+    found: list[list[int]] = []
+    for number in sorted(numbers):
+        if re.search(r"\w", line := lines[number - 1]):
+            if not found or found[-1][-1] != number - 1 or _TAG.match(line):
+                found.append([])
+            found[-1].append(number)
+    return {number: one for one in found if len(one) <= PARAGRAPH_LINES for number in one}
+
+
+def _opening(lines: list[str], documentation: set[int]) -> list[int]:
+    return next(iter(_paragraphs(lines, documentation).values()), list[int]())
 
 
 def _with_neighbours(scores: dict[int, float], code: list[int]) -> dict[int, float]:

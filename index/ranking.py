@@ -112,6 +112,7 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
         in_file[key // SLOTS].append(close[key])
 
     keys = sorted(chosen, key=lambda key: (index.files[key // SLOTS].path, key))
+    for_tests = role_points(query.text)["test"]
     hits: list[Hit] = []
     for key in keys:
         file, passage = index.at(key)
@@ -126,6 +127,7 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
             + SUBSTANCE * math.log1p(passage.code)
             + BRANCHES * math.log1p(len(_BRANCH.findall(text))) * (file.role == "source")
             + LOOSE * (passage.kind == "text")
+            + for_tests * (file.role == "source" and _is_test(passage))
         )
         lines = named.lines.get(key, []) + named.definitions.get(key, [])
         hits.append(Hit(file.path, passage, lines, points))
@@ -136,6 +138,11 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
     absent = [word.typed for word in words.absent() if word.typed]
     textless = [file.path for file in map(index.files.__getitem__, named.files) if not file.passages]
     return Ranking(ordered, documentation, words.words, absent, textless, cosines is not None)
+
+
+def _is_test(passage: Passage) -> bool:
+    """Tests may stand beside the code, as Rust's do."""
+    return passage.kind == "test" or passage.label.partition(".")[0] == "tests"
 
 
 def _documentation(index: Index, hits: list[Hit], likeness: Scores) -> Hit | None:

@@ -58,7 +58,7 @@ def search(index: Index, text: str, emit: Emit, stop: Event) -> Found:
             break
         chosen = page.add_hits(hits, LEAST_TOKENS)
         if place < LEANING_HITS:
-            page.add_leaned_on(hits[0].path, chosen)
+            page.add_leaned_on(hits[0], chosen)
         if place == 0 and ranking.documentation:
             page.add_hits([replace(ranking.documentation, chance=DOCUMENTATION_CHANCE)], LEAST_TOKENS)
     for hits in groups:
@@ -112,12 +112,14 @@ class _Page:
             self._index.symbols(path).definitions[passage.definition] if passage.definition >= 0 else None
         )
         pointed = [line for hit in hits for line in hit.lines]
-        chosen = self._cutter.cut(self._index.lines(path), found, definition, pointed, int(allowance))
+        lines, is_prose = self._index.lines(path), self._index.role(path) == "prose"
+        chosen = self._cutter.cut(lines, found, definition, pointed, int(allowance), is_prose=is_prose)
         self._add(path, passage.label, chosen)
         return chosen
 
-    def add_leaned_on(self, path: str, chosen: Excerpt) -> None:
-        for other, one in self._leaned_on(path, chosen):
+    def add_leaned_on(self, hit: Hit, chosen: Excerpt) -> None:
+        path = hit.path
+        for other, one in self._leaned_on(hit, chosen):
             lines = self._index.lines(other)
             span = [one.line] if one.kind in TYPES else range(one.first_line, one.last_line + 1)
             if span[-1] <= len(lines):
@@ -130,16 +132,18 @@ class _Page:
         taken = [one.line for one in imports if one.alias in names and not one.module.startswith(".")]
         self._add(path, "", Excerpt(taken[:1], []), leaned_on=True)
 
-    def _leaned_on(self, path: str, chosen: Excerpt) -> list[Symbol]:
+    def _leaned_on(self, hit: Hit, chosen: Excerpt) -> list[Symbol]:
         """The constants that are used near the hits, and then the small things that the best lines use."""
 
         def used(lines: list[int]) -> list[Symbol]:
-            return [symbol for line in lines for symbol in leaned_on(self._resolver, path, line, line)]
+            return [symbol for line in lines for symbol in leaned_on(self._resolver, hit.path, line, line)]
 
         near = sorted(chosen.lines, key=lambda line: min((abs(line - hit) for hit in chosen.hits), default=0))
         by_best = used(chosen.hits[:BEST_LINES])
         wanted = [symbol for symbol in by_best + used(near[:NEAR_LINES]) if is_constant(symbol.definition)]
-        wanted += [symbol for symbol in by_best if _is_small(symbol.definition)]
+        # In `res.send = function …`, `res` is only where the function is kept.
+        owner = hit.passage.label.rpartition(".")[0] if hit.passage.kind in FUNCTIONS else None
+        wanted += [one for one in by_best if _is_small(one.definition) and one.definition.qualified != owner]
         fresh = [one for one in dict.fromkeys(wanted) if (one.path, one.definition.line) not in self._shown]
         return fresh[:MOST_LEANED_ON]
 

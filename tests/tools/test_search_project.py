@@ -298,3 +298,23 @@ def test_paths_like_puts_close_paths_before_top_level_files(project):
     workspace = Workspace(project(SHOP))
     expected = ["shop/prices.py", "docs/prices.md", "tests/test_prices.py", "CHANGELOG.md"]
     assert paths_like(workspace, "How is a price made?", 4) == expected
+
+
+def test_a_docstrings_paragraph_is_shown_whole_or_not_at_all(project):
+    told = "    If a hook returns a value, then that\n    is the response, and the rest is skipped."
+    text = (
+        f'def run():\n    """Starts.\n\n{told}\n\n    :param a: One.\n    :param b: Two.\n    """\n    go()\n'
+    )
+    pieces = search_project(context_for(project({"a.py": text})), "hook returns")["evidence"]
+    assert any(told in piece["text"] for piece in pieces)
+
+
+def test_tests_beside_the_code_rank_below_it(project):
+    tests = "mod tests {\n    fn parse_size() {\n        if parse(size) { check(size) }\n    }\n}\n"
+    root = project({"src/size.rs": f"fn read(size: u64) {{\n    parse(size)\n}}\n\n{tests}"})
+    assert search_project(context_for(root), "parse the size")["evidence"][0]["label"] == "read"
+
+
+def test_a_value_in_an_exported_table_is_a_definition(project):
+    root = project({"a.js": "module.exports = {\n  other,\n  MAGIC: 'x1',\n};\n"})
+    assert search_project(context_for(root), "MAGIC")["evidence"][0]["label"] == "MAGIC"

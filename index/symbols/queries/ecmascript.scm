@@ -28,6 +28,13 @@
 (pair key: [(property_identifier) (string)] @name value: [(arrow_function) (function_expression)]) @method
 (variable_declarator value: (object (pair key: (property_identifier) @name) @field))
 (assignment_expression
+  left: (member_expression) @_left
+  right: (object (pair
+    key: (property_identifier) @name
+    value: [(string) (template_string) (number) (true) (false) (regex) (array) (object) (call_expression)
+            (new_expression) (binary_expression) (unary_expression)]) @variable)
+  (#eq? @_left "module.exports"))
+(assignment_expression
   left: (member_expression object: (_) @_module property: (_) @_exports)
   right: [(function_expression name: (_) @name) (class name: (_) @name)]
   (#eq? @_module "module") (#eq? @_exports "exports")) @function

@@ -55,8 +55,8 @@ INSTRUCTIONS = {
     "impact": "In one sentence, say what would stop working, and in which case.",
     "history": "Answer in one sentence from the commit that fits best, with its id, date, author and reason.",
     "diff": (
-        "Lines with - were removed and lines with + added. In {length}, say what now behaves "
-        "differently, and what can go wrong because of it."
+        "Lines with - were removed and lines with + added. Name no file. In {length}, say what the code now "
+        "does differently. Then say in one more what can go wrong at run time that could not before."
     ),
     "change": "Say in one sentence what to change and where, then give the new code in a block.",
     **dict.fromkeys(
@@ -187,6 +187,8 @@ def _write(
     length = SHORT_REPLY_TOKENS if kind == "look_up" else REPLY_TOKENS_A_SENTENCE * _sentences(ports)
     if status or (kind in ("change", "task") and "beside" not in state["reading"]):
         length *= 3
+    elif kind == "diff":
+        length += REPLY_TOKENS_A_SENTENCE // 2
     if asked and kind == "look_up" and settings.context_tokens < EXAMPLE_PAYS_BELOW:
         messages = [messages[0], *EXAMPLE, *messages[1:]]
     request: ModelRequest = {

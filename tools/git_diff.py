@@ -18,6 +18,7 @@ from .workspace import Workspace
 
 MAX_FILES = 60
 MAX_CHARS = 40_000
+MAX_GISTS = 8
 
 
 def git_diff(context: ToolContext, ref: str | None = None, path: str = ".") -> ToolResult:
@@ -38,7 +39,7 @@ def git_diff(context: ToolContext, ref: str | None = None, path: str = ".") -> T
 
     files = found[:MAX_FILES]
     compare(context, files)
-    pieces, left_off = _pieces(files)
+    pieces, gists, left_off = _pieces(files)
     rows = [f"{counted(len(found), 'file')}{where} changed {since}:"]
     rows += [f"- {_summary(workspace, file)}" for file in files]
     if len(found) > len(files):
@@ -46,8 +47,9 @@ def git_diff(context: ToolContext, ref: str | None = None, path: str = ".") -> T
     if left_off:
         rows.append(f"{counted(left_off, 'hunk')} left off. Name a file or a folder to see them.")
     overview = "\n".join(rows)
-    output = "\n\n".join([overview, *(f"{piece['label']}\n{piece['text']}" for piece in pieces)])
-    return tool_result(output, evidence=[*pieces, text_evidence("note", "git diff", overview)])
+    output = "\n\n".join([overview, *(f"{one['label']}\n{one['text']}" for one in pieces)])
+    note = text_evidence("note", "git diff", "\n".join([overview, *gists[:MAX_GISTS]]))
+    return tool_result(output, evidence=[*pieces, note])
 
 
 def _base(repository: Repository, ref: str) -> tuple[str | None, str]:
@@ -74,9 +76,10 @@ def _summary(workspace: Workspace, file: ChangedFile) -> str:
     return f"{name}: {', '.join(parts)}" + (f" ({file.remark})" if file.remark else "")
 
 
-def _pieces(files: Sequence[ChangedFile]) -> tuple[list[Evidence], int]:
-    """As many hunks as fit, and the number of the rest."""
+def _pieces(files: Sequence[ChangedFile]) -> tuple[list[Evidence], list[str], int]:
+    """As many hunks as fit, their small edits in words, and the number of the rest."""
     pieces: list[Evidence] = []
+    gists: list[str] = []
     room, left_off = MAX_CHARS, 0
     for file in (file for file in files if file.made):
         symbols = parse_file(file.path, "\n".join(file.new)) if room > 0 and file.old else None
@@ -90,4 +93,5 @@ def _pieces(files: Sequence[ChangedFile]) -> tuple[list[Evidence], int]:
             pieces.append(
                 {"kind": "command", "label": label, "path": file.path, "line": hunk.first, "text": hunk.text}
             )
-    return pieces, left_off
+            gists += [f"In {around.qualified if around else file.path}, {gist}." for gist in hunk.gists]
+    return pieces, gists, left_off

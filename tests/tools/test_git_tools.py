@@ -61,6 +61,21 @@ def test_each_hunk_is_a_piece_and_source_comes_first(tmp_path):
     assert (tmp_path / ".git/index").read_bytes() == index
 
 
+@pytest.mark.parametrize(
+    ("new", "gist"),
+    [
+        ("ok = all(size >= 1000)", "`any` became `all`"),
+        ("ok = any(size > 1000)", "`>=` became `>`"),
+        ("ok = any(size)", "`>= 1000` was removed"),
+        ("ok = not any(size >= 1000)", "`not` was added"),
+    ],
+)
+def test_a_small_edit_is_put_in_words_for_the_model(tmp_path, new, gist):
+    commit(tmp_path, {"a.py": "def f():\n    ok = any(size >= 1000)\n"})
+    write(tmp_path, {"a.py": f"def f():\n    {new}\n"})
+    assert diff(tmp_path)["evidence"][-1]["text"].endswith(f"\nIn f, {gist}.")
+
+
 def test_a_subfolder_sees_only_its_own_part(tmp_path):
     commit(tmp_path, {"api/a.py": "a = 1\n", "web/b.js": "1\n"})
     commit(tmp_path, {"web/b.js": "2\n"}, "Only the page")

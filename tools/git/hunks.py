@@ -4,6 +4,7 @@ Git's own patches are never shown. Each version is decoded and masked whole, and
 patch has the lines that every other tool sees, and no hunk can begin in the middle of a private key.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -15,6 +16,7 @@ from ...core.masking import mask
 from ..file_text import text_of
 
 MAX_HUNK_LINES = 120
+SMALL_CHANGE_CHARS = 100
 # Matching takes quadratic time at worst. Past this, all between the first and last change counts as changed.
 _MOST_MATCHED_LINES = 20_000
 
@@ -35,6 +37,8 @@ class Hunk:
     changed: int
     """The first line that differs."""
     text: str
+    gists: list[str]
+    """Its small edits in words, such as "`any` became `all`"."""
 
 
 def stored_lines(path: str, data: bytes | None) -> list[str] | None:
@@ -78,7 +82,9 @@ def hunks(old: Sequence[str], new: Sequence[str], made: Sequence[Edit], context:
             rows[MAX_HUNK_LINES:] = [f"… {counted(len(rows) - MAX_HUNK_LINES, 'more line')}"]
         # Lines that were only removed belong with the line above them.
         changed = group[0].new.start + bool(group[0].new)
-        yield Hunk(start + 1, max(end, start + 1), changed, "\n".join(map(excerpt, rows)))
+        gists = [_gist(old[one.old.start : one.old.stop], new[one.new.start : one.new.stop]) for one in group]
+        text = "\n".join(map(excerpt, rows))
+        yield Hunk(start + 1, max(end, start + 1), changed, text, list(filter(None, gists)))
 
 
 def earlier_lines(lines: range, made: Sequence[Edit]) -> range:
@@ -92,6 +98,21 @@ def earlier_lines(lines: range, made: Sequence[Edit]) -> range:
         if edit.new.start < lines.stop:
             stop = max(lines.stop - edit.new.stop, 0) + edit.old.stop
     return range(start, stop)
+
+
+def _gist(old: Sequence[str], new: Sequence[str]) -> str:
+    """A small model overlooks what differs between two lines that are nearly alike."""
+    before, after = (
+        re.findall(r"\w+|[<>=!|&+*/-]+|.", " ".join(" ".join(lines).split())) for lines in (old, new)
+    )
+    head = _alike(before, after)
+    tail = _alike(before[head:][::-1], after[head:][::-1])
+    gone, come = ("".join(side[head : len(side) - tail]).strip() for side in (before, after))
+    if not (old and new and 0 < max(len(gone), len(come)) <= SMALL_CHANGE_CHARS):
+        return ""
+    if gone and come:
+        return f"`{gone}` became `{come}`"
+    return f"`{gone}` was removed" if gone else f"`{come}` was added"
 
 
 def _alike(old: Sequence[str], new: Sequence[str]) -> int:

@@ -46,7 +46,8 @@ def gathered(
     fresh = calls[ledger["calls"] :]
     # Where git has been asked, the code only said which lines to ask about.
     commits = [done for done in fresh if reading["kind"] == "history" and done["result"]["findings"]]
-    offered = [*([piece] for piece in given(state, ports)), *candidates(commits or fresh)]
+    found = candidates(commits or fresh, whole=reading["kind"] == "explain")
+    offered = [*([piece] for piece in given(state, ports)), *found]
     stages = STAGES.get(reading["kind"], ()) if gauge and not ports.message["piped"] else ()
     most = room(ledger, ports)
     ledger = {**ledger, "calls": len(calls)}
@@ -56,8 +57,10 @@ def gathered(
             ledger, offered, reading["query"], enough=int(enough), most=int(min(limit, most)), each=int(each)
         )
 
+    questions = 1 if reading["follows_up"] else len(queries_of(reading))
+
     def spread(size: float) -> Ledger:
-        return grown(size, size * OVERRUN, size * ONE_PIECE_SHARE)
+        return grown(size, size * OVERRUN, size * ONE_PIECE_SHARE / questions)
 
     if used := tokens(ledger["pieces"]):
         more = grown(used + budget * FURTHER_SHARE, used + budget * WHOLE_SHARE)
@@ -69,10 +72,8 @@ def gathered(
         # Findings say most of it, and what the user brought in is to be seen whole.
         size = budget * (WHOLE_SHARE if findings_of(calls) else 1)
         return grown(size, size)
-    # A pinned file and the last answer's evidence come on top of what the message itself needs.
-    times = 1 + len(state["pins"]) + reading["follows_up"] / 2
-    # So does each further question in it.
-    times += 0 if reading["follows_up"] else (len(queries_of(reading)) - 1) / 2
+    # A pinned file and the last answer's evidence come on top of what each question in the message needs.
+    times = questions + len(state["pins"]) + reading["follows_up"] / 2
     for share, bar in stages:
         size = budget * min(share * times, 1)
         # A value is read off a few lines, and an explanation needs its function whole.

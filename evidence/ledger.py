@@ -11,7 +11,7 @@ from ..core.model import ChatMessage
 from ..core.ports import Ports
 from ..core.state import State
 from ..core.text import clip, clip_middle
-from .pieces import cut, definitions, numbered_lines, only_lines, render, tokens
+from .pieces import cut, definitions, numbered_lines, only_lines, render, tokens, united
 
 SYSTEM = "You explain a software project to a developer, using only the excerpts that you are shown."
 SMALLEST_CUT = 120
@@ -50,9 +50,15 @@ def prompt(ledger: Ledger, *sections: str) -> list[ChatMessage]:
     return [{"role": "system", "content": SYSTEM}, *ledger["history"], {"role": "user", "content": text}]
 
 
-def candidates(calls: Sequence[FinishedCall]) -> list[list[Evidence]]:
-    """Each call's best definition, then each one's second best, and so on."""
-    ranked = zip_longest(*(_with_leaned_on(definitions(_evidence(done))) for done in calls), fillvalue=())
+def candidates(calls: Sequence[FinishedCall], *, whole: bool = False) -> list[list[Evidence]]:
+    """Each call's best definition, then each one's second best, and so on.
+
+    `whole` is for following what code does. That takes all that there is of a definition, and no imports.
+    """
+    found = list(map(_evidence, calls))
+    if whole:
+        found = [united(one for one in pieces if one["label"] or "leaned_on" not in one) for pieces in found]
+    ranked = zip_longest(*(_with_leaned_on(definitions(pieces)) for pieces in found), fillvalue=())
     return [parts for families in ranked for family in families for parts in family]
 
 

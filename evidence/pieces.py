@@ -28,6 +28,17 @@ def definitions(pieces: Iterable[Evidence]) -> list[list[Evidence]]:
     return [list(parts) for _, parts in groupby(pieces, lambda one: (one["kind"], one["path"], one["label"]))]
 
 
+def united(pieces: Iterable[Evidence]) -> list[Evidence]:
+    """Each definition's parts in the file's order, at the place of the first. Search gives some later."""
+    found: dict[object, list[Evidence]] = {}
+    for at, piece in enumerate(pieces):
+        is_part = piece["kind"] == "file" and piece["label"]
+        found.setdefault((piece["path"], piece["label"], "leaned_on" in piece) if is_part else at, []).append(
+            piece
+        )
+    return [part for parts in found.values() for part in sorted(parts, key=lambda one: one["line"] or 0)]
+
+
 def render(pieces: Iterable[Evidence]) -> str:
     """Adding a piece leaves the text of the earlier ones as it was, so the server need not read it again."""
     return "\n\n".join(map(_render_definition, definitions(pieces)))

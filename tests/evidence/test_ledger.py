@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from handrail.core.evidence import file_evidence
 from handrail.evidence.ledger import extended, new_ledger
-from handrail.evidence.pieces import numbered_lines, render, tokens
+from handrail.evidence.pieces import numbered_lines, render, tokens, united
 
 LINES = [f"    value_{number} = compute({number})" for number in range(1, 301)]
 
@@ -18,6 +18,11 @@ def test_a_long_definition_is_cut_around_its_hits_with_the_gaps_marked():
     assert text.startswith(f"a.py:1 (f1)\n```\n{LINES[0]}\n...\n")
     assert "\n".join(LINES[197:202]) in text
     assert tokens(ledger["pieces"]) <= 210
+
+
+def test_the_later_parts_of_a_definition_join_the_first_in_the_files_order():
+    head, tail, other = piece(1, 5), {**piece(20, 25), "label": "f1"}, piece(50, 60)
+    assert united([tail, other, head]) == [head, tail, other]
 
 
 def test_a_definition_that_fits_is_whole_and_the_next_waits():

@@ -3,24 +3,20 @@
 from ..core.events import Reviewed
 from ..core.ports import Ports
 from ..core.report import Review
-from ..core.state import AfterReview, State, Step, Update
+from ..core.state import AfterReview, State, Update
 from ..core.text import clip
 from ..evidence.absence import listed
 from ..evidence.gathering import THIN
 from ..evidence.ledger import Ledger, ledger_of
-from ..evidence.steps import FURTHER, bound, step
+from ..evidence.steps import FURTHER, step
 from ..review.judging import checked, judge
 from ..review.statements import TRUSTED, Written, worth
-from ..review.unseen import unseen_definitions
-from ..skills.reading import SEARCHED
 
 # In evidence tokens, which follow the model and the machine. A 3B model on a processor thinks for half a
 # minute, and seldom mends its answer.
 THINKING_PAYS_FROM = 2000
 SURELY_SHOWN = 0.995
 UNFINISHED = "Finish the answer within the length."
-UNSEEN = "Say only what the definitions above show."
-SPOKEN_OF = "The draft speaks of it."
 DOUBTED = "Check each condition in the code before you answer."
 
 
@@ -33,11 +29,7 @@ def review(state: State, ports: Ports) -> Update:
     if written["status"] is None:
         ledger = ledger_of(state, ports)
         statements = checked(written, ledger, ports)
-        if follow := _steps_to_unseen(written, ledger, state, ports):
-            verdict = {"verdict": "RETRY", "by": "checks", "feedback": UNSEEN}
-            for one in statements:
-                one["chance"] = 0.0
-        elif worth(statements) < 0:
+        if worth(statements) < 0:
             invented = statements[0]["faults"] if statements else []
             feedback = (
                 f"Do not mention {listed(invented)}: the code does not show it." if invented else UNFINISHED
@@ -56,25 +48,11 @@ def review(state: State, ports: Ports) -> Update:
             }
         update["drafts"] = [*state["drafts"][:-1], {**state["drafts"][-1], "checked": ports.keep(statements)}]
         if verdict["verdict"] == "RETRY":
-            remedy = "RETRY: evidence missing" if follow else _remedy(verdict, ledger, state, ports)
-            update["after_review"] = remedy
-            if remedy == "RETRY: evidence missing":
-                update["steps"] = [*state["steps"], *(follow or [step(FURTHER, choices=1)])]
+            update["after_review"] = _remedy(verdict, ledger, state, ports)
+        if update["after_review"] == "RETRY: evidence missing":
+            update["steps"] = [*state["steps"], step(FURTHER, choices=1)]
     ports.emit(Reviewed(verdict))
     return {**update, "reviews": [*state["reviews"], verdict]}
-
-
-def _steps_to_unseen(written: Written, ledger: Ledger, state: State, ports: Ports) -> list[Step]:
-    """For the first draft of an answer that was searched for."""
-    settings = ports.settings
-    is_searched = state["reading"]["kind"] in SEARCHED and not (state["skill"] or ports.message["piped"])
-    has_room = settings.max_reviews > 1 and len(state["calls"]) < settings.max_turn_calls
-    if len(state["drafts"]) > 1 or not (is_searched and has_room) or ports.out_of_time():
-        return []
-    return [
-        step(f"Read {one['name']}", bound("read_symbol", SPOKEN_OF, name=one["name"], path=one["path"]))
-        for one in unseen_definitions(written["text"], ledger, ports)
-    ]
 
 
 def _needs_judging(state: State, ledger: Ledger, ports: Ports) -> bool:
@@ -94,9 +72,8 @@ def _remedy(verdict: Review, ledger: Ledger, state: State, ports: Ports) -> Afte
     if is_thin and settings.max_tool_calls and all(one["text"] != FURTHER for one in state["steps"]):
         return "RETRY: evidence missing"
     if verdict["by"] == "checks":
-        retries = sum(one["verdict"] == "RETRY" and one["by"] == "checks" for one in state["reviews"])
-        has_read_more = any(call["reason"] == SPOKEN_OF for call in state["calls"])
-        return "gave up" if retries > has_read_more else "RETRY: rewrite"
+        has_rewritten = any(one["verdict"] == "RETRY" and one["by"] == "checks" for one in state["reviews"])
+        return "gave up" if has_rewritten else "RETRY: rewrite"
     has_thought = any(ports.kept(one["key"])["thought"] for one in state["drafts"])
     is_worth_it = settings.think == "auto" and settings.context_tokens >= THINKING_PAYS_FROM
     may_think = settings.can_think and is_worth_it and not (has_thought or is_thin)

@@ -52,6 +52,8 @@ def read_message(ports: Ports, skill: str | None, memory: Sequence[Exchange]) ->
     kind = "task" if skill else _kind(query, ports)
     if kind in ABOUT_A_NAME:
         query = own = _with_plain_name(query, kind, ports)
+    elif kind == "look_up" and (marked := _with_plain_name(query, "definition", ports)) != query:
+        kind, query, own = "definition", marked, marked
     before = memory[-1] if memory and kind in MAY_FOLLOW_UP else None
     follows_up = before is not None and _follows_up(query, before, ports)
     if before and follows_up:

@@ -81,6 +81,14 @@ def test_a_name_that_is_a_plain_word_is_a_new_subject(start, question):
     ]
 
 
+def test_the_definition_of_a_plain_word_is_found_with_no_model(start):
+    files = {"tax.py": "def levy(): ...\n", "use.py": "from tax import levy\n"}
+    agent, model = start({"draft": "Somewhere."}, files)
+    assert agent.ask("where is levy defined?")["answer"] == "`levy` is defined at `tax.py:1`."
+    assert not model.requests
+    assert tools(agent.ask("where is the tariff defined?"))[0] == "search_project"
+
+
 @pytest.mark.parametrize(("budget", "messages"), [(300, 4), (1800, 2)])
 def test_only_the_smallest_budget_gets_a_worked_example_and_it_vouches_for_nothing(start, budget, messages):
     agent, model = start({"draft": ["It is 8.", "It is 5."]}, context_tokens=budget)
@@ -377,7 +385,7 @@ def test_a_request_to_run_something_proposes_that_command(start, message, comman
 
 def test_a_plain_word_may_be_a_functions_name(start):
     agent, model = start({"draft": "In src/pay.py."}, {"src/pay.py": "def refund(order):\n    pass\n"})
-    assert agent.ask("where is the refund function defined")["status"] == "grounded"
+    assert agent.ask("how does the refund function work")["status"] == "grounded"
     assert "src/pay.py:1 (refund)" in model.prompts("draft")[0]
 
 

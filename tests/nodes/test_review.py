@@ -104,18 +104,6 @@ def test_the_review_modes(start, mode, question, reviewers, status):
     assert ([review["by"] for review in turn["reviews"]], turn["status"]) == (reviewers, status)
 
 
-def test_a_definition_that_a_draft_speaks_of_unseen_is_read_before_the_answer(start):
-    files = {
-        "src/boot.py": "from codes import stop_code\n\n\ndef halt_server():\n    exit(stop_code())\n",
-        "src/codes.py": "def stop_code():\n" + "    tidy()\n" * 9 + "    return 73\n",
-    }
-    drafts = ["It exits with `stop_code`, which is 1.", "It exits with `stop_code`, which is 73."]
-    agent, model = start({"draft": drafts, "gauge": 1.0}, files, context_tokens=300)
-    turn = agent.ask("What is the exit status of halt_server?")
-    assert ["return 73" in prompt for prompt in model.prompts("draft")] == [False, True]
-    assert (turn["answer"], turn["tool_calls"][-1]["args"]["name"]) == (drafts[1], "stop_code")
-
-
 def test_code_that_is_not_a_quotation_is_given_as_a_proposal(start):
     agent, _ = start({"draft": [f"{RIGHT}\n```\n{code}\n```" for code in ("action()", "time.sleep(9)")]})
     assert "Proposed code" not in agent.ask(HOW)["answer"]

@@ -78,8 +78,9 @@ class Cutter:
             values = _with_neighbours(scores, [number for number in span if number not in documentation])
             values |= {number: scores[number] for number in documentation if scores[number] >= NEARLY * top}
             # A docstring's opening says in words what the code does, so it has the room that is left.
-            values = dict.fromkeys(_opening(lines, documentation), 0.0) | values
-            paragraphs = _paragraphs(lines, span if is_prose else documentation)
+            documented = _paragraphs(lines, documentation)
+            values = dict.fromkeys(next(iter(documented.values()), list[int]()), 0.0) | values
+            paragraphs = _paragraphs(lines, span) if is_prose else documented
             chosen.clear()
             for number in sorted(values, key=lambda number: (-values[number], -found.get(number, 0), number)):
                 wanted = {number, *paragraphs.get(number, ())}
@@ -123,10 +124,6 @@ def _paragraphs(lines: list[str], numbers: Iterable[int]) -> dict[int, list[int]
                 found.append([])
             found[-1].append(number)
     return {number: one for one in found if len(one) <= PARAGRAPH_LINES for number in one}
-
-
-def _opening(lines: list[str], documentation: set[int]) -> list[int]:
-    return next(iter(_paragraphs(lines, documentation).values()), list[int]())
 
 
 def _with_neighbours(scores: dict[int, float], code: list[int]) -> dict[int, float]:

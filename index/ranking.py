@@ -21,7 +21,7 @@ from .named import Named, find_named
 from .passages import Passage
 from .postings import PATH_SLOT, SLOTS
 from .query import SYNONYM_SHARE, Query, Word, typo_forms
-from .roles import role_points
+from .roles import Role, role_points
 from .store import Index
 
 WORDS = 2.1
@@ -92,7 +92,8 @@ class Ranking(NamedTuple):
 
 def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
     words, named = _score_mending_typos(index, query.words), find_named(index, query)
-    for_file = _file_points(index, query, words, named)
+    roles = role_points(query.text)
+    for_file = _file_points(index, roles, words, named)
     holders, scores = words.totals()
     order = np.argsort(-WORDS * scores - for_file[holders // SLOTS], kind="stable")
     everything = sorted(whole_project(index), key=lambda key: -for_file[key // SLOTS])
@@ -112,7 +113,6 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
         in_file[key // SLOTS].append(close[key])
 
     keys = sorted(chosen, key=lambda key: (index.files[key // SLOTS].path, key))
-    for_tests = role_points(query.text)["test"]
     hits: list[Hit] = []
     for key in keys:
         file, passage = index.at(key)
@@ -127,7 +127,7 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
             + SUBSTANCE * math.log1p(passage.code)
             + BRANCHES * math.log1p(len(_BRANCH.findall(text))) * (file.role == "source")
             + LOOSE * (passage.kind == "text")
-            + for_tests * (file.role == "source" and _is_test(passage))
+            + roles["test"] * (file.role == "source" and _is_test(passage))
         )
         lines = named.lines.get(key, []) + named.definitions.get(key, [])
         hits.append(Hit(file.path, passage, lines, points))
@@ -165,8 +165,7 @@ def _score_mending_typos(index: Index, words: list[Word]) -> WordScores:
     return score_words(index, words)
 
 
-def _file_points(index: Index, query: Query, words: WordScores, named: Named) -> Scores:
-    roles = role_points(query.text)
+def _file_points(index: Index, roles: dict[Role, float], words: WordScores, named: Named) -> Scores:
     points = np.zeros(len(words.files))
     points[list(index.files)] = [roles[file.role] for file in index.files.values()]
     points[named.files] = points[named.files].clip(min=0) + NAMED_FILE

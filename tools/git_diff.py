@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from ..core.errors import ToolError
@@ -11,7 +12,7 @@ from ..core.text import clip
 from ..index.symbols.lookup import definition_around
 from ..index.symbols.parsing import parse_file
 from .git.comparison import ChangedFile, changed_files, compare
-from .git.hunks import hunks
+from .git.hunks import gist, hunks
 from .git.repository import Repository
 from .tool import ToolContext
 from .workspace import Workspace
@@ -47,8 +48,8 @@ def git_diff(context: ToolContext, ref: str | None = None, path: str = ".") -> T
     if left_off:
         rows.append(f"{counted(left_off, 'hunk')} left off. Name a file or a folder to see them.")
     overview = "\n".join(rows)
-    output = "\n\n".join([overview, *(f"{one['label']}\n{one['text']}" for one in pieces)])
-    note = text_evidence("note", "git diff", "\n".join([overview, *gists[:MAX_GISTS]]))
+    output = "\n\n".join([overview, *(f"{piece['label']}\n{piece['text']}" for piece in pieces)])
+    note = text_evidence("note", "git diff", "\n".join([overview, *gists]))
     return tool_result(output, evidence=[*pieces, note])
 
 
@@ -93,5 +94,7 @@ def _pieces(files: Sequence[ChangedFile]) -> tuple[list[Evidence], list[str], in
             pieces.append(
                 {"kind": "command", "label": label, "path": file.path, "line": hunk.first, "text": hunk.text}
             )
-            gists += [f"In {around.qualified if around else file.path}, {gist}." for gist in hunk.gists]
+            small = filter(None, (gist(file.old, file.new, edit) for edit in hunk.made))
+            place = around.qualified if around else file.path
+            gists += [f"In {place}, {one}." for one in islice(small, MAX_GISTS - len(gists))]
     return pieces, gists, left_off

@@ -37,8 +37,7 @@ class Hunk:
     changed: int
     """The first line that differs."""
     text: str
-    gists: list[str]
-    """Its small edits in words, such as "`any` became `all`"."""
+    made: list[Edit]
 
 
 def stored_lines(path: str, data: bytes | None) -> list[str] | None:
@@ -50,8 +49,7 @@ def stored_lines(path: str, data: bytes | None) -> list[str] | None:
 
 
 def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
-    head = _alike(old, new)
-    tail = _alike(old[head:][::-1], new[head:][::-1])
+    head, tail = _shared_ends(old, new)
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if max(len(old), len(new)) > _MOST_MATCHED_LINES:
         return [Edit(range(head, head + len(old)), range(head, head + len(new)))]
@@ -82,9 +80,7 @@ def hunks(old: Sequence[str], new: Sequence[str], made: Sequence[Edit], context:
             rows[MAX_HUNK_LINES:] = [f"… {counted(len(rows) - MAX_HUNK_LINES, 'more line')}"]
         # Lines that were only removed belong with the line above them.
         changed = group[0].new.start + bool(group[0].new)
-        gists = [_gist(old[one.old.start : one.old.stop], new[one.new.start : one.new.stop]) for one in group]
-        text = "\n".join(map(excerpt, rows))
-        yield Hunk(start + 1, max(end, start + 1), changed, text, list(filter(None, gists)))
+        yield Hunk(start + 1, max(end, start + 1), changed, "\n".join(map(excerpt, rows)), group)
 
 
 def earlier_lines(lines: range, made: Sequence[Edit]) -> range:
@@ -100,19 +96,24 @@ def earlier_lines(lines: range, made: Sequence[Edit]) -> range:
     return range(start, stop)
 
 
-def _gist(old: Sequence[str], new: Sequence[str]) -> str:
-    """A small model overlooks what differs between two lines that are nearly alike."""
-    before, after = (
-        re.findall(r"\w+|[<>=!|&+*/-]+|.", " ".join(" ".join(lines).split())) for lines in (old, new)
-    )
-    head = _alike(before, after)
-    tail = _alike(before[head:][::-1], after[head:][::-1])
+def gist(old: Sequence[str], new: Sequence[str], edit: Edit) -> str:
+    """A small edit in words, such as "`any` became `all`". A small model overlooks it in a hunk."""
+    if not (edit.old and edit.new):
+        return ""
+    sides = old[edit.old.start : edit.old.stop], new[edit.new.start : edit.new.stop]
+    before, after = (re.findall(r"\w+|[<>=!|&+*/-]+|.", " ".join(" ".join(lines).split())) for lines in sides)
+    head, tail = _shared_ends(before, after)
     gone, come = ("".join(side[head : len(side) - tail]).strip() for side in (before, after))
-    if not (old and new and 0 < max(len(gone), len(come)) <= SMALL_CHANGE_CHARS):
+    if not 0 < max(len(gone), len(come)) <= SMALL_CHANGE_CHARS:
         return ""
     if gone and come:
         return f"`{gone}` became `{come}`"
     return f"`{gone}` was removed" if gone else f"`{come}` was added"
+
+
+def _shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    head = _alike(old, new)
+    return head, _alike(old[head:][::-1], new[head:][::-1])
 
 
 def _alike(old: Sequence[str], new: Sequence[str]) -> int:

@@ -26,6 +26,8 @@ class Evidence(TypedDict):
     """The lines of a file's piece that it was found by, best first."""
     leaned_on: NotRequired[bool]
     """A short piece that the one before it uses, such as a constant. It is shown with that one."""
+    gives_value: NotRequired[Literal["surely", "maybe"]]
+    """One line that gives a value to something that the query names."""
 
 
 class Finding(TypedDict):

@@ -7,6 +7,7 @@ from ..core.paths import looks_like_file, path_tokens
 from ..core.report import Status
 from ..core.state import Reading
 from ..core.syntax import code_names, sentences
+from ..core.words import key_words
 from .ledger import Ledger
 from .steps import NAMED
 
@@ -15,13 +16,14 @@ ASK_FOR_A_NAME = ("look_up", "callers", "impact", "history")
 ABSENT = 0.15
 WITHOUT_A_WORD = 0.5
 WITHOUT_A_NAME = 0.85
+FOREIGN_WORDS = 3
 SEARCHED = "I searched the project's text and file names, except ignored and secret files."
 
 
 def absent_words(calls: Sequence[FinishedCall]) -> list[str]:
     """What a complete search of the whole project found nowhere, as the user typed it."""
     notes = [note for note in _notes(calls) if note["complete"]]
-    return list(dict.fromkeys(word for note in notes for word in note["absent"]))
+    return list(dict.fromkeys(word for note in notes for word in note["absent"] if len(word) > 1))
 
 
 def absent_names(query: str, calls: Sequence[FinishedCall]) -> list[str]:
@@ -50,6 +52,9 @@ def _least_chance(query: str, calls: Sequence[FinishedCall]) -> float:
     A word that the project lacks proves nothing alone, but it settles a doubt, and a name more so.
     """
     absent = absent_words(calls)
+    # Then the message is in another language, and the project lacks nearly any word of it.
+    if len(absent) >= FOREIGN_WORDS and 2 * len(absent) >= len(key_words(query)):
+        absent = []
     openers = [sentence.split()[0] for sentence in sentences(query)]
     has_name = any(word != word.lower() and word not in openers for word in absent)
     if has_name or absent_names(query, calls):

@@ -8,7 +8,8 @@ from ..core.ports import Ports
 from ..core.state import State
 from ..core.text import clip_middle, estimate_tokens
 from ..models.odds import chance_of_yes
-from .ledger import Ledger, candidates, extended, prompt
+from .absence import absent_names
+from .ledger import Ledger, candidates, extended, prompt, value_lines
 from .memory import earlier_turns, told
 from .pieces import tokens, wrapped
 from .steps import queries_of
@@ -47,7 +48,8 @@ def gathered(
     # Where git has been asked, the code only said which lines to ask about.
     commits = [done for done in fresh if reading["kind"] == "history" and done["result"]["findings"]]
     found = candidates(commits or fresh, whole=reading["kind"] == "explain")
-    offered = [*([piece] for piece in given(state, ports)), *found]
+    own = [[piece] for piece in given(state, ports)]
+    offered = [*own, *found]
     stages = STAGES.get(reading["kind"], ()) if gauge and not ports.message["piped"] else ()
     most = room(ledger, ports)
     ledger = {**ledger, "calls": len(calls)}
@@ -60,7 +62,8 @@ def gathered(
     questions = 1 if reading["follows_up"] else len(queries_of(reading))
 
     def spread(size: float) -> Ledger:
-        return grown(size, size * OVERRUN, size * ONE_PIECE_SHARE / questions)
+        more = grown(size, size * OVERRUN, size * ONE_PIECE_SHARE / questions)
+        return extended(more, value_lines(fresh), reading["query"], enough=most, most=most)
 
     if used := tokens(ledger["pieces"]):
         more = grown(used + budget * FURTHER_SHARE, used + budget * WHOLE_SHARE)
@@ -72,9 +75,14 @@ def gathered(
         # Findings say most of it, and what the user brought in is to be seen whole.
         size = budget * (WHOLE_SHARE if findings_of(calls) else 1)
         return grown(size, size)
+    if reading["kind"] == "look_up" and questions == 1 and not own and (sure := _sure_values(fresh)):
+        ledger = _gauged(extended(ledger, sure, reading["query"], enough=most, most=most), ports)
+        if (ledger["shows"] or 0) >= ENOUGH:
+            return ledger
     # A pinned file and the last answer's evidence come on top of what each question in the message needs.
     times = questions + len(state["pins"]) + reading["follows_up"] / 2
-    for share, bar in stages:
+    # More code will not show a name that the project lacks.
+    for share, bar in stages[:1] if absent_names(reading["query"], calls) else stages:
         size = budget * min(share * times, 1)
         # A value is read off a few lines, and an explanation needs its function whole.
         more = grown(size, max(size, budget * WHOLE_SHARE)) if reading["kind"] == "explain" else spread(size)
@@ -83,6 +91,16 @@ def gathered(
         if ledger["shows"] is None or ledger["shows"] >= bar:
             break
     return ledger
+
+
+def _sure_values(calls: Sequence[FinishedCall]) -> list[list[Evidence]]:
+    """Lines that may answer a look-up alone. Among others like it, a small model takes the wrong one."""
+    named = {done["call"]["args"].get("path") for done in calls if done["call"]["tool"] == "read_file"}
+    return [
+        [one]
+        for (one,) in value_lines(calls)
+        if one.get("gives_value") == "surely" and (not named or one["path"] in named)
+    ]
 
 
 def given(state: State, ports: Ports) -> list[Evidence]:

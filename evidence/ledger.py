@@ -55,11 +55,15 @@ def candidates(calls: Sequence[FinishedCall], *, whole: bool = False) -> list[li
 
     `whole` is for following what code does. That takes all that there is of a definition, and no imports.
     """
-    found = list(map(_evidence, calls))
+    found = [[one for one in _evidence(done) if "gives_value" not in one] for done in calls]
     if whole:
         found = [united(one for one in pieces if one["label"] or "leaned_on" not in one) for pieces in found]
     ranked = zip_longest(*(_with_leaned_on(definitions(pieces)) for pieces in found), fillvalue=())
     return [parts for families in ranked for family in families for parts in family]
+
+
+def value_lines(calls: Sequence[FinishedCall]) -> list[list[Evidence]]:
+    return [[one] for done in calls for one in done["result"]["evidence"] if "gives_value" in one]
 
 
 def extended(

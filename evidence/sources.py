@@ -24,6 +24,17 @@ def first_sources(pieces: Sequence[Evidence], count: int) -> list[Source]:
     return found
 
 
+def uncited_places(pieces: Sequence[Evidence], cited: Sequence[Source], count: int) -> list[Source]:
+    """Where an answer is in doubt so are its lines, and the truth is mostly in one of the best definitions."""
+    best = definitions(one for one in pieces if one["kind"] == "file" and "leaned_on" not in one)[:count]
+    places = {(one["path"], one["line"]) for one in cited}
+    return [
+        first_sources(parts, 1)[0]
+        for parts in best
+        if places.isdisjoint((part["path"], line) for part in parts for line in numbered_lines(part))
+    ]
+
+
 def defining_lines(pieces: Sequence[Evidence]) -> list[Source]:
     """Of the pieces that `read_symbol` gave."""
     return [

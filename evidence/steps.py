@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..core.evidence import Call, Evidence, FinishedCall
-from ..core.ports import NamedFile, Ports
+from ..core.ports import NamedFile, NamedSymbol, Ports
 from ..core.state import Exchange, Reading, Span, Step
 from ..core.syntax import command_in, line_range, quotations
 from ..core.text import clip
@@ -22,7 +22,7 @@ ASKED = "You asked for it."
 NAMED = "You named it."
 FURTHER = "Look for the code that answers the request, with other words or by a name above"
 
-_BETWEEN_ITEMS = re.compile(r"[?;] |, plus | (?:\+|&|and|as well as) ")
+_BETWEEN_ITEMS = re.compile(r"[?;] |,? (?:\+|&|plus|as well as) | and ")
 
 
 def step(text: str, *calls: Call, choices: int = 0, on_best: str | None = None) -> Step:
@@ -92,9 +92,11 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         return [step(f"Find the uses of {name}", bound("find_references", name=name)), *steps]
     for symbol in symbols:
         is_in_named_file = not files or any(symbol["path"].startswith(file["path"]) for file in files)
-        if is_in_named_file and symbol["last_line"] - symbol["line"] <= WHOLE_DEFINITION_LINES:
+        # With no namesake, it is the one that is meant, and the message is wrong about its file.
+        is_meant = is_in_named_file or symbol["count"] == 1
+        if is_meant and (not is_in_named_file or _is_short(symbol)):
             call = bound("read_symbol", NAMED, name=symbol["name"], path=symbol["path"])
-            steps.append(step(f"Read {symbol['name']}", call))
+            steps.insert(len(steps) if is_in_named_file else 0, step(f"Read {symbol['name']}", call))
     steps += map(_search, queries_of(reading))
     steps += [_read_again(span, ports) for span in spans]
     if kind in ("callers", "impact"):
@@ -150,10 +152,14 @@ def _read_again(span: Span, ports: Ports) -> Step:
     """The whole definition, since a follow-up mostly asks about another part of it."""
     reason = "The last answer rested on it."
     for symbol in ports.named_symbols(f"`{span['label']}`"):
-        if symbol["last_line"] - symbol["line"] <= WHOLE_DEFINITION_LINES:
+        if _is_short(symbol):
             call = bound("read_symbol", reason, name=span["label"], path=span["path"])
             return step(f"Read {span['label']}", call)
     return _read(span["path"], reason, (span["first"], span["last"]))
+
+
+def _is_short(symbol: NamedSymbol) -> bool:
+    return symbol["last_line"] - symbol["line"] <= WHOLE_DEFINITION_LINES
 
 
 def _read(path: str, reason: str, lines: tuple[int, int] | None = None) -> Step:

@@ -6,6 +6,7 @@ Points add up. One point more makes a passage about e times as likely to be the 
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
@@ -63,6 +64,7 @@ PROSE_CANDIDATES = 6
 CLOSEST_IN_FILE = 3
 BEST_USERS = 3
 MOST_HITS = 40
+MOST_HOLDERS = 60
 
 _BRANCH = re.compile(r"\b(?:if|elif|elsif|unless|except|catch|rescue|case|switch)\b")
 
@@ -82,6 +84,8 @@ class Ranking(NamedTuple):
     hits: list[Hit]
     documentation: Hit | None
     """The passage of prose that would be among the best, were it not prose."""
+    holders: list[tuple[str, Passage]]
+    """Passages of source and settings that hold the words, best first, whether or not they are hits."""
     words: list[Word]
     """Each with its rarity taken into its weight."""
     absent: list[str]
@@ -98,9 +102,8 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
     order = np.argsort(-WORDS * scores - for_file[holders // SLOTS], kind="stable")
     everything = sorted(whole_project(index), key=lambda key: -for_file[key // SLOTS])
     chosen = {*_spread(index, holders[order]), *named.lines, *named.definitions}
-    by_words = map(int, holders[np.argsort(-scores, kind="stable")])
-    prose = (key for key in by_words if key % SLOTS and index.files[key // SLOTS].role == "prose")
-    chosen.update(islice(prose, PROSE_CANDIDATES))
+    by_words = holders[np.argsort(-scores, kind="stable")]
+    chosen.update(islice(_of_roles(index, by_words, "prose"), PROSE_CANDIDATES))
     if len(everything) <= CANDIDATES:
         chosen.update(everything)
 
@@ -137,7 +140,13 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
     documentation = _documentation(index, hits, likeness)
     absent = [word.typed for word in words.absent() if word.typed]
     textless = [file.path for file in map(index.files.__getitem__, named.files) if not file.passages]
-    return Ranking(ordered, documentation, words.words, absent, textless, cosines is not None)
+    holding = map(index.at, islice(_of_roles(index, by_words, "source", "settings"), MOST_HOLDERS))
+    places = [(file.path, passage) for file, passage in holding]
+    return Ranking(ordered, documentation, places, words.words, absent, textless, cosines is not None)
+
+
+def _of_roles(index: Index, keys: Keys, *roles: Role) -> Iterator[int]:
+    return (key for key in map(int, keys) if key % SLOTS and index.files[key // SLOTS].role in roles)
 
 
 def _is_test(passage: Passage) -> bool:

@@ -42,7 +42,8 @@ _PATHS: dict[Role, str] = {
     ),
     "example": r"^/(samples?|demos?|docs_src)/|(?<!/com)(?<!/org)/_?examples?/",
     "settings": (
-        r"/(requirements|constraints)[^./]*\.(txt|in)$|/cmakelists\.txt$|/(go\.mod|gemfile|pipfile)$"
+        r"[/_-](requirements|constraints)[^./]*(/[^/]*)?\.(txt|in)$|/cmakelists\.txt$"
+        r"|/(go\.mod|gemfile|pipfile)$"
         r"|\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|xml)$"
     ),
     "prose": (

@@ -19,6 +19,7 @@ from .symbols.leaning import MOST_LEANED_ON, is_constant, leaned_on
 from .symbols.model import FUNCTIONS, TYPES, Definition, Symbol
 from .symbols.resolving import Resolver
 from .terms import TOKEN
+from .values import ValueLine, value_lines
 
 TOTAL_TOKENS = 3300
 HEADING_TOKENS = 15
@@ -59,6 +60,8 @@ def search(index: Index, text: str, emit: Emit, stop: Event) -> Found:
         chosen = page.add_hits(hits, LEAST_TOKENS)
         if place < LEANING_HITS:
             page.add_leaned_on(hits[0], chosen)
+        if place == 0:
+            page.add_values(value_lines(index, ranking))
         if place == 0 and ranking.documentation:
             page.add_hits([replace(ranking.documentation, chance=DOCUMENTATION_CHANCE)], LEAST_TOKENS)
     for hits in groups:
@@ -88,7 +91,7 @@ def _by_definition(hits: Iterable[Hit]) -> list[list[Hit]]:
 
 
 class _Page:
-    """Evidence that grows, and holds no line twice."""
+    """Evidence that grows. Only a line that gives a value may stand in it twice."""
 
     def __init__(self, index: Index, words: list[Word]) -> None:
         self.evidence: list[Evidence] = []
@@ -131,6 +134,16 @@ class _Page:
         imports = self._index.symbols(path).imports
         taken = [one.line for one in imports if one.alias in names and not one.module.startswith(".")]
         self._add(path, "", Excerpt(taken[:1], []), leaned_on=True)
+
+    def add_values(self, found: list[ValueLine]) -> None:
+        """They do not count as shown, which would leave a gap in their definitions further down."""
+        for one in found:
+            if one.is_sure or (one.path, one.line) not in self._shown:
+                text = self._index.lines(one.path)[one.line - 1]
+                piece = file_evidence(one.path, one.line, text, one.label)
+                how = "surely" if one.is_sure else "maybe"
+                self.evidence.append({**piece, "hits": [one.line], "gives_value": how})
+                self.tokens += HEADING_TOKENS + estimate_tokens(text)
 
     def _leaned_on(self, hit: Hit, chosen: Excerpt) -> list[Symbol]:
         """The constants that are used near the hits, and then the small things that the best lines use."""

@@ -7,13 +7,14 @@ from ..core.findings import describe_findings, findings_of
 from ..core.ports import Ports
 from ..core.report import Outcome, Status
 from ..core.state import State, Update
+from ..core.syntax import sentences
 from ..core.text import clip_middle, fenced
 from ..edits.summary import edit_outcome
-from ..evidence.absence import absent_names, listed, unsearched
+from ..evidence.absence import absent_names, listed, not_found, unsearched
 from ..evidence.gathering import given
 from ..evidence.ledger import Ledger, calls_of, is_whole, ledger_of
 from ..evidence.memory import TOLD, remember
-from ..evidence.sources import defining_lines, first_sources, sources_of_findings
+from ..evidence.sources import defining_lines, first_sources, sources_of_findings, uncited_places
 from ..evidence.steps import ASKED, FURTHER
 from ..review.explanation import NOTHING, Explanation, explanation
 from ..review.judging import changes_a_test
@@ -25,6 +26,7 @@ CONFIRMED = {
     **dict.fromkeys(("explain", "premise", "history", "diff", "task", "change"), 0.9),
 }
 OUTPUT_CHARS = 2000
+PLACES_TO_CHECK = 3
 NO_ANSWER = "I could not write an answer that the code bears out. The closest lines are below."
 NO_EXPLANATION = "The model's explanation did not pass review, so it is left out."
 LEFT_OUT = "I left out what I could not confirm."
@@ -51,6 +53,14 @@ def finish(state: State, ports: Ports) -> Update:
     else:
         said, status, notes = _reviewed(written, statements, findings, ledger, state, ports)
         notes += _cuts(calls, ledger, state, ports)
+        is_users_own = findings or any(piece["kind"] == "input" for piece in ledger["pieces"])
+        # A model that is told so still speaks of them as if they were there.
+        if said.text and not is_users_own and (names := absent_names(state["reading"]["own"], calls)):
+            lack, lacking = not_found(names, calls, ledger)
+            if said.is_doubted:
+                said, status, notes = NOTHING._replace(text=lack), lacking, []
+            else:
+                said = said._replace(text=f"{sentences(lack)[0]}\n\n{said.text}")
     if state["after_review"] == "review cap":
         notes.append(f"Review stopped at its cap of {ports.settings.max_reviews}.")
     if state["after_review"] == "time cap" or (not written["complete"] and ports.out_of_time()):
@@ -64,8 +74,10 @@ def finish(state: State, ports: Ports) -> Update:
     sources = [*said.sources, *(one for one in sources_of_findings(calls) if one not in said.sources)]
     if state["reading"]["kind"] == "definition":
         sources = [one for done in calls for one in defining_lines(done["result"]["evidence"])]
-    elif not (sources or written["status"] or status == "general"):
-        sources = first_sources(ledger["pieces"], 1 if said.text else 3)
+    elif not (sources or written["status"] or status in ("general", "not_found")):
+        sources = first_sources(ledger["pieces"], 1 if said.text else PLACES_TO_CHECK)
+    if status == "unconfirmed" and said.text and not (written["status"] or findings):
+        sources += uncited_places(ledger["pieces"], sources, PLACES_TO_CHECK)
     parts = [describe_findings(findings), *_asked_output(calls), said.text, *undone, *notes]
     answer = "\n\n".join(filter(None, parts))
     outcome: Outcome = {

@@ -6,9 +6,10 @@ from ..core.report import Review
 from ..core.state import AfterReview, State, Update
 from ..core.text import clip
 from ..evidence.absence import listed
-from ..evidence.gathering import THIN
+from ..evidence.gathering import ENOUGH, THIN
 from ..evidence.ledger import Ledger, ledger_of
 from ..evidence.steps import FURTHER, step
+from ..review.facts import states_the_value
 from ..review.judging import checked, judge
 from ..review.statements import TRUSTED, Written, worth
 
@@ -36,7 +37,7 @@ def review(state: State, ports: Ports) -> Update:
             )
             verdict = {"verdict": "RETRY", "by": "checks", "feedback": clip(feedback, 300)}
         elif (
-            _needs_judging(state, ledger, ports)
+            _needs_judging(state, written, ledger, ports)
             and (chance := judge(statements, written, ledger, ports)) is not None
         ):
             is_trusted = worth(statements) >= TRUSTED
@@ -55,9 +56,11 @@ def review(state: State, ports: Ports) -> Update:
     return {**update, "reviews": [*state["reviews"], verdict]}
 
 
-def _needs_judging(state: State, ledger: Ledger, ports: Ports) -> bool:
+def _needs_judging(state: State, written: Written, ledger: Ledger, ports: Ports) -> bool:
     """A value that was read off evidence which surely shows it is settled by the checks."""
-    is_settled = state["reading"]["kind"] == "look_up" and (ledger["shows"] or 0) >= SURELY_SHOWN
+    is_read_off = states_the_value(written["text"], ledger["pieces"], ports.message["question"])
+    least = ENOUGH if is_read_off else SURELY_SHOWN
+    is_settled = state["reading"]["kind"] == "look_up" and (ledger["shows"] or 0) >= least
     return ports.settings.review == "model" or (ports.settings.review == "auto" and not is_settled)
 
 

@@ -35,7 +35,7 @@ def derived_numbers(lines: Iterable[str], stated: set[float]) -> set[float]:
     found |= {abs(1 - number) for number in found if 0 < number < 2 and number != 1}
     converted = {value for number in found for unit in UNITS for value in (number * unit, number / unit)}
     worked = {value for a, b in permutations(stated, 2) for value in (a + b, a - b, a * b, a / (b or 1))}
-    return {round(number, DIGITS) for number in found | converted | worked}
+    return {round(number, DIGITS) for number in found | converted | worked} - {0}
 
 
 def _value(number: str) -> float:

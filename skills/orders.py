@@ -9,10 +9,11 @@ from ..core.edits import EditKind
 from ..core.ports import Ports
 from ..core.report import Plan
 from ..core.state import Editing, Reading, State
+from ..core.syntax import sentences
 from ..core.text import clip
 from ..models.structured import pick_one
 from .likeness import plain
-from .reading import QUERY_CHARS, Pick, read_message
+from .reading import QUERY_CHARS, SEARCHED, Pick, read_message
 from .steps import SLASH_NAME
 
 EDIT_KINDS: tuple[EditKind, ...] = get_args(EditKind)
@@ -55,12 +56,18 @@ def _order(reading: Reading, skill: str | None, ports: Ports) -> Editing | None:
         ends = dict.fromkeys(clip(question.split("\n")[at], QUERY_CHARS) for at in (0, -1))
         text = next((line for line in ends if plain(ports.message_kinds(line)) == order), "")
         kind = order if text else kind
-    if kind not in EDIT_KINDS or not _wants_code(text, ports):
+    if kind not in EDIT_KINDS or _ends_in_a_question(text, ports) or not _wants_code(text, ports):
         return None
     is_certain = (
         "?" not in (text if skill else question) and ports.message_kinds(text)[0]["name"] in EDIT_KINDS
     )
     return _editing(kind, is_certain=is_certain)
+
+
+def _ends_in_a_question(text: str, ports: Ports) -> bool:
+    """What stands before it only sets the scene, however much it looks like an order."""
+    *scene, last = sentences(text) or [""]
+    return bool(scene) and last.endswith("?") and ports.message_kinds(last)[0]["name"] in SEARCHED
 
 
 def _wants_code(text: str, ports: Ports) -> bool:

@@ -23,7 +23,7 @@ SEARCHED = {"explain": -math.inf, "look_up": 0.25, "definition": 0.25, "premise"
 # These gather what a search would and more, so taking a message for one of them loses nothing.
 ALSO_SEARCHED = ("impact", "history")
 ABOUT_A_NAME = ("callers", "impact")
-PLAIN_NAME_WORDS = 8
+PLAIN_NAME_WORDS = 10
 ASIDES = ("chat", "manner")
 MAY_FOLLOW_UP = (
     "explain",
@@ -114,7 +114,8 @@ def _kind(text: str, ports: Ports) -> str:
         sorted([searched, *others], key=lambda one: -one["score"]), f"Message: {text}", ports
     )
     if kind in ASIDES:
-        return "explain" if ports.message["piped"] or ports.named_paths(text)["found"] else "chat"
+        names_a_place = ports.named_paths(text)["found"] or ports.named_symbols(text)
+        return "explain" if ports.message["piped"] or names_a_place else "chat"
     if kind == "definition" and not len(code_names(text)) == len(ports.named_symbols(text)) == 1:
         kind = "look_up"
     return "explain" if kind == "look_up" and len(text.split()) > LOOK_UP_WORDS else kind

@@ -86,7 +86,7 @@ def _qualified(resolver: Resolver, found: list[Symbol], owners: list[str]) -> li
         # What stands before the classes names the file, its folders or its namespace.
         kept = max(length for length in range(len(owners)) if not length or own[-length:] == owners[-length:])
         place = {
-            *re.findall(r"\w+", symbol.path.lower()),
+            *re.findall(r"[\w-]+", symbol.path.lower()),
             *map(str.lower, resolver.visibility(symbol.path).namespace(symbol.path)),
         }
         is_whole = kept == len(own) or not symbol.definition.is_member

@@ -103,7 +103,7 @@ def test_graph_marks_the_path_of_a_session_or_a_turn(project):
         reports = [agent.ask("hi"), agent.ask("Show a.txt")]
     assert run("graph").stdout.startswith("flowchart TD\n")
     assert "==>" not in run("graph").stdout
-    assert 'execute ==>|"result"| select_tool' in run("graph", "--session", "s").stdout
+    assert 'execute ==>|"result (2 times)"| select_tool' in run("graph", "--session", "s").stdout
     assert 'execute -.->|"result"| select_tool' in run("graph", "--session", "s", "--turn", "1").stdout
     drawn = json.loads(run("graph", "--session", "s", "--json").stdout)
     assert drawn["paths"] == [report["nodes"] for report in reports]

@@ -30,8 +30,8 @@ def test_a_look_up_in_a_named_file_takes_one_draft(start):
     [(0.95, 0.6, "unconfirmed"), (0.95, 0.8, "grounded"), (1.0, 0.1, "grounded")],
 )
 def test_a_look_up_is_judged_unless_its_evidence_surely_shows_it(start, gauge, review, status):
-    agent, _ = start({"draft": "It is 5.", "gauge": gauge, "review": review})
-    assert agent.ask("What is MAX_ATTEMPTS?")["status"] == status
+    agent, _ = start({"draft": "It takes `order`.", "gauge": gauge, "review": review})
+    assert agent.ask("What is the parameter of place_order?")["status"] == status
 
 
 @pytest.mark.parametrize("question", ["Where is with_retries defined?", "which file has `with_retries`"])

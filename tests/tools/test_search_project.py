@@ -290,7 +290,7 @@ def test_evidence_is_always_true_lines_with_no_overlap(project, words):
             lines, start = piece["text"].split("\n"), piece["line"] - 1
             assert SHOP[piece["path"]].split("\n")[start : start + len(lines)] == lines
             assert all(start < hit <= start + len(lines) for hit in piece["hits"])
-            seen += [(piece["path"], start + at) for at in range(len(lines))]
+            seen += [(piece["path"], start + at) for at in range(len(lines)) if "gives_value" not in piece]
     assert len(seen) == len(set(seen))
 
 

@@ -1,0 +1,87 @@
+"""Look-ups that one line answers, and messages that are wrong about what the project has."""
+
+import pytest
+
+COOKIE = "What's the cookie version in package.json?"
+
+
+def test_a_line_that_surely_gives_the_value_is_shown_alone(start):
+    agent, model = start({"draft": "It is 0.7.1.", "review": 0.1})
+    turn = agent.ask(COOKIE)
+    assert '"cookie": "0.7.1"' in model.prompts("draft")[0]
+    assert "1.0.6" not in model.prompts("draft")[0]
+    assert (turn["status"], model.prompts("review")) == ("grounded", [])
+
+
+def test_more_is_shown_where_that_line_is_not_enough(start):
+    agent, model = start({"draft": "It is 0.7.1.", "gauge": [0.5, 1.0]})
+    agent.ask(COOKIE)
+    assert "1.0.6" in model.prompts("draft")[0]
+
+
+def test_a_line_of_another_file_than_the_named_one_does_not_answer_alone(start):
+    agent, model = start({"draft": "It is 7."}, files={"other.py": "JITTER = compute(7)\n"})
+    agent.ask("What is jitter in other.py?")
+    assert "compute(7)" in model.prompts("draft")[0]
+
+
+def test_a_draft_that_does_not_tell_the_value_is_judged(start):
+    turn = start({"draft": "It is the newest.", "review": 0.1})[0].ask(COOKIE)
+    assert turn["status"] == "unconfirmed"
+
+
+@pytest.mark.parametrize("number", [0, 1, 6])
+def test_no_invented_number_passes(start, number):
+    turn = start({"draft": f"It is {number}."})[0].ask("What is MAX_ATTEMPTS?")
+    assert turn["status"] == "unconfirmed"
+    assert f"It is {number}" not in turn["answer"]
+
+
+def test_a_name_is_read_where_it_is_and_not_only_where_the_message_puts_it(start):
+    filler = "".join(f"def step_{number}(order):\n    return order\n\n\n" for number in range(200))
+    agent, model = start({"draft": "No."}, files={"src/steps.py": filler})
+    agent.ask("with_retries is in src/steps.py, right?")
+    assert "src/retry.py:7 (with_retries)" in model.prompts("draft")[0]
+
+
+def test_what_the_user_is_reminded_of_is_looked_up(start):
+    agent, model = start({"draft": "It is 120."})
+    assert agent.ask("Remind me what BACKOFF_SECONDS is")["status"] == "grounded"
+    assert "BACKOFF_SECONDS = 120" in model.prompts("draft")[0]
+
+
+def test_words_of_another_language_are_not_missing_things(start):
+    turn = start({"draft": "Er ist 120.", "gauge": 0.6})[0].ask("Welchen Standardwert hat BACKOFF_SECONDS?")
+    assert turn["answer"] == "Er ist 120."
+
+
+def test_a_missing_file_costs_one_look_at_the_code(start):
+    agent, model = start({"gauge": 0.3})
+    assert agent.ask("Walk me through src/retry_queue.py")["status"] == "not_found"
+    assert len(model.prompts("gauge")) == 1
+
+
+@pytest.mark.parametrize(("review", "is_kept"), [(0.8, True), (0.1, False)])
+def test_an_answer_about_a_missing_file_first_says_that_it_is_missing(start, review, is_kept):
+    agent, _ = start({"draft": "It calls `action` again.", "review": review})
+    answer = agent.ask("Walk me through src/retry_queue.py")["answer"]
+    assert answer.startswith("I found no `src/retry_queue.py` in this project.")
+    assert ("It calls" in answer) == is_kept
+
+
+@pytest.mark.parametrize(("review", "has_others"), [(0.95, False), (0.6, True)])
+def test_an_unconfirmed_answer_lists_the_other_likely_places(start, review, has_others):
+    agent, _ = start({"draft": "It loops over `range(MAX_ATTEMPTS)`.", "review": review})
+    paths = {one["path"] for one in agent.ask("How are retries done when sending?")["sources"]}
+    assert ("src/orders.py" in paths) == has_others
+
+
+def test_a_statement_before_a_question_is_no_order(start):
+    agent, _ = start({"draft": "It does not.", "read": lambda request: {"pick": _keenest(request)}})
+    turn = agent.ask("Add a class HTTPProxyAuth, the ticket says. What does with_retries return?")
+    assert "locate" not in turn["nodes"]
+
+
+def _keenest(request):
+    choices = request["schema"]["properties"]["pick"]["enum"]
+    return next(one for one in ("code", "add", "change", choices[0]) if one in choices)

@@ -25,7 +25,7 @@ def first_sources(pieces: Sequence[Evidence], count: int) -> list[Source]:
 
 
 def uncited_places(pieces: Sequence[Evidence], cited: Sequence[Source], count: int) -> list[Source]:
-    """Where an answer is in doubt so are its lines, and the truth is mostly in one of the best definitions."""
+    """An answer in doubt may cite the wrong lines. The right ones are mostly in the best definitions."""
     best = definitions(one for one in pieces if one["kind"] == "file" and "leaned_on" not in one)[:count]
     places = {(one["path"], one["line"]) for one in cited}
     return [

@@ -101,6 +101,10 @@ class LookUps(Protocol):
         """What the text may want, likeliest first."""
         ...
 
+    def moods(self, text: str) -> list[Option]:
+        """How like an `order` it is, and how like any `other` message, likest first."""
+        ...
+
     def follow_up_kinds(self, text: str) -> list[Option]:
         """Whether the text leans on the turn before it, likeliest first."""
         ...

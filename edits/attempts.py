@@ -8,6 +8,7 @@ from ..core.evidence import Call, not_run, tool_result
 from ..core.ports import Ports
 from ..core.state import Attempt, Editing, EditRoute, State, Update
 from ..core.text import clip, clip_middle
+from .diffs import only_sets_a_value
 from .verdicts import BEST_FIRST
 from .wording import describe_attempt, describe_run
 
@@ -83,6 +84,11 @@ class Attempts:
         if not (before and before["confined"] and before["failing"] and (tally := before["tally"])):
             return False
         return tally["passed"] >= MANY_TESTS or len(made) >= MODEL_FIRST
+
+    def is_as_asked(self, attempt: Attempt) -> bool:
+        """A new value leaves nothing to try again, whatever the tests think of it."""
+        diff = self.proposal_of(attempt)["staged"]["diff"]
+        return self.editing["kind"] == "change" and only_sets_a_value(diff, self.request)
 
     def may_go_on(self) -> bool:
         cap = self._ports.settings.max_attempts

@@ -1,8 +1,11 @@
 """Giving a model's lines the indentation of the place that they go to."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise
+
+_LONG_STRING = re.compile(r"(\"{3}|'{3}).*?\1", re.DOTALL)
 
 
 def indent_of(line: str) -> str:
@@ -11,7 +14,8 @@ def indent_of(line: str) -> str:
 
 def step_of(lines: Sequence[str]) -> str:
     """One level, as the lines that open a block show it. Empty when none does."""
-    written = [line for line in lines if line.strip()]
+    # A docstring's lists are indented as their writer liked.
+    written = [line for line in _LONG_STRING.sub('""', "\n".join(lines)).split("\n") if line.strip()]
     steps = Counter(
         indent_of(below)[len(indent_of(above)) :]
         for above, below in pairwise(written)

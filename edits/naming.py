@@ -24,7 +24,8 @@ def named_definitions(resolver: Resolver, words: str, *, plain_words: bool) -> l
             one
             for word in plain[1:MAX_WORDS]
             for one in find_definitions(resolver, word)[:MAX_NAMESAKES]
-            if one.definition.kind in FUNCTIONS | TYPES or word.isupper()
+            if (one.definition.kind in FUNCTIONS | TYPES or word.isupper())
+            and resolver.index.role(one.path) != "example"
         ]
     own = [one for one in dict.fromkeys(found) if resolver.index.role(one.path) != "test"]
     return own or [one for one in dict.fromkeys(found) if one.definition.name in names]

@@ -20,12 +20,15 @@ def code_in(reply: str, old: str, name: str) -> str | None:
 
 
 def finished_part(reply: str, path: str) -> str | None:
-    """Of new code that was cut off, the functions before the last. A small model writes test after test."""
+    """Of new code that was cut off: the functions before the last, or a lone one up to its loop."""
     lines = reply.partition("```")[2].split("\n")[1:]
     written = parse_file(path, "\n".join(lines)).definitions
     functions = [one for one in written if one.kind in FUNCTIONS]
     outer = [one for one in functions if one.parent < 0 or written[one.parent].kind not in FUNCTIONS]
-    return "\n".join(lines[: outer[-2].last_line]) if len(outer) > 1 else None
+    if len(outer) > 1:
+        return "\n".join(lines[: outer[-2].last_line])
+    again = next((at for at, line in enumerate(lines) if "assert" in line and line in lines[:at]), 0)
+    return "\n".join(lines[:again]) or None
 
 
 def cause_in(reply: str) -> str:

@@ -128,7 +128,11 @@ class _Request:
         is_spelled_out = not set(named).isdisjoint(
             named_definitions(self._resolver, self._words, plain_words=False)
         )
-        if not is_spelled_out:
+        # A plain word may be a name by chance, but hardly one that search puts first too.
+        is_confirmed = len(named) == 1 and any(
+            path == named[0].path and line in lines_of(named[0].definition) for path, line in hits[:1]
+        )
+        if not (is_spelled_out or is_confirmed):
             targets += [target for place in hits[:MAX_HITS] for target in makers.at(*place)]
         targets = distinct(targets)
         is_new = any(not find_definitions(self._resolver, name) for name in code_names(self._words))
@@ -162,7 +166,8 @@ class _Request:
         return [one for one in named if one.path in files] if files else named
 
     def _hits(self, files: Sequence[str]) -> Iterator[tuple[str, int]]:
-        for piece in search(self._index, self._words, self._context.emit, self._context.stop).evidence:
+        found = search(self._index, self._words, self._context.emit, self._context.stop).evidence
+        for piece in sorted(found, key=lambda one: one.get("gives_value") != "surely"):
             path = piece["path"] or ""
             if path in files if files else self._index.role(path) in _EDITED_ROLES:
                 yield path, next(iter(piece.get("hits", [])), piece["line"] or 1)

@@ -76,6 +76,8 @@ def edit_outcome(state: State, ports: Ports) -> Outcome:
 def _verdict(attempts: Attempts, best: Attempt) -> str:
     if best["result"] == "as before":
         return "The check does not pass, and did not before this edit."
+    if best["result"] == "fails" and attempts.is_as_asked(best):
+        return "The edit only sets the value. Tests fail with it, and may expect the old one."
     return "No attempt made the check pass." + (
         " This one came closest." if len(attempts.current) > 1 else ""
     )

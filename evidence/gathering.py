@@ -73,7 +73,7 @@ def gathered(
         return spread(budget * PREMISE_SHARE)
     if not stages:
         # Findings say most of it, and what the user brought in is to be seen whole.
-        size = budget * (WHOLE_SHARE if findings_of(calls) else 1)
+        size = budget * (WHOLE_SHARE if findings_of(calls) and reading["kind"] != "diff" else 1)
         return grown(size, size)
     if reading["kind"] == "look_up" and questions == 1 and not own and (sure := _sure_values(fresh)):
         ledger = _gauged(extended(ledger, sure, reading["query"], enough=most, most=most), ports)

@@ -53,6 +53,9 @@ class LiveLookUps:
         ]
         return [one for place, one in enumerate(options) if place < MAX_PLAUSIBLE or one["name"] in SEARCHED]
 
+    def moods(self, text: str) -> list[Option]:
+        return rank_options("moods", text)
+
     def follow_up_kinds(self, text: str) -> list[Option]:
         return rank_options("follow_ups", text)
 

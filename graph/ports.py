@@ -80,6 +80,9 @@ class KeyedPorts(Ports, ABC):
     def message_kinds(self, text: str) -> list[Option]:
         return self._once("message_kinds", text)
 
+    def moods(self, text: str) -> list[Option]:
+        return self._once("moods", text)
+
     def follow_up_kinds(self, text: str) -> list[Option]:
         return self._once("follow_up_kinds", text)
 

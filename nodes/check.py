@@ -65,6 +65,8 @@ def _route(before: CheckRun, attempts: Attempts) -> EditRoute:
     last = attempts.editing["attempts"][-1]
     if last["result"] not in ("better", "fails", "cut short") or not attempts.may_go_on():
         return "passes, or cap"
+    if last["result"] == "fails" and attempts.is_as_asked(last):
+        return "passes, or cap"
     if last["result"] != "better":
         return "RETRY: still fails"
     after, wanted = attempts.run_of(last), named_tests(before["failing"], attempts.request)

@@ -124,7 +124,8 @@ def _reviewed(
     is_failure = any(found["kind"] == "error" for found in findings)
     # Where the findings are the answer, a doubted explanation would only take from it.
     if findings and (not said.text or (said.is_doubted and not is_failure)):
-        return NOTHING, "grounded", [NO_EXPLANATION]
+        # A list of the changes is not yet a review of them.
+        return NOTHING, "unconfirmed" if state["reading"]["kind"] == "diff" else "grounded", [NO_EXPLANATION]
     if not said.text:
         return said, "unconfirmed", [NO_ANSWER]
     notes = [LEFT_OUT] if said.left_out else []

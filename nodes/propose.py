@@ -9,6 +9,7 @@ from ..core.ports import Ports
 from ..core.state import Attempt, State, Update
 from ..core.text import clip, estimate_tokens, fenced
 from ..edits.attempts import Attempts, Proposal
+from ..edits.diffs import brought_in, dropped_calls
 from ..edits.fitting import apart_from_docstring
 from ..edits.replies import cause_in, code_in, finished_part
 from ..edits.verdicts import SLOWER, SPARE_SECONDS, named_tests
@@ -25,7 +26,7 @@ REPLY = {
 FIX = "Say in one sentence what is wrong. Then write, corrected, {reply}."
 CHANGE = (
     "Request: {request}\n\n"
-    "Existing calls must keep working. Write, with that change made, {reply}. Say nothing else."
+    "Any new parameter needs a default. Write, with that change made, {reply}. Say nothing else."
 )
 ADD = (
     "Request: {request}\n\n"
@@ -276,25 +277,19 @@ def _objection(staged: Staged, attempts: Attempts) -> str:
     earlier = [attempts.proposal_of(one)["staged"]["diff"] for one in attempts.editing["attempts"]]
     if staged["diff"] in earlier:
         return "It is the same as an earlier attempt."
+    # Once only, since the request may need it after all.
+    is_first = attempts.editing["kind"] == "change" and not attempts.current
+    if is_first and (dropped := dropped_calls(staged["diff"], attempts.request)):
+        return f"It drops `{dropped[0]}`, which the request does not ask for. Keep that."
     first = next((one for one in attempts.current if one["run"]), None)
     if first is None or attempts.editing["kind"] not in ("change", "add"):
         return ""
     # The easy way to please a test that expects the old behaviour is to undo what was asked for.
-    asked = _brought_in(attempts.proposal_of(first)["staged"]["diff"]) & set(
+    asked = brought_in(attempts.proposal_of(first)["staged"]["diff"]) & set(
         re.findall(r"\w+", attempts.request)
     )
-    lost = sorted(asked - _brought_in(staged["diff"]))
+    lost = sorted(asked - brought_in(staged["diff"]))
     return f"It leaves out {lost[0]}, which the request asks for." if lost else ""
-
-
-def _brought_in(diff: str) -> set[str]:
-    """The words that its code gains."""
-    remark = "#.*" if re.search(r"(?m)^\+\+\+ .*\.py", diff) else "(?:#|//).*"
-    rows = re.sub(remark, "", diff).split("\n")[2:]
-    added, removed = (
-        {word for row in rows if row[:1] == sign for word in re.findall(r"\w+", row)} for sign in "+-"
-    )
-    return added - removed
 
 
 def _span(target: Target) -> tuple[str, int, int]:

@@ -1,6 +1,6 @@
 """Whether a message is an order to change files.
 
-Taking a question for an order costs more than the reverse, so the examples and the model must agree.
+Taking a question for an order costs more than the reverse, so in any doubt the model must agree.
 """
 
 from typing import get_args
@@ -12,13 +12,15 @@ from ..core.state import Editing, Reading, State
 from ..core.syntax import sentences
 from ..core.text import clip
 from ..models.structured import pick_one
-from .likeness import plain
+from .likeness import plain, plausible
 from .reading import QUERY_CHARS, SEARCHED, Pick, read_message
 from .steps import SLASH_NAME
 
 EDIT_KINDS: tuple[EditKind, ...] = get_args(EditKind)
 READ_ONLY_SKILLS = {"debug-error": "fix", "resolve-dependencies": "declare"}
 """A trace or a subject brings these skills, whatever is asked. Each yields to one kind of order."""
+MAY_BE_AN_ORDER = ("explain", "look_up", "premise", "general", "chat", "callers", "impact", "listing")
+WRITTEN = ("change", "add", "write_test")
 # Asked what the user wants, a 3B model takes "Write a test" for a wish to be shown one.
 WHAT_TO_DO = """A programmer is talking to a coding assistant that can edit the project's files. \
 Pick what the assistant should do. Reply in JSON: {"pick": "name"}
@@ -56,12 +58,31 @@ def _order(reading: Reading, skill: str | None, ports: Ports) -> Editing | None:
         ends = dict.fromkeys(clip(question.split("\n")[at], QUERY_CHARS) for at in (0, -1))
         text = next((line for line in ends if plain(ports.message_kinds(line)) == order), "")
         kind = order if text else kind
-    if kind not in EDIT_KINDS or _ends_in_a_question(text, ports) or not _wants_code(text, ports):
+    elif not skill and kind in MAY_BE_AN_ORDER and _is_worded_as_an_order(text, ports):
+        kind = next((one["name"] for one in ports.message_kinds(text) if one["name"] in WRITTEN), "change")
+    if kind not in EDIT_KINDS or _ends_in_a_question(text, ports):
+        return None
+    if not (_is_plain_order(text, ports) or _wants_code(text, ports)):
         return None
     is_certain = (
         "?" not in (text if skill else question) and ports.message_kinds(text)[0]["name"] in EDIT_KINDS
     )
     return _editing(kind, is_certain=is_certain)
+
+
+def _is_worded_as_an_order(text: str, ports: Ports) -> bool:
+    """The examples of each kind know only a few of the verbs that people order with."""
+    question = ports.message["question"].strip()
+    if ports.message["piped"] or any(mark in question for mark in "?\uff1f\n"):
+        return False
+    is_look_up = plain(ports.message_kinds(text)) in ("look_up", "definition")
+    return not is_look_up and [one["name"] for one in plausible(ports.moods(text))] == ["order"]
+
+
+def _is_plain_order(text: str, ports: Ports) -> bool:
+    """One about a definition of the project. The model takes one in seven of these for a question."""
+    is_worded_so = _is_worded_as_an_order(text, ports) and plain(ports.moods(text)) == "order"
+    return is_worded_so and bool(ports.named_symbols(text))
 
 
 def _ends_in_a_question(text: str, ports: Ports) -> bool:

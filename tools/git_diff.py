@@ -2,24 +2,25 @@
 
 import os
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 from ..core.errors import ToolError
-from ..core.evidence import Evidence, ToolResult, text_evidence, tool_result
+from ..core.evidence import Evidence, Finding, ToolResult, finding, text_evidence, tool_result
 from ..core.lines import counted
 from ..core.text import clip
 from ..index.symbols.lookup import definition_around
 from ..index.symbols.parsing import parse_file
 from .git.comparison import ChangedFile, changed_files, compare
-from .git.hunks import gist, hunks
+from .git.hunks import Hunk, gist, hunks
 from .git.repository import Repository
 from .tool import ToolContext
 from .workspace import Workspace
 
 MAX_FILES = 60
 MAX_CHARS = 40_000
-MAX_GISTS = 8
+MAX_CHANGES = 12
+"""Up to this many hunks are findings too. A longer list says less than that of the files."""
+MAX_GISTS = 3
 
 
 def git_diff(context: ToolContext, ref: str | None = None, path: str = ".") -> ToolResult:
@@ -40,7 +41,7 @@ def git_diff(context: ToolContext, ref: str | None = None, path: str = ".") -> T
 
     files = found[:MAX_FILES]
     compare(context, files)
-    pieces, gists, left_off = _pieces(files)
+    pieces, changes, left_off = _pieces(files)
     rows = [f"{counted(len(found), 'file')}{where} changed {since}:"]
     rows += [f"- {_summary(workspace, file)}" for file in files]
     if len(found) > len(files):
@@ -49,8 +50,8 @@ def git_diff(context: ToolContext, ref: str | None = None, path: str = ".") -> T
         rows.append(f"{counted(left_off, 'hunk')} left off. Name a file or a folder to see them.")
     overview = "\n".join(rows)
     output = "\n\n".join([overview, *(f"{piece['label']}\n{piece['text']}" for piece in pieces)])
-    note = text_evidence("note", "git diff", "\n".join([overview, *gists]))
-    return tool_result(output, evidence=[*pieces, note])
+    evidence = [*pieces, text_evidence("note", "git diff", overview)]
+    return tool_result(output, evidence=evidence, findings=changes if len(changes) <= MAX_CHANGES else [])
 
 
 def _base(repository: Repository, ref: str) -> tuple[str | None, str]:
@@ -77,10 +78,10 @@ def _summary(workspace: Workspace, file: ChangedFile) -> str:
     return f"{name}: {', '.join(parts)}" + (f" ({file.remark})" if file.remark else "")
 
 
-def _pieces(files: Sequence[ChangedFile]) -> tuple[list[Evidence], list[str], int]:
-    """As many hunks as fit, their small edits in words, and the number of the rest."""
+def _pieces(files: Sequence[ChangedFile]) -> tuple[list[Evidence], list[Finding], int]:
+    """As many hunks as fit, each also in words, and the number of the rest."""
     pieces: list[Evidence] = []
-    gists: list[str] = []
+    changes: list[Finding] = []
     room, left_off = MAX_CHARS, 0
     for file in (file for file in files if file.made):
         symbols = parse_file(file.path, "\n".join(file.new)) if room > 0 and file.old else None
@@ -94,7 +95,15 @@ def _pieces(files: Sequence[ChangedFile]) -> tuple[list[Evidence], list[str], in
             pieces.append(
                 {"kind": "command", "label": label, "path": file.path, "line": hunk.first, "text": hunk.text}
             )
-            small = filter(None, (gist(file.old, file.new, edit) for edit in hunk.made))
-            place = around.qualified if around else file.path
-            gists += [f"In {place}, {one}." for one in islice(small, MAX_GISTS - len(gists))]
-    return pieces, gists, left_off
+            name = around.qualified if around else ""
+            changes.append(finding("change", name, _in_words(file, hunk), file.path, hunk.changed))
+    return pieces, changes, left_off
+
+
+def _in_words(file: ChangedFile, hunk: Hunk) -> str:
+    gists = [gist(file.old, file.new, edit) for edit in hunk.made]
+    if all(gists) and len(gists) <= MAX_GISTS:
+        return "; ".join(gists)
+    added, removed = sum(len(edit.new) for edit in hunk.made), sum(len(edit.old) for edit in hunk.made)
+    sides = ((added, "added"), (removed, "removed"))
+    return ", ".join(f"{counted(number, 'line')} {how}" for number, how in sides if number)

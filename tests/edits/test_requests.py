@@ -117,14 +117,84 @@ def test_a_default_is_changed(project):
 
 def test_a_retry_may_not_please_the_tests_by_dropping_the_request(project):
     asked, dropped = (
-        reply(f"def levy(amount):\n    return {one}") for one in ("amount // 10", "int(amount / 5)")
+        reply(f"def levy(amount):\n    return {one}") for one in ("int(amount / 10)", "int(amount / 5)")
     )
     report = order(
         project(SOUND), "Change levy so that it divides by 10", asked, dropped, edits="always", max_attempts=2
     )
     assert (report["edit"]["proof"], report["edit"]["applied"]) == ("failed", False)
-    assert "// 10" in report["edit"]["diff"]
+    assert "/ 10" in report["edit"]["diff"]
     assert "Fail now, and were not reported before: `test_levy" in report["answer"]
+
+
+def test_a_new_value_is_not_tried_again_because_tests_expect_the_old_one(project):
+    model = writing(reply(MENDED.replace("// 5", "// 10")))
+    report = order(project(SOUND), "Change levy so that it divides by 10", model=model)
+    assert (report["edit"]["proof"], len(model.prompts("edit"))) == ("failed", 1)
+    assert "may expect the old one" in report["answer"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Wrap the result in an int in `levy`",
+        "`levy` should never return a fraction",
+        "give `levy` a floor",
+        "Log a warning in `levy` when the amount is zero",
+    ],
+)
+def test_an_order_is_known_whatever_its_verb(project, words):
+    def doubting(request):
+        names = request["schema"]["properties"]["pick"]["enum"]
+        return {"pick": "explain" if "explain" in names else names[0]}
+
+    model = writing(reply("def levy(amount):\n    return int(amount / 5)"), read=doubting, draft="No.")
+    assert order(project(SOUND), words, model=model)["edit"]["proof"] == "passes"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Walk me through `levy`",
+        "Locate the caller of `levy`",
+        "`levy` fails when I pass a string",
+        "levy rate",
+    ],
+)
+def test_a_question_needs_no_question_mark(project, words):
+    report = order(project(SOUND), words, model=writing(RIGHT, draft="It divides."))
+    assert "locate" not in report["nodes"]
+
+
+@pytest.mark.parametrize(
+    ("words", "attempts"), [("Make `levy` return an int", 2), ("Make `levy` stop printing", 1)]
+)
+def test_a_call_is_dropped_only_if_that_was_asked_for(project, words, attempts):
+    root = project(
+        {**SOUND, "calc.py": "def levy(amount):\n    print(amount)\n    return amount // 5\n" + HALF}
+    )
+    body = "    return int(amount // 5)"
+    model = writing(*(reply(f"def levy(amount):\n{kept}{body}") for kept in ("", "    print(amount)\n")))
+    order(root, words, model=model, edits="always")
+    assert len(model.prompts("edit")) == attempts
+    assert ("print" in (root / "calc.py").read_text()) == (attempts == 2)
+
+
+def test_a_list_in_a_docstring_does_not_set_the_indentation(project):
+    told = '    """Takes:\n\n     an amount\n\n    Gives:\n\n     a fifth\n    """\n'
+    root = project({**SOUND, "calc.py": f"def levy(amount):\n{told}    return amount // 5\n{HALF}"})
+    new = "    return int(amount // 5)"
+    order(root, "Make `levy` return an int", reply(f"def levy(amount):\n{new}"), edits="always")
+    assert (root / "calc.py").read_text() == f"def levy(amount):\n{told}{new}\n{HALF}"
+
+
+def test_a_test_that_goes_round_in_circles_is_kept_up_to_there(project):
+    root = project(
+        {"calc.py": MENDED, "test_calc.py": "from calc import levy\n\n\ndef test_a():\n    pass\n"}
+    )
+    line = "    assert levy(5) == 1\n"
+    order(root, "Write a test for levy", f"```python\ndef test_levy():\n{line * 9}    asse", edits="always")
+    assert (root / "test_calc.py").read_text().endswith(f"def test_levy():\n{line}")
 
 
 def test_a_written_test_is_run_before_it_is_shown(project):

@@ -36,6 +36,11 @@ def test_the_line_that_gives_a_name_its_value_is_found(project, path, before, li
     assert values(project, {path: before + line + after}, "What is the default page_size?") == [(path, line)]
 
 
+def test_of_several_such_lines_the_one_in_the_named_definition_is_first(project):
+    text = "def listing(width=25): ...\n\n\ndef banner(width=40): ...\n\n\ndef footer(width=60): ...\n"
+    assert values(project, {"a.py": text}, "default width of banner")[0][1] == "def banner(width=40): ..."
+
+
 def test_a_query_that_names_no_setting_gets_no_such_line(project):
     assert values(project, {"a.py": "page_size = 25\n"}, "How are the limits printed?") == []
 

@@ -68,12 +68,17 @@ def test_each_hunk_is_a_piece_and_source_comes_first(tmp_path):
         ("ok = any(size > 1000)", "`>=` became `>`"),
         ("ok = any(size)", "`>= 1000` was removed"),
         ("ok = not any(size >= 1000)", "`not` was added"),
+        ("ok = any(size >= 1000.)", "`1000)` became `1000.)`"),
+        ("ok = any(size >= f(`a`))", "`1000` became `` f(`a`) ``"),
+        ("\n    ".join(f"step_{number}(size)" for number in range(20)), "20 lines added, 1 line removed"),
     ],
 )
-def test_a_small_edit_is_put_in_words_for_the_model(tmp_path, new, gist):
+def test_a_small_edit_is_a_finding_in_words(tmp_path, new, gist):
     commit(tmp_path, {"a.py": "def f():\n    ok = any(size >= 1000)\n"})
     write(tmp_path, {"a.py": f"def f():\n    {new}\n"})
-    assert diff(tmp_path)["evidence"][-1]["text"].endswith(f"\nIn f, {gist}.")
+    assert diff(tmp_path)["findings"] == [
+        {"kind": "change", "name": "f", "path": "a.py", "line": 2, "detail": gist}
+    ]
 
 
 def test_a_subfolder_sees_only_its_own_part(tmp_path):

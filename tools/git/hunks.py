@@ -5,7 +5,7 @@ patch has the lines that every other tool sees, and no hunk can begin in the mid
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import takewhile
@@ -14,6 +14,7 @@ from ...core.errors import ToolError
 from ...core.lines import counted, excerpt, split_lines
 from ...core.masking import mask
 from ..file_text import text_of
+from ..project.wording import code
 
 MAX_HUNK_LINES = 120
 SMALL_CHANGE_CHARS = 100
@@ -98,17 +99,24 @@ def earlier_lines(lines: range, made: Sequence[Edit]) -> range:
 
 def gist(old: Sequence[str], new: Sequence[str], edit: Edit) -> str:
     """A small edit in words, such as "`any` became `all`". A small model overlooks it in a hunk."""
-    if not (edit.old and edit.new):
-        return ""
     sides = old[edit.old.start : edit.old.stop], new[edit.new.start : edit.new.stop]
-    before, after = (re.findall(r"\w+|[<>=!|&+*/-]+|.", " ".join(" ".join(lines).split())) for lines in sides)
-    head, tail = _shared_ends(before, after)
-    gone, come = ("".join(side[head : len(side) - tail]).strip() for side in (before, after))
+    gone, come = _differing(sides, r"\w+(?:\.\w+)*|[<>=!|&+*/-]+|.")
+    # A lone character says nothing without the word that it stands in.
+    if max(len(gone), len(come)) == 1:
+        gone, come = _differing(sides, r"\S+|.")
     if not 0 < max(len(gone), len(come)) <= SMALL_CHANGE_CHARS:
         return ""
+    gone, come = (side and code(side, SMALL_CHANGE_CHARS) for side in (gone, come))
     if gone and come:
-        return f"`{gone}` became `{come}`"
-    return f"`{gone}` was removed" if gone else f"`{come}` was added"
+        return f"{gone} became {come}"
+    return f"{gone} was removed" if gone else f"{come} was added"
+
+
+def _differing(sides: Iterable[Sequence[str]], token: str) -> tuple[str, str]:
+    before, after = (re.findall(token, " ".join(" ".join(lines).split())) for lines in sides)
+    head, tail = _shared_ends(before, after)
+    gone, come = ("".join(side[head : len(side) - tail]).strip() for side in (before, after))
+    return gone, come
 
 
 def _shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:

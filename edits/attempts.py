@@ -8,7 +8,7 @@ from ..core.evidence import Call, not_run, tool_result
 from ..core.ports import Ports
 from ..core.state import Attempt, Editing, EditRoute, State, Update
 from ..core.text import clip, clip_middle
-from .diffs import only_sets_a_value
+from .as_asked import only_sets_a_value
 from .verdicts import BEST_FIRST
 from .wording import describe_attempt, describe_run
 

@@ -6,7 +6,6 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from ..core.masking import mask
-from ..core.words import key_words
 from .document import Document
 from .splicing import shown_after
 
@@ -71,32 +70,3 @@ def _hunks(old: list[str], new: list[str], old_shown: list[str], new_shown: list
 
 def _span(start: int, stop: int) -> str:
     return f"{start + (stop > start)},{stop - start}"
-
-
-def brought_in(diff: str) -> set[str]:
-    """The words that its code gains."""
-    remark = "#.*" if re.search(r"(?m)^\+\+\+ .*\.py", diff) else "(?:#|//).*"
-    rows = re.sub(remark, "", diff).split("\n")[2:]
-    added, removed = (
-        {word for row in rows if row[:1] == sign for word in re.findall(r"\w+", row)} for sign in "+-"
-    )
-    return added - removed
-
-
-def only_sets_a_value(diff: str, request: str) -> bool:
-    """Whether it changes one line, and brings in nothing but a number or words that the request gives."""
-    signs = [row[:1] for row in diff.split("\n")[2:]]
-    gained = {word.lower() for word in brought_in(diff)}
-    given = {*re.findall(r"\w+", request.lower()), "true", "false"}
-    is_given = all(word in given or word.isdecimal() for word in gained)
-    return signs.count("+") == signs.count("-") == 1 and bool(gained) and is_given
-
-
-def dropped_calls(diff: str, request: str) -> list[str]:
-    """The statements that only call or raise something and are gone, unless the request speaks of it."""
-    rows = diff.split("\n")[2:]
-    kept, said = "\n".join(row for row in rows if row[:1] == "+"), key_words(request)
-    calls = (re.fullmatch(r"-\s*(((?:raise |throw new )?[\w.]+)\(.*\));?\s*", row) for row in rows)
-    return [
-        call[1] for call in calls if call and call[2] not in kept and set(key_words(call[2])).isdisjoint(said)
-    ]

@@ -70,10 +70,14 @@ def refusal(calls: Sequence[FinishedCall]) -> str:
     return results[-1]["output"] if is_refused else ""
 
 
+def found_none(names: Sequence[str]) -> str:
+    return f"I found no {listed(names)} in this project."
+
+
 def not_found(names: Sequence[str], calls: Sequence[FinishedCall], ledger: Ledger) -> tuple[str, Status]:
     """A search that left files out proves nothing, so then the status is `unconfirmed`."""
     if names:
-        return f"I found no {listed(names)} in this project. {SEARCHED}", "not_found"
+        return f"{found_none(names)} {SEARCHED}", "not_found"
     said = ["I found nothing in this project that shows this.", SEARCHED]
     if words := absent_words(calls):
         said.append(f"It never mentions {listed(words)}.")

@@ -92,11 +92,13 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         return [step(f"Find the uses of {name}", bound("find_references", name=name)), *steps]
     for symbol in symbols:
         is_in_named_file = not files or any(symbol["path"].startswith(file["path"]) for file in files)
+        call = bound("read_symbol", NAMED, name=symbol["name"], path=symbol["path"])
+        read = step(f"Read {symbol['name']}", call)
+        if is_in_named_file and _is_short(symbol):
+            steps.append(read)
         # With no namesake, it is the one that is meant, and the message is wrong about its file.
-        is_meant = is_in_named_file or symbol["count"] == 1
-        if is_meant and (not is_in_named_file or _is_short(symbol)):
-            call = bound("read_symbol", NAMED, name=symbol["name"], path=symbol["path"])
-            steps.insert(len(steps) if is_in_named_file else 0, step(f"Read {symbol['name']}", call))
+        elif not is_in_named_file and symbol["count"] == 1:
+            steps.insert(0, read)
     steps += map(_search, queries_of(reading))
     steps += [_read_again(span, ports) for span in spans]
     if kind in ("callers", "impact"):

@@ -69,7 +69,6 @@ def value_lines(index: Index, ranking: Ranking) -> list[ValueLine]:
     found = [
         one._replace(points=one.points + PLACE * math.log(chances.get(place, 0) + LEAST_CHANCE))
         for place in places
-        if index.role(place[0]) in ("source", "settings")
         for one in _lines_of(index, *place, asked)
     ]
     best = sorted(found, key=lambda one: -one.points)[:MOST_LINES]
@@ -95,13 +94,17 @@ class _Asked:
 
 
 def _lines_of(index: Index, path: str, passage: Passage, asked: _Asked) -> Iterator[ValueLine]:
-    is_settings, weights = index.role(path) == "settings", asked.weights
+    role, weights = index.role(path), asked.weights
+    if role not in ("source", "settings"):
+        return
     holder = index.symbols(path).definitions[passage.definition] if passage.definition >= 0 else None
     for number, line in enumerate(index.lines(path)[passage.first - 1 : passage.last], passage.first):
         is_docstring = holder and holder.signature_end < number <= holder.doc_end
         if len(line) > LINE_CHARS or is_docstring or _COMMENT.match(line):
             continue
-        keys = _SETTING.findall(line) or [entry[1] for entry in [_ENTRY.match(line)] if entry and is_settings]
+        keys: list[str] = _SETTING.findall(line)
+        if not keys and role == "settings" and (entry := _ENTRY.match(line)):
+            keys = [entry[1]]
         # In a class that stands for one setting, `default = 30` is that of the class's name.
         keys += [passage.label.removesuffix(f".{key}") for key in keys if key == "default"]
         points = [

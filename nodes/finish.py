@@ -7,10 +7,9 @@ from ..core.findings import describe_findings, findings_of
 from ..core.ports import Ports
 from ..core.report import Outcome, Status
 from ..core.state import State, Update
-from ..core.syntax import sentences
 from ..core.text import clip_middle, fenced
 from ..edits.summary import edit_outcome
-from ..evidence.absence import absent_names, listed, not_found, unsearched
+from ..evidence.absence import absent_names, found_none, listed, not_found, unsearched
 from ..evidence.gathering import given
 from ..evidence.ledger import Ledger, calls_of, is_whole, ledger_of
 from ..evidence.memory import TOLD, remember
@@ -56,11 +55,11 @@ def finish(state: State, ports: Ports) -> Update:
         is_users_own = findings or any(piece["kind"] == "input" for piece in ledger["pieces"])
         # A model that is told so still speaks of them as if they were there.
         if said.text and not is_users_own and (names := absent_names(state["reading"]["own"], calls)):
-            lack, lacking = not_found(names, calls, ledger)
             if said.is_doubted:
-                said, status, notes = NOTHING._replace(text=lack), lacking, []
+                lack, status = not_found(names, calls, ledger)
+                said, notes = NOTHING._replace(text=lack), []
             else:
-                said = said._replace(text=f"{sentences(lack)[0]}\n\n{said.text}")
+                said = said._replace(text=f"{found_none(names)}\n\n{said.text}")
     if state["after_review"] == "review cap":
         notes.append(f"Review stopped at its cap of {ports.settings.max_reviews}.")
     if state["after_review"] == "time cap" or (not written["complete"] and ports.out_of_time()):

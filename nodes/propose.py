@@ -8,8 +8,8 @@ from ..core.model import ChatMessage, ModelRequest
 from ..core.ports import Ports
 from ..core.state import Attempt, State, Update
 from ..core.text import clip, estimate_tokens, fenced
+from ..edits.as_asked import brought_in, dropped_calls
 from ..edits.attempts import Attempts, Proposal
-from ..edits.diffs import brought_in, dropped_calls
 from ..edits.fitting import apart_from_docstring
 from ..edits.replies import cause_in, code_in, finished_part
 from ..edits.verdicts import SLOWER, SPARE_SECONDS, named_tests

@@ -23,7 +23,7 @@ SEARCHED = "I searched the project's text and file names, except ignored and sec
 def absent_words(calls: Sequence[FinishedCall]) -> list[str]:
     """What a complete search of the whole project found nowhere, as the user typed it."""
     notes = [note for note in _notes(calls) if note["complete"]]
-    return list(dict.fromkeys(word for note in notes for word in note["absent"] if len(word) > 1))
+    return list(dict.fromkeys(word for note in notes for word in note["absent"]))
 
 
 def absent_names(query: str, calls: Sequence[FinishedCall]) -> list[str]:

@@ -43,6 +43,8 @@ def _load(vocabulary: Path, weights: Path, _stamps: tuple[int, ...]) -> Callable
     # Texts this short gain more from running side by side.
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
+    # An arena would keep the most that each thread has ever needed.
+    options.enable_cpu_mem_arena = False
     try:
         tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary)).compile()
         session = runtime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])

@@ -18,6 +18,7 @@ PART_WEIGHT = 0.5
 PAIR_WEIGHT = 0.5
 """For two words in a row as one name: `pool size` finds `poolSize`."""
 MAX_WORDS = 64
+TOPIC_WORDS = 10
 TYPO_LETTERS = range(6, 20)
 
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
@@ -40,6 +41,11 @@ class Query(NamedTuple):
     places: list[tuple[str, int]]
     """What may be a path or its end, with the line given after it, or 0."""
 
+    @property
+    def is_topic(self) -> bool:
+        """A few words, such as `cookie storage`, ask for a part of the project and not for one decision."""
+        return len(self.text.split()) <= TOPIC_WORDS and not set(self.text) & set("?\uff1f")
+
 
 def read_query(text: str) -> Query:
     spaced = _UNSPACED.sub(lambda run: f" {' '.join(split_words(run[0]))} ", text)
@@ -57,7 +63,8 @@ def read_query(text: str) -> Query:
             words.append(Word(typed, 1, {whole_term(parts): 1, word_term("".join(parts)): 1}))
             words += [Word("", PART_WEIGHT, _forms(part)) for part in telling]
         elif parts and (is_code or (telling and word_term(parts[0]) not in _framing())):
-            words.append(Word(typed, 1, _forms(parts[0])))
+            # A lone letter in prose is what an apostrophe or an abbreviation leaves.
+            words.append(Word(typed if is_code or len(typed) > 1 else "", 1, _forms(parts[0])))
         elif telling:
             words.append(Word("", FRAMING_WEIGHT, _forms(parts[0])))
     words = words or [Word("", 1, _forms(word)) for word in split_words(text)]

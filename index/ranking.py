@@ -23,7 +23,8 @@ from .passages import Passage
 from .postings import PATH_SLOT, SLOTS
 from .query import SYNONYM_SHARE, Query, Word, typo_forms
 from .roles import Role, role_points
-from .store import Index
+from .store import Index, IndexedFile
+from .symbols.model import TYPES
 
 WORDS = 2.1
 """For the best passage by words. The others get their share."""
@@ -53,6 +54,14 @@ DEPTH = -0.5
 DEEPEST = 3
 SAME_FILE = -0.5
 """For each better passage of the same file."""
+TOPIC_SAME_FILE = -2.5
+"""The same for a topic, which wants each file that has a part in it."""
+TOPIC_FILE_NAME = 1.0
+"""On top of `FILE_NAME`."""
+TOPIC_FILE_SIZE = 0.5
+"""Times the logarithm of its file's terms, since the main file on a topic is longer than its variants."""
+TOPIC_TYPE = 1.6
+"""For the head of a class or another type, which says what its part is for."""
 NOVELTY = 0.3
 """What a word loses of its worth once a better passage has shown it, so that all of a query is served."""
 NEARLY_BEST = 0.5
@@ -64,6 +73,7 @@ PROSE_CANDIDATES = 6
 CLOSEST_IN_FILE = 3
 BEST_USERS = 3
 MOST_HITS = 40
+SHORTEST_FILE = 50
 MOST_HOLDERS = 60
 
 _BRANCH = re.compile(r"\b(?:if|elif|elsif|unless|except|catch|rescue|case|switch)\b")
@@ -131,11 +141,13 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
             + BRANCHES * math.log1p(len(_BRANCH.findall(text))) * (file.role == "source")
             + LOOSE * (passage.kind == "text")
             + roles["test"] * (file.role == "source" and _is_test(passage))
+            + query.is_topic * _topic_points(file, passage, words)
         )
         lines = named.lines.get(key, []) + named.definitions.get(key, [])
         hits.append(Hit(file.path, passage, lines, points))
     by_word = (WORDS_ALONE if cosines is None else WORDS) * words.by_word(keys)
-    ordered = _in_order(index, hits, by_word) if hits else []
+    same_file = TOPIC_SAME_FILE if query.is_topic else SAME_FILE
+    ordered = _in_order(index, hits, by_word, same_file) if hits else []
     likeness = by_word.sum(axis=1) + MEANING * np.array([close.get(key, 0) for key in keys])
     documentation = _documentation(index, hits, likeness)
     absent = [word.typed for word in words.absent() if word.typed]
@@ -143,6 +155,14 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
     holding = map(index.at, islice(_of_roles(index, by_words, "source", "settings"), MOST_HOLDERS))
     places = [(file.path, passage) for file, passage in holding]
     return Ranking(ordered, documentation, places, words.words, absent, textless, cosines is not None)
+
+
+def _topic_points(file: IndexedFile, passage: Passage, words: WordScores) -> float:
+    return (
+        TOPIC_FILE_NAME * words.paths[file.id]
+        + TOPIC_FILE_SIZE * math.log(file.length + SHORTEST_FILE)
+        + TOPIC_TYPE * (passage.kind in TYPES and passage.first <= passage.head <= passage.last)
+    )
 
 
 def _of_roles(index: Index, keys: Keys, *roles: Role) -> Iterator[int]:
@@ -197,7 +217,7 @@ def _spread(index: Index, keys: Keys) -> list[int]:
     return chosen
 
 
-def _in_order(index: Index, hits: list[Hit], by_word: Scores) -> list[Hit]:
+def _in_order(index: Index, hits: list[Hit], by_word: Scores, same_file: float) -> list[Hit]:
     """`by_word` has a row of points for each hit, with a column for each word."""
     points = np.array([hit.points for hit in hits])
     chances = _chances(points + by_word.sum(axis=1))
@@ -215,7 +235,7 @@ def _in_order(index: Index, hits: list[Hit], by_word: Scores) -> list[Hit]:
         hits[best].chance = chances[best]
         ordered.append(hits[best])
         fresh = np.minimum(fresh, 1 - NOVELTY * by_word[best] / most)
-        points += SAME_FILE * (paths == paths[best])
+        points += same_file * (paths == paths[best])
         points[best] = -np.inf
     return ordered
 

@@ -9,7 +9,7 @@ class ChatMessage(TypedDict):
     content: str
 
 
-Purpose = Literal["skill", "read", "plan", "select", "gauge", "draft", "review", "locate", "edit"]
+Purpose = Literal["skill", "read", "plan", "select", "gauge", "follow", "draft", "review", "locate", "edit"]
 
 
 class ModelRequest(TypedDict):

@@ -9,6 +9,7 @@ from ..core.state import State
 from ..core.text import clip_middle, estimate_tokens
 from ..models.odds import chance_of_yes
 from .absence import absent_names
+from .following import followed, is_followed
 from .ledger import Ledger, candidates, extended, prompt, value_lines
 from .memory import earlier_turns, told
 from .pieces import tokens, wrapped
@@ -25,6 +26,7 @@ STAGES = {
 }
 WHOLE_SHARE = 0.6
 FURTHER_SHARE = 0.3
+FOLLOWED_TOKENS = 160
 # Of a look-up's stage. No piece fills it alone, since the best one often only leads to the value.
 ONE_PIECE_SHARE = 0.7
 OVERRUN = 1.5
@@ -66,7 +68,11 @@ def gathered(
         return extended(more, value_lines(fresh), reading["query"], enough=most, most=most)
 
     if used := tokens(ledger["pieces"]):
-        more = grown(used + budget * FURTHER_SHARE, used + budget * WHOLE_SHARE)
+        if fresh and all(map(is_followed, fresh)):
+            limit = min(used + FOLLOWED_TOKENS, most)
+            more = extended(ledger, followed(fresh), reading["query"], enough=limit, most=limit)
+        else:
+            more = grown(used + budget * FURTHER_SHARE, used + budget * WHOLE_SHARE)
         return _gauged(more, ports) if stages and more != ledger else more
     if reading["kind"] == "premise":
         # The gauge says "no" just where the code contradicts the question.
@@ -75,7 +81,8 @@ def gathered(
         # Findings say most of it, and what the user brought in is to be seen whole.
         size = budget * (WHOLE_SHARE if findings_of(calls) and reading["kind"] != "diff" else 1)
         return grown(size, size)
-    if reading["kind"] == "look_up" and questions == 1 and not own and (sure := _sure_values(fresh)):
+    is_alone = questions == 1 and not (own or reading["follows_up"])
+    if reading["kind"] == "look_up" and is_alone and (sure := _sure_values(fresh)):
         ledger = _gauged(extended(ledger, sure, reading["query"], enough=most, most=most), ports)
         if (ledger["shows"] or 0) >= ENOUGH:
             return ledger

@@ -24,8 +24,21 @@ def last_line(piece: Evidence) -> int:
 
 
 def definitions(pieces: Iterable[Evidence]) -> list[list[Evidence]]:
-    """The pieces, with the consecutive parts of one definition or text together."""
-    return [list(parts) for _, parts in groupby(pieces, lambda one: (one["kind"], one["path"], one["label"]))]
+    """The pieces, with the consecutive parts of one definition or text together.
+
+    A part that lies further up starts anew, or the code would seem to run in another order.
+    """
+    found: list[list[Evidence]] = []
+    for piece in pieces:
+        if not (found and _goes_on(found[-1][-1], piece)):
+            found.append([])
+        found[-1].append(piece)
+    return found
+
+
+def _goes_on(before: Evidence, piece: Evidence) -> bool:
+    is_same = all(before[key] == piece[key] for key in ("kind", "path", "label"))
+    return is_same and (piece["line"] or 1) >= (before["line"] or 1)
 
 
 def united(pieces: Iterable[Evidence]) -> list[Evidence]:

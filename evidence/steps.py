@@ -13,6 +13,7 @@ from ..core.words import key_words
 from .pieces import last_line
 
 MAX_NAMED = 4
+FEW_NAMESAKES = 4
 # Search cuts a longer definition around what was asked, which reading it whole would not.
 WHOLE_DEFINITION_LINES = 120
 CHARS_A_TOKEN = 2
@@ -92,13 +93,14 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         return [step(f"Find the uses of {name}", bound("find_references", name=name)), *steps]
     for symbol in symbols:
         is_in_named_file = not files or any(symbol["path"].startswith(file["path"]) for file in files)
-        call = bound("read_symbol", NAMED, name=symbol["name"], path=symbol["path"])
-        read = step(f"Read {symbol['name']}", call)
         if is_in_named_file and _is_short(symbol):
-            steps.append(read)
-        # With no namesake, it is the one that is meant, and the message is wrong about its file.
-        elif not is_in_named_file and symbol["count"] == 1:
-            steps.insert(0, read)
+            steps.append(_read_symbol(symbol["name"], symbol["path"]))
+        # The file may have a namesake. If not, the message is wrong about it, which the tool then says.
+        elif not is_in_named_file and symbol["count"] <= FEW_NAMESAKES:
+            steps.insert(0, _read_symbol(symbol["typed"], files[0]["path"]))
+    if kind == "look_up" and spans and key_words(own):
+        # "And the port?" mostly stands near the last answer, whose words would outweigh its own.
+        steps.append(_search(own, spans[0]["path"]))
     steps += map(_search, queries_of(reading))
     steps += [_read_again(span, ports) for span in spans]
     if kind in ("callers", "impact"):
@@ -155,9 +157,12 @@ def _read_again(span: Span, ports: Ports) -> Step:
     reason = "The last answer rested on it."
     for symbol in ports.named_symbols(f"`{span['label']}`"):
         if _is_short(symbol):
-            call = bound("read_symbol", reason, name=span["label"], path=span["path"])
-            return step(f"Read {span['label']}", call)
+            return _read_symbol(span["label"], span["path"], reason)
     return _read(span["path"], reason, (span["first"], span["last"]))
+
+
+def _read_symbol(name: str, path: str, reason: str = NAMED) -> Step:
+    return step(f"Read {name}", bound("read_symbol", reason, name=name, path=path))
 
 
 def _is_short(symbol: NamedSymbol) -> bool:

@@ -8,7 +8,8 @@ from ..core.evidence import Call, FinishedCall, not_run
 from ..core.ports import Ports
 from ..core.state import Pending, State, Step, Update
 from ..core.text import clip, clip_middle
-from ..evidence.absence import ASK_FOR_A_NAME, absent_names, refusal
+from ..evidence.absence import ASK_FOR_A_NAME, absent_names, is_unshown, refusal
+from ..evidence.following import following_step, is_followed
 from ..evidence.gathering import SHORT, gathered, question_of
 from ..evidence.ledger import calls_of, candidates, ledger_of, prompt
 from ..evidence.steps import FURTHER, call_on, is_shown_as_printed, step
@@ -31,6 +32,9 @@ def select_tool(state: State, ports: Ports) -> Update:
     pending = selection.next_call()
     if pending is None and selection.falls_short():
         selection.steps.append(step(FURTHER, choices=1))
+        pending = selection.next_call()
+    elif pending is None and (lead := selection.lead()):
+        selection.steps.append(lead)
         pending = selection.next_call()
     is_unchanged = selection.ledger == ledger_of(state, ports)
     return {
@@ -86,6 +90,17 @@ class _Selection:
         has_tried = any(one["text"] == FURTHER for one in self.steps)
         may_try = settings.max_tool_calls > 0 and reading["kind"] != "general" and bool(self.ledger["pieces"])
         return shows is not None and shows < SHORT and may_try and not has_tried
+
+    def lead(self) -> Step | None:
+        """A value often stands one name away from the code that a look-up finds."""
+        reading, done, ledger = self._state["reading"], self._done(), self.ledger
+        is_open = reading["kind"] == "look_up" and ledger["shows"] is not None and not self._state["drafts"]
+        if not is_open or self._ports.out_of_time() or not self._ports.settings.max_tool_calls:
+            return None
+        is_settled = all("gives_value" in one for one in ledger["pieces"])
+        if is_settled or is_unshown(reading, ledger, done) or any(map(is_followed, done)):
+            return None
+        return following_step(ledger, question_of(self._ports), self._ports)
 
     def deny(self, call: Call, index: int, why: str) -> None:
         """A denial is a result, and its finding tells the user. It closes the step."""

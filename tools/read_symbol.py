@@ -1,6 +1,6 @@
 """Read the whole definition of a function, class or constant."""
 
-from ..core.evidence import Evidence, ToolResult, tool_result
+from ..core.evidence import Evidence, ToolResult, text_evidence, tool_result
 from ..index.store import Index
 from ..index.symbols.leaning import MOST_LEANED_ON, is_constant, leaned_on
 from ..index.symbols.model import TYPES, Symbol
@@ -25,9 +25,12 @@ def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
         found = [one for one in everywhere if is_within(one.path, scope)]
         blocks: list[str] = []
         if everywhere and not found:
-            found, blocks = everywhere, [f"{name} is not defined in {scope}, but elsewhere."]
+            found, blocks = everywhere, [f"{name} is not defined in {scope}, but in {everywhere[0].path}."]
         if not found:
             return tool_result("\n".join([not_defined(index, name), *gaps(resolver, name)]), ok=False)
+        notes: list[Evidence] = [
+            {**text_evidence("note", "The index says", text), "leaned_on": True} for text in blocks
+        ]
         evidence: list[Evidence] = []
         for symbol in found[:MAX_SHOWN]:
             pieces = pieces_of(index, symbol)
@@ -35,7 +38,7 @@ def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
             evidence += pieces
             blocks.append(shown(symbol, pieces))
             if symbol is found[0]:
-                evidence += _leaned_on(resolver, symbol)
+                evidence += [*notes, *_leaned_on(resolver, symbol)]
         if rest := found[MAX_SHOWN:]:
             places = [
                 f"{place(file, one.line, one.last_line)} ({one.qualified})" for file, one in rest[:MAX_LISTED]

@@ -52,3 +52,9 @@ def test_the_ledger_only_grows_and_holds_each_line_once_and_verbatim(spans, budg
     lines = [line for one in second["pieces"] for line in numbered_lines(one).items()]
     assert len(lines) == len(dict(lines))
     assert all(text == LINES[number - 1] for number, text in lines)
+
+
+def test_a_part_that_lies_further_up_gets_a_heading_of_its_own():
+    head, tail = piece(1, 5), {**piece(20, 25), "label": "f1"}
+    assert render([head, tail]).count("(f1)") == 1
+    assert "a.py:1 (f1)" in render([tail, head])

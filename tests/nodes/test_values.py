@@ -42,6 +42,7 @@ def test_a_name_is_read_where_it_is_and_not_only_where_the_message_puts_it(start
     agent, model = start({"draft": "No."}, files={"src/steps.py": filler})
     agent.ask("with_retries is in src/steps.py, right?")
     assert "src/retry.py:7 (with_retries)" in model.prompts("draft")[0]
+    assert "with_retries is not defined in src/steps.py, but in src/retry.py." in model.prompts("draft")[0]
 
 
 def test_what_the_user_is_reminded_of_is_looked_up(start):
@@ -85,3 +86,34 @@ def test_a_statement_before_a_question_is_no_order(start):
 def _keenest(request):
     choices = request["schema"]["properties"]["pick"]["enum"]
     return next(one for one in ("code", "add", "change", choices[0]) if one in choices)
+
+
+MAILING = {
+    "src/mail.py": 'def deliver(letter, config):\n    """Posts a letter to the relay."""\n'
+    '    return post(letter, config["HOP"])\n',
+    "src/wiring.py": 'def defaults():\n    return {"HOP": "mx7.local"}\n',
+}
+DELIVERY = "What is the address that `deliver` posts a letter to?"
+
+
+def test_a_name_that_the_found_code_leads_to_is_looked_up_once(start):
+    agent, model = start({"draft": "It is mx7.local.", "follow": {"name": 'config["HOP"]'}}, files=MAILING)
+    turn = agent.ask(DELIVERY)
+    assert "mx7.local" not in model.prompts("follow")[0]
+    assert "mx7.local" in model.prompts("draft")[0]
+    assert (turn["status"], len(model.prompts("follow"))) == ("grounded", 1)
+
+
+@pytest.mark.parametrize("name", ["", "MAX_AGE", "deliver"])
+def test_a_name_that_is_not_shown_or_is_defined_there_is_not_followed(start, name):
+    agent, model = start({"draft": "It is the relay.", "follow": {"name": name}}, files=MAILING)
+    calls = agent.ask(DELIVERY)["tool_calls"]
+    assert model.prompts("follow")
+    assert all(call["args"].get("query", DELIVERY) == DELIVERY for call in calls)
+
+
+def test_a_follow_up_for_a_value_looks_in_the_last_answers_file_first(start):
+    agent, _ = start({"draft": ["`MAX_ATTEMPTS` is 5.", "It is 7."]})
+    agent.ask("What is MAX_ATTEMPTS?")
+    first = agent.ask("And the default jitter?")["tool_calls"][0]
+    assert first["args"] == {"query": "And the default jitter?", "path": "src/retry.py"}

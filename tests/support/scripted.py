@@ -12,6 +12,7 @@ DEFAULTS = {
     ),
     "locate": {"place": 1},
     "gauge": "yes",
+    "follow": {"name": ""},
     "review": 0.95,
     "plan": {"goal": "Answer", "steps": [], "requires_tools": False},
 }

@@ -44,7 +44,12 @@ def test_source_comes_before_tests_and_a_path_narrows(project):
     assert labels(root, "total") == ["Cart.total", "Bill.total", "total"]
     assert labels(root, "total", "shop/bill.py") == ["Bill.total"]
     assert labels(root, "Basket") == ["Cart"]
-    assert "not defined in lib, but elsewhere" in read_symbol(context_for(root), "Bill", "lib")["output"]
+
+
+def test_a_name_in_another_file_than_the_given_one_comes_with_a_note(project):
+    piece, note = read_symbol(context_for(project(SHOP)), "Bill", "lib")["evidence"]
+    assert note["text"] == "Bill is not defined in lib, but in shop/bill.py."
+    assert piece["label"] == "Bill"
 
 
 def test_an_ignored_file_is_read_when_it_is_named(project):

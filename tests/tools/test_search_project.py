@@ -318,3 +318,21 @@ def test_tests_beside_the_code_rank_below_it(project):
 def test_a_value_in_an_exported_table_is_a_definition(project):
     root = project({"a.js": "module.exports = {\n  other,\n  MAGIC: 'x1',\n};\n"})
     assert search_project(context_for(root), "MAGIC")["evidence"][0]["label"] == "MAGIC"
+
+
+def test_a_topic_gets_each_of_its_files_and_a_question_the_best_places(project):
+    jar = "".join(
+        f"def {verb}_cookie(cookie):\n    if cookie:\n        return cookie\n\n\n" for verb in ("add", "drop")
+    )
+    context = context_for(project({"jar.py": jar, "http.py": "def send(cookie):\n    return post(cookie)\n"}))
+
+    def paths(query):
+        return [path for path, _ in dict.fromkeys(places(search_project(context, query)))][:2]
+
+    assert paths("cookie handling") == ["jar.py", "http.py"]
+    assert paths("how is a cookie handled?") == ["jar.py", "jar.py"]
+
+
+@pytest.mark.parametrize(("query", "absent"), [("What does `q` hold?", ["q"]), ("the cache's q port", [])])
+def test_a_lone_letter_is_absent_only_as_a_name(search, query, absent):
+    assert search(query)["search"]["absent"] == absent

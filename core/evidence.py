@@ -10,6 +10,9 @@ class Call(TypedDict):
     reason: str
 
 
+Sureness = Literal["surely", "likely", "maybe"]
+
+
 class Evidence(TypedDict):
     """A piece of text that a draft may rest on.
 
@@ -26,8 +29,10 @@ class Evidence(TypedDict):
     """The lines of a file's piece that it was found by, best first."""
     leaned_on: NotRequired[bool]
     """A short piece that the one before it uses, such as a constant. It is shown with that one."""
-    gives_value: NotRequired[Literal["surely", "maybe"]]
+    gives_value: NotRequired[Sureness]
     """One line that gives a value to something that the query names."""
+    value: NotRequired[str]
+    """What an answer from this piece has to tell."""
 
 
 class Finding(TypedDict):

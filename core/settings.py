@@ -54,6 +54,11 @@ class TurnSettings(_Steering):
 
     can_think: bool = False
 
+    @property
+    def has_tiny_model(self) -> bool:
+        """The budget for evidence follows the model. One under 1B gauges and chooses by chance."""
+        return self.context_tokens < 1000
+
 
 class Settings(_Steering):
     """Every setting. `base_url` is None when the user has configured no server."""

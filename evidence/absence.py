@@ -9,7 +9,8 @@ from ..core.state import Reading
 from ..core.syntax import code_names, sentences
 from ..core.words import key_words
 from .ledger import Ledger
-from .steps import NAMED
+from .steps import NAMED, OWN_WORDS
+from .values import lone_lines
 
 # These kinds of message have no answer if the name that they give is not there.
 ASK_FOR_A_NAME = ("look_up", "callers", "impact", "history")
@@ -43,23 +44,32 @@ def has_named_subject(calls: Sequence[FinishedCall]) -> bool:
 
 
 def is_unshown(reading: Reading, ledger: Ledger, calls: Sequence[FinishedCall]) -> bool:
-    return ledger["shows"] is not None and ledger["shows"] < _least_chance(reading["own"], calls)
+    return ledger["shows"] is not None and ledger["shows"] < _least_chance(reading["own"], ledger, calls)
 
 
-def _least_chance(query: str, calls: Sequence[FinishedCall]) -> float:
+def _least_chance(query: str, ledger: Ledger, calls: Sequence[FinishedCall]) -> float:
     """Below this chance that the evidence shows the answer, the subject is not found.
 
     A word that the project lacks proves nothing alone, but it settles a doubt, and a name more so.
     """
     absent = absent_words(calls)
     # Then the message is in another language, and the project lacks nearly any word of it.
-    if len(absent) >= FOREIGN_WORDS and 2 * len(absent) >= len(key_words(query)):
+    if len(absent) >= FOREIGN_WORDS and 2 * len(absent) >= len(_telling_words(query)):
         absent = []
+    # What only sets the scene is the user's own world, which the project need not mention.
+    asked = " ".join(one for one in sentences(query) if one.endswith("?"))
+    if len(_telling_words(asked)) >= OWN_WORDS:
+        absent = [word for word in absent if word in asked]
     openers = [sentence.split()[0] for sentence in sentences(query)]
     has_name = any(word != word.lower() and word not in openers for word in absent)
     if has_name or absent_names(query, calls):
         return WITHOUT_A_NAME
-    return WITHOUT_A_WORD if absent and not has_named_subject(calls) else ABSENT
+    has_subject = has_named_subject(calls) or lone_lines(ledger)
+    return WITHOUT_A_WORD if absent and not has_subject else ABSENT
+
+
+def _telling_words(text: str) -> list[str]:
+    return [word for word in text.split() if key_words(word)]
 
 
 def refusal(calls: Sequence[FinishedCall]) -> str:

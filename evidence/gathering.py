@@ -13,7 +13,8 @@ from .following import followed, is_followed
 from .ledger import Ledger, candidates, extended, prompt, value_lines
 from .memory import earlier_turns, told
 from .pieces import tokens, wrapped
-from .steps import queries_of
+from .steps import NAMED, queries_of
+from .values import corrections, settling_lines
 
 QUESTION_CHARS = 1200
 # The share of the budget that is shown, and the model's chance that it shows the answer below which the next
@@ -31,6 +32,8 @@ FOLLOWED_TOKENS = 160
 ONE_PIECE_SHARE = 0.7
 OVERRUN = 1.5
 PREMISE_SHARE = 0.3
+# What the smallest models give any evidence, so they are not asked.
+EVEN_ODDS = 0.45
 THIN = 0.4
 SHORT = 0.25
 GAUGE = "Can the question be answered from the code above?"
@@ -50,7 +53,7 @@ def gathered(
     # Where git has been asked, the code only said which lines to ask about.
     commits = [done for done in fresh if reading["kind"] == "history" and done["result"]["findings"]]
     found = candidates(commits or fresh, whole=reading["kind"] == "explain")
-    own = [[piece] for piece in given(state, ports)]
+    own = [[piece] for piece in (*given(state, ports), *corrections(calls))]
     offered = [*own, *found]
     stages = STAGES.get(reading["kind"], ()) if gauge and not ports.message["piped"] else ()
     most = room(ledger, ports)
@@ -81,15 +84,19 @@ def gathered(
         # Findings say most of it, and what the user brought in is to be seen whole.
         size = budget * (WHOLE_SHARE if findings_of(calls) and reading["kind"] != "diff" else 1)
         return grown(size, size)
-    is_alone = questions == 1 and not (own or reading["follows_up"])
-    if reading["kind"] == "look_up" and is_alone and (sure := _sure_values(fresh)):
-        ledger = _gauged(extended(ledger, sure, reading["query"], enough=most, most=most), ports)
-        if (ledger["shows"] or 0) >= ENOUGH:
+    if not own and (lines := settling_lines(reading, calls)):
+        # Among others like it, a small model takes the wrong line.
+        alone = [[line] for line in lines]
+        ledger = _gauged(extended(ledger, alone, reading["query"], enough=most, most=most), ports)
+        if ports.settings.has_tiny_model or (ledger["shows"] or 0) >= stages[0][1]:
             return ledger
     # A pinned file and the last answer's evidence come on top of what each question in the message needs.
     times = questions + len(state["pins"]) + reading["follows_up"] / 2
-    # More code will not show a name that the project lacks.
-    for share, bar in stages[:1] if absent_names(reading["query"], calls) else stages:
+    # More code will not show a name that the project lacks, and would only hide one that it has.
+    is_brief = absent_names(reading["query"], calls) or (
+        ports.settings.has_tiny_model and questions == 1 and _names_a_symbol(calls)
+    )
+    for share, bar in stages[:1] if is_brief else stages:
         size = budget * min(share * times, 1)
         # A value is read off a few lines, and an explanation needs its function whole.
         more = grown(size, max(size, budget * WHOLE_SHARE)) if reading["kind"] == "explain" else spread(size)
@@ -100,14 +107,8 @@ def gathered(
     return ledger
 
 
-def _sure_values(calls: Sequence[FinishedCall]) -> list[list[Evidence]]:
-    """Lines that may answer a look-up alone. Among others like it, a small model takes the wrong one."""
-    named = {done["call"]["args"].get("path") for done in calls if done["call"]["tool"] == "read_file"}
-    return [
-        [one]
-        for (one,) in value_lines(calls)
-        if one.get("gives_value") == "surely" and (not named or one["path"] in named)
-    ]
+def _names_a_symbol(calls: Sequence[FinishedCall]) -> bool:
+    return any((done["call"]["tool"], done["call"]["reason"]) == ("read_symbol", NAMED) for done in calls)
 
 
 def given(state: State, ports: Ports) -> list[Evidence]:
@@ -130,6 +131,8 @@ def room(ledger: Ledger, ports: Ports) -> int:
 def _gauged(ledger: Ledger, ports: Ports) -> Ledger:
     if not ledger["pieces"]:
         return {**ledger, "shows": 0.0}
+    if ports.settings.has_tiny_model:
+        return {**ledger, "shows": EVEN_ODDS}
     if ports.out_of_time():
         return ledger
     asked = prompt(ledger, f"Question: {question_of(ports)}", GAUGE)

@@ -98,7 +98,8 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         # The file may have a namesake. If not, the message is wrong about it, which the tool then says.
         elif not is_in_named_file and symbol["count"] <= FEW_NAMESAKES:
             steps.insert(0, _read_symbol(symbol["typed"], files[0]["path"]))
-    if kind == "look_up" and spans and key_words(own):
+    is_terse = kind == "look_up" or (kind == "explain" and len(key_words(own)) == 1)
+    if is_terse and spans and key_words(own):
         # "And the port?" mostly stands near the last answer, whose words would outweigh its own.
         steps.append(_search(own, spans[0]["path"]))
     steps += map(_search, queries_of(reading))

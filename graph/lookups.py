@@ -45,12 +45,16 @@ class LiveLookUps:
             return []  # The search that follows meets the same refusal, and reports it.
 
     def message_kinds(self, text: str) -> list[Option]:
-        # Code gives a definition's place and nothing else, which is no answer to a message that asks more.
-        options = [
-            one
-            for one in rank_options("kinds", text)
-            if one["name"] != "definition" or says_no_more("kinds", "definition", text)
-        ]
+        options: list[Option] = rank_options("kinds", text)
+        # Code gives a definition's place and nothing else. A message that asks more is a look-up.
+        if not says_no_more("kinds", "definition", text):
+            score = max(one["score"] for one in options if one["name"] in ("definition", "look_up"))
+            options = [
+                {**one, "score": score} if one["name"] == "look_up" else one
+                for one in options
+                if one["name"] != "definition"
+            ]
+            options.sort(key=lambda one: -one["score"])
         return [one for place, one in enumerate(options) if place < MAX_PLAUSIBLE or one["name"] in SEARCHED]
 
     def moods(self, text: str) -> list[Option]:

@@ -20,7 +20,7 @@ from .store import SCHEMA
 from .symbols import parsing
 
 # Raise it whenever the schema, the passages, the terms, the roles or the vectors change.
-FORMAT = 14
+FORMAT = 15
 UNUSED_DAYS = 60
 
 Result = TypeVar("Result")

@@ -64,7 +64,8 @@ def read_query(text: str) -> Query:
             words += [Word("", PART_WEIGHT, _forms(part)) for part in telling]
         elif parts and (is_code or (telling and word_term(parts[0]) not in _framing())):
             # A lone letter in prose is what an apostrophe or an abbreviation leaves.
-            words.append(Word(typed if is_code or len(typed) > 1 else "", 1, _forms(parts[0])))
+            is_name = len(typed) > 1 or f"`{typed}`" in text or len(tokens) == 1
+            words.append(Word(typed if is_name else "", 1, _forms(parts[0])))
         elif telling:
             words.append(Word("", FRAMING_WEIGHT, _forms(parts[0])))
     words = words or [Word("", 1, _forms(word)) for word in split_words(text)]

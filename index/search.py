@@ -50,7 +50,8 @@ class Found(NamedTuple):
 
 
 def search(index: Index, text: str, emit: Emit, stop: Event) -> Found:
-    ranking = rank(index, read_query(text), emit, stop)
+    query = read_query(text)
+    ranking = rank(index, query, emit, stop)
     page = _Page(index, ranking.words)
     # A file may have been cut short since it was indexed, a moment ago.
     groups = _by_definition(hit for hit in ranking.hits if hit.passage.last <= len(index.lines(hit.path)))
@@ -61,7 +62,7 @@ def search(index: Index, text: str, emit: Emit, stop: Event) -> Found:
         if place < LEANING_HITS:
             page.add_leaned_on(hits[0], chosen)
         if place == 0:
-            page.add_values(value_lines(index, ranking))
+            page.add_values(value_lines(index, ranking, query))
         if place == 0 and ranking.documentation:
             page.add_hits([replace(ranking.documentation, chance=DOCUMENTATION_CHANCE)], LEAST_TOKENS)
     for hits in groups:
@@ -138,11 +139,11 @@ class _Page:
     def add_values(self, found: list[ValueLine]) -> None:
         """They do not count as shown, which would leave a gap in their definitions further down."""
         for one in found:
-            if one.is_sure or (one.path, one.line) not in self._shown:
+            if one.how != "maybe" or (one.path, one.line) not in self._shown:
                 text = self._index.lines(one.path)[one.line - 1]
                 piece = file_evidence(one.path, one.line, text, one.label)
-                how = "surely" if one.is_sure else "maybe"
-                self.evidence.append({**piece, "hits": [one.line], "gives_value": how})
+                piece["hits"], piece["gives_value"], piece["value"] = [one.line], one.how, one.value
+                self.evidence.append(piece)
                 self.tokens += HEADING_TOKENS + estimate_tokens(text)
 
     def _leaned_on(self, hit: Hit, chosen: Excerpt) -> list[Symbol]:

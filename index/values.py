@@ -6,15 +6,19 @@ Such a line is too small a part of its definition to make that rank well.
 import math
 import re
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from ..core.evidence import Sureness
+from ..core.paths import looks_like_file
 from ..core.words import split_words
 from .by_words import Scores
 from .passages import Passage
-from .query import Word
+from .query import Query, Word
 from .ranking import Ranking
+from .roles import role_of
 from .store import Index
 from .symbols.model import FUNCTIONS, Definition
 from .terms import terms_of, word_term
@@ -34,6 +38,7 @@ NUMBER = 1.0
 IN_A_BODY = -1.2
 """Defaults stand in signatures, in constructors and outside functions."""
 LEAST_POINTS = 2.0
+LIKELY_POINTS = 3.5
 SURE_POINTS = 4.5
 MARGIN = 2.5
 """A further line is given if it comes this close to the best."""
@@ -41,11 +46,14 @@ MOST_LINES = 2
 LINE_CHARS = 200
 
 _LITERAL = r"""(?:-?\d|["'`]|[\[(]\s*["'\d]|(?:[Tt]rue|[Ff]alse)\b)"""
-_NAME = r"""(?<![\w$-])[\w$-]+|(?<=["'])[\w.:-]+(?=["'])"""
+_NAME = r"""(?<![\w$-])[\w$-]+(?!["'])|(?<=["'])[\w.:/@-]+(?: [\w-]+)?(?=["'])"""
 # `a = 1`, `a: int = 1`, `"a": 1`, `set("a", 1)`, `a || 1` and `a == null ? 1`.
-_GIVES = r""":[^=]+=|:=|[:=]|(?<=["']),|\|\||\?\?|or |[!=]==? ?(?:null|undefined) \?(?:[^:]*:)?"""
-_SETTING = re.compile(rf"""({_NAME})["']?\]?\s*(?:{_GIVES})\s*{_LITERAL}""")
-_ENTRY = re.compile(r"""\s*["']?([\w.-]+)(?:\[[^\]]*\])?\s*(?:[<>~=!]=|[:=] *\w)""")
+_TYPE = r"[^=,\[]+(?:\[[^=]*\][^=,\[]*)?"
+_GIVES = rf""":{_TYPE}=|:=|[:=]|(?<=["']),|\|\||\?\?|or |[!=]==? ?(?:null|undefined) \?(?:[^:]*:)?"""
+_SETTING = re.compile(rf"""({_NAME})["']?\]?\s*(?:{_GIVES})\s*(?={_LITERAL})""")
+_REQUIREMENT = re.compile(r"""["']([\w.-]+)(?:\[[^\]]*\])?\s*[<>~=!]=(?=\s*\d)""")
+_ENTRY = re.compile(r"""\s*["']?([\w.-]+)(?:\[[^\]]*\])?\s*(?:[<>~=!]=|[:=] *(?=\w))""")
+_VALUE = re.compile(r"""[\s\[(]*(?:(["'`])(?P<quoted>.*?)\1|(?P<bare>-?\w+(?:\.\w+)*))""")
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|>>>)")
 _EMPTY = re.compile(r"""[=:]\s*(?:0|''|"")\W*$""")
 _NUMBER = re.compile(r"(?<![\w.])(?:[2-9]|\d\d)")
@@ -56,16 +64,20 @@ class ValueLine(NamedTuple):
     path: str
     line: int
     label: str
+    value: str
+    """Without its quotes. Of a list or a product, the first part."""
 
     @property
-    def is_sure(self) -> bool:
-        return self.points >= SURE_POINTS
+    def how(self) -> Sureness:
+        if self.points >= SURE_POINTS:
+            return "surely"
+        return "likely" if self.points >= LIKELY_POINTS else "maybe"
 
 
-def value_lines(index: Index, ranking: Ranking) -> list[ValueLine]:
+def value_lines(index: Index, ranking: Ranking, query: Query) -> list[ValueLine]:
     chances = {(hit.path, hit.passage): hit.chance for hit in ranking.hits}
     places = dict.fromkeys([*chances, *ranking.holders])
-    asked = _Asked(ranking.words)
+    asked = _Asked(ranking.words, query)
     found = [
         one._replace(points=one.points + PLACE * math.log(chances.get(place, 0) + LEAST_CHANCE))
         for place in places
@@ -76,9 +88,13 @@ def value_lines(index: Index, ranking: Ranking) -> list[ValueLine]:
 
 
 class _Asked:
-    def __init__(self, words: list[Word]) -> None:
+    def __init__(self, words: list[Word], query: Query) -> None:
         self._words = words
         self._terms = {term for word in words for term, share in word.forms.items() if share == 1}
+        # A file's name says where to look, and not for what.
+        paths = [path for path, _ in query.places if looks_like_file(path)]
+        elsewhere = reduce(lambda text, path: text.replace(path, " "), paths, query.text)
+        self._terms -= set(terms_of(" ".join(paths))) - set(terms_of(elsewhere))
         self.weights: Scores = np.array([word.weight for word in words])
 
     def held_by(self, text: str) -> Scores:
@@ -94,7 +110,8 @@ class _Asked:
 
 
 def _lines_of(index: Index, path: str, passage: Passage, asked: _Asked) -> Iterator[ValueLine]:
-    role, weights = index.role(path), asked.weights
+    # By the path alone, since a list of requirements that a program wrote still pins them.
+    role, weights = role_of(path), asked.weights
     if role not in ("source", "settings"):
         return
     holder = index.symbols(path).definitions[passage.definition] if passage.definition >= 0 else None
@@ -102,26 +119,35 @@ def _lines_of(index: Index, path: str, passage: Passage, asked: _Asked) -> Itera
         is_docstring = holder and holder.signature_end < number <= holder.doc_end
         if len(line) > LINE_CHARS or is_docstring or _COMMENT.match(line):
             continue
-        keys: list[str] = _SETTING.findall(line)
-        if not keys and role == "settings" and (entry := _ENTRY.match(line)):
-            keys = [entry[1]]
+        values = _values_in(line, is_settings=role == "settings")
         # In a class that stands for one setting, `default = 30` is that of the class's name.
-        keys += [passage.label.removesuffix(f".{key}") for key in keys if key == "default"]
-        points = [
-            share * (WHOLE_KEY + KEY * float(asked.held_by(key) @ weights / weights.max()))
-            for key in keys
+        if "default" in values:
+            values[passage.label.removesuffix(".default")] = values["default"]
+        points = {
+            key: share * (WHOLE_KEY + KEY * float(asked.held_by(key) @ weights / weights.max()))
+            for key in values
             if (share := asked.share_of(key))
-        ]
+        }
         if points:
+            key = max(points, key=points.__getitem__)
             around = asked.held_by(f"{line} {passage.label} {path}")
             total = (
-                max(points)
+                points[key]
                 + AROUND * float(around @ weights / weights.sum())
                 + EMPTY * bool(_EMPTY.search(line))
                 + NUMBER * bool(_NUMBER.search(line))
                 + IN_A_BODY * bool(holder and _is_in_body(holder, number))
             )
-            yield ValueLine(total, path, number, passage.label)
+            yield ValueLine(total, path, number, passage.label, values[key])
+
+
+def _values_in(line: str, *, is_settings: bool) -> dict[str, str]:
+    """By the name that gets each."""
+    keys = [*_SETTING.finditer(line), *_REQUIREMENT.finditer(line)]
+    if not keys and is_settings and (entry := _ENTRY.match(line)):
+        keys = [entry]
+    values = {key[1]: _VALUE.match(line, key.end()) for key in keys}
+    return {key: (one["quoted"] or one["bare"] or "") if one else "" for key, one in values.items()}
 
 
 def _is_in_body(holder: Definition, line: int) -> bool:

@@ -64,8 +64,7 @@ INSTRUCTIONS = {
         "In {length}, say what the output shows, and if it failed, why.",
     ),
 }
-# In evidence tokens, which follow the model. Without an example the smallest ones copy the code out.
-EXAMPLE_PAYS_BELOW = 1000
+# Without an example the smallest models copy the code out.
 EXAMPLE: list[ChatMessage] = [
     {
         "role": "user",
@@ -189,7 +188,7 @@ def _write(
         length *= 3
     elif kind == "diff":
         length += REPLY_TOKENS_A_SENTENCE // 2
-    if asked and kind == "look_up" and settings.context_tokens < EXAMPLE_PAYS_BELOW:
+    if asked and kind == "look_up" and settings.has_tiny_model:
         messages = [messages[0], *EXAMPLE, *messages[1:]]
     request: ModelRequest = {
         "purpose": "draft",

@@ -15,8 +15,10 @@ from ..evidence.ledger import Ledger, calls_of, is_whole, ledger_of
 from ..evidence.memory import TOLD, remember
 from ..evidence.sources import defining_lines, first_sources, sources_of_findings, uncited_places
 from ..evidence.steps import ASKED, FURTHER
+from ..evidence.values import describe_lines
 from ..review.explanation import NOTHING, Explanation, explanation
 from ..review.judging import changes_a_test
+from ..review.overlooking import overlooked
 from ..review.statements import Statement, Written, keeping, split_draft, worth
 
 # Real names do not make an answer right. Below these chances a small model passes a wrong one as readily.
@@ -52,6 +54,9 @@ def finish(state: State, ports: Ports) -> Update:
     else:
         said, status, notes = _reviewed(written, statements, findings, ledger, state, ports)
         notes += _cuts(calls, ledger, state, ports)
+        if lines := overlooked(said.text, status, ledger, state["reading"], calls):
+            said = NOTHING._replace(text=describe_lines(lines), sources=first_sources(lines, len(lines)))
+            status, notes = "unconfirmed", []
         is_users_own = findings or any(piece["kind"] == "input" for piece in ledger["pieces"])
         # A model that is told so still speaks of them as if they were there.
         if said.text and not is_users_own and (names := absent_names(state["reading"]["own"], calls)):

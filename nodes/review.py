@@ -9,7 +9,7 @@ from ..evidence.absence import listed
 from ..evidence.gathering import ENOUGH, THIN
 from ..evidence.ledger import Ledger, ledger_of
 from ..evidence.steps import FURTHER, step
-from ..review.facts import states_the_value
+from ..evidence.values import lone_lines, tells_values
 from ..review.judging import checked, judge
 from ..review.statements import TRUSTED, Written, worth
 
@@ -58,8 +58,8 @@ def review(state: State, ports: Ports) -> Update:
 
 def _needs_judging(state: State, written: Written, ledger: Ledger, ports: Ports) -> bool:
     """A value that was read off evidence which surely shows it is settled by the checks."""
-    is_read_off = states_the_value(written["text"], ledger["pieces"], ports.message["question"])
-    least = ENOUGH if is_read_off else SURELY_SHOWN
+    lines = lone_lines(ledger)
+    least = ENOUGH if lines and tells_values(written["text"], lines) else SURELY_SHOWN
     is_settled = state["reading"]["kind"] == "look_up" and (ledger["shows"] or 0) >= least
     return ports.settings.review == "model" or (ports.settings.review == "auto" and not is_settled)
 

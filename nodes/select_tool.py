@@ -13,6 +13,7 @@ from ..evidence.following import following_step, is_followed
 from ..evidence.gathering import SHORT, gathered, question_of
 from ..evidence.ledger import calls_of, candidates, ledger_of, prompt
 from ..evidence.steps import FURTHER, call_on, is_shown_as_printed, step
+from ..evidence.values import lone_lines
 from ..models.structured import Refused
 from ..skills.calls import filled, made_call, skill_guidance
 from ..tools.choosing import choose_call
@@ -42,6 +43,7 @@ def select_tool(state: State, ports: Ports) -> Update:
         "steps": selection.steps,
         "calls": selection.calls,
         "denied": selection.denied,
+        "reading": {**state["reading"], "kind": "look_up"} if selection.is_read_off() else state["reading"],
         "ledger": state["ledger"] if is_unchanged else ports.keep(selection.ledger),
     }
 
@@ -97,10 +99,15 @@ class _Selection:
         is_open = reading["kind"] == "look_up" and ledger["shows"] is not None and not self._state["drafts"]
         if not is_open or self._ports.out_of_time() or not self._ports.settings.max_tool_calls:
             return None
-        is_settled = all("gives_value" in one for one in ledger["pieces"])
-        if is_settled or is_unshown(reading, ledger, done) or any(map(is_followed, done)):
+        if self._ports.settings.has_tiny_model or lone_lines(ledger):
+            return None
+        if is_unshown(reading, ledger, done) or any(map(is_followed, done)):
             return None
         return following_step(ledger, question_of(self._ports), self._ports)
+
+    def is_read_off(self) -> bool:
+        """However it is worded, what one value answers is a look-up."""
+        return self._state["reading"]["kind"] == "explain" and bool(lone_lines(self.ledger))
 
     def deny(self, call: Call, index: int, why: str) -> None:
         """A denial is a result, and its finding tells the user. It closes the step."""

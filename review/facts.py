@@ -1,12 +1,11 @@
 """The checks in code: a path, name, number or quotation was shown to the model, or follows from what was."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from ..core.evidence import Evidence
 from ..core.paths import looks_like_file, path_tokens
 from ..core.syntax import BACKTICKED, code_names, quotations
-from ..core.words import key_words, split_words, stem
+from ..core.words import split_words, stem
 from .numbers import derived_numbers, numbers_in
 
 # What any programmer may write in backticks without having read it in the project.
@@ -60,13 +59,6 @@ class Shown:
 
     def _has_word(self, word: str) -> bool:
         return len(word) < 2 or stem(_folded(word)) in self._words or stem(word.lower()) in _LANGUAGE_STEMS
-
-
-def states_the_value(draft: str, pieces: Sequence[Evidence], question: str) -> bool:
-    """Whether the evidence is one line that gives a value, and the draft tells something new from it."""
-    if len(pieces) != 1 or "gives_value" not in pieces[0]:
-        return False
-    return not set(key_words(pieces[0]["text"])).difference(key_words(question)).isdisjoint(key_words(draft))
 
 
 def _is_path(token: str) -> bool:

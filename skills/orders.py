@@ -92,6 +92,8 @@ def _ends_in_a_question(text: str, ports: Ports) -> bool:
 
 
 def _wants_code(text: str, ports: Ports) -> bool:
+    if ports.settings.has_tiny_model:
+        return plain(ports.message_kinds(text)) in EDIT_KINDS
     choice = pick_one(
         ports.complete,
         Pick,

@@ -6,7 +6,9 @@ Likeness to examples decides where it is plain, and the model decides the rest.
 import math
 import re
 from collections.abc import Sequence
+from typing import get_args
 
+from ..core.edits import EditKind
 from ..core.ports import Option, Ports
 from ..core.state import Exchange, Reading
 from ..core.syntax import code_names, is_command, sentences
@@ -37,6 +39,7 @@ MAY_FOLLOW_UP = (
     "write_test",
 )
 COMMANDS = ("test", "build", "run")
+ASKED_AS_A_FAVOUR = 0.4
 LOOK_UP_WORDS = 20
 """A longer message seldom wants just one value, and a look-up gets less evidence and less review."""
 CHOOSE = 'Pick what fits the message best. Reply in JSON: {"pick": "name"}'
@@ -103,16 +106,23 @@ def _kind(text: str, ports: Ports) -> str:
     if is_command(text):
         return "run"
     options = ports.message_kinds(text)
+    *scene, last = sentences(text) or [text]
+    if scene and options[0]["name"] == "explain" and plain(ports.message_kinds(last)) == "look_up":
+        return "look_up" if len(text.split()) <= LOOK_UP_WORDS else "explain"
     # Searching is never far wrong, so it is always among the choices.
     searched = next(one for one in options if one["score"] >= SEARCHED.get(one["name"], math.inf))
     if options[0]["name"] in ALSO_SEARCHED and plausible(options):
         return options[0]["name"]
     # A model takes a question that only mentions the build or the tests for an order to run them.
     unlikely = COMMANDS if "?" in text and searched in plausible(options) else ()
+    # A question is an order only in the form of a favour.
+    if options[0]["score"] < ASKED_AS_A_FAVOUR and "?" in text:
+        unlikely += get_args(EditKind)
     others = [option for option in plausible(options) if option["name"] not in (*SEARCHED, *unlikely)]
-    kind = plain(options) or _choose(
-        sorted([searched, *others], key=lambda one: -one["score"]), f"Message: {text}", ports
-    )
+    choices = sorted([searched, *others], key=lambda one: -one["score"])
+    kind = plain(options)
+    if kind is None or kind in unlikely:
+        kind = _choose(choices, f"Message: {text}", ports)
     if kind in ASIDES:
         names_a_place = ports.named_paths(text)["found"] or ports.named_symbols(text)
         return "explain" if ports.message["piped"] or names_a_place else "chat"
@@ -131,7 +141,7 @@ def _follows_up(text: str, before: Exchange, ports: Ports) -> bool:
 
 def _choose(options: Sequence[Option], asked: str, ports: Ports) -> str:
     names = [option["name"] for option in options]
-    if len(names) == 1:
+    if len(names) == 1 or ports.settings.has_tiny_model:
         return names[0]
     listing = "\n".join(f"- {option['name']}: {option['means']}" for option in options)
     asked = f"{clip(asked, 900)}\n\n{listing}"

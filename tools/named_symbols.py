@@ -17,7 +17,9 @@ def named_symbols(context: ToolContext, words: list[str]) -> list[NamedSymbol]:
         for word in dict.fromkeys(words):
             if found := [one for one in find_definitions(resolver, word) if one.definition.kind != "test"]:
                 path, best = found[0]
-                count = sum(index.role(one.path) != "test" for one in found)
+                count = sum(
+                    index.role(one.path) not in ("test", "generated", "declarations") for one in found
+                )
                 named.append(
                     NamedSymbol(
                         typed=word,

@@ -28,8 +28,9 @@ def read_symbol(context: ToolContext, name: str, path: str = ".") -> ToolResult:
             found, blocks = everywhere, [f"{name} is not defined in {scope}, but in {everywhere[0].path}."]
         if not found:
             return tool_result("\n".join([not_defined(index, name), *gaps(resolver, name)]), ok=False)
+        file_name = found[0].path.rpartition("/")[2]
         notes: list[Evidence] = [
-            {**text_evidence("note", "The index says", text), "leaned_on": True} for text in blocks
+            {**text_evidence("note", "The index says", text), "value": file_name} for text in blocks
         ]
         evidence: list[Evidence] = []
         for symbol in found[:MAX_SHOWN]:

@@ -20,7 +20,7 @@ def test_a_look_up_in_a_named_file_takes_one_draft(start):
     agent, model = start({"draft": "The cache uses port 6380."})
     turn = agent.ask("Which port does the cache use in services.toml?")
     assert turn["status"] == "grounded"
-    assert [request["purpose"] for request in model.requests] == ["gauge", "draft", "review"]
+    assert [request["purpose"] for request in model.requests] == ["gauge", "draft"]
     assert turn["sources"] == [{"path": "conf/services.toml", "line": 2, "text": "port = 6380"}]
     assert turn["nodes"][-4:] == ["select_tool", "draft", "review", "finish"]
 
@@ -148,7 +148,7 @@ def test_a_pinned_file_comes_into_later_turns(start):
 
 
 def test_each_name_brings_its_whole_definition(start):
-    agent, model = start({"draft": "MAX_ATTEMPTS is 5, and place_order is in src/orders.py."})
+    agent, model = start({"draft": "MAX_ATTEMPTS is 5, and place_order is in src/orders.py.", "gauge": [0.5]})
     assert agent.ask("What is MAX_ATTEMPTS, and where is place_order defined?")["status"] == "grounded"
     assert "MAX_ATTEMPTS = 5" in model.prompts("draft")[0]
     assert "def place_order(order):\n    return with_retries(order.send)" in model.prompts("draft")[0]

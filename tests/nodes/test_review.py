@@ -20,7 +20,7 @@ def thinker(start, replies, **settings):
 
 
 def test_each_claim_points_at_its_lines(start):
-    turn = start({"draft": "The cache uses port 6380. Mail uses 2525."})[0].ask(PORT)
+    turn = start({"draft": "The cache uses port 6380. Mail uses 2525.", "gauge": [0.5]})[0].ask(PORT)
     lines = [[turn["sources"][at]["text"] for at in claim["sources"]] for claim in turn["claims"]]
     assert [claim["text"] for claim in turn["claims"]] == ["The cache uses port 6380.", "Mail uses 2525."]
     assert [one[0] for one in lines] == ["port = 6380", "port = 2525"]

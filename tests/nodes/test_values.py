@@ -117,3 +117,69 @@ def test_a_follow_up_for_a_value_looks_in_the_last_answers_file_first(start):
     agent.ask("What is MAX_ATTEMPTS?")
     first = agent.ask("And the default jitter?")["tool_calls"][0]
     assert first["args"] == {"query": "And the default jitter?", "path": "src/retry.py"}
+
+
+JITTER = "The line that fits best is `def with_retries(action, pause=3, jitter=7):` at `src/retry.py:7`."
+
+
+@pytest.mark.parametrize(
+    ("question", "draft", "answer"),
+    [
+        ("Since jitter defaults to 10 in with_retries, is that enough?", "It defaults to 10.", JITTER),
+        ("Since jitter defaults to 10 in with_retries, is that enough?", "It is 7, not 10.", None),
+        ("Since jitter defaults to 7 in with_retries, is that enough?", "It may be.", None),
+        ("What is the default jitter of with_retries?", "It is set in src/retry.py.", JITTER),
+        ("What is the default jitter of with_retries?", "It is 7.", None),
+        (
+            "Is with_retries defined in src/orders.py?",
+            "with_retries is defined in src/orders.py.",
+            "with_retries is not defined in src/orders.py, but in src/retry.py.",
+        ),
+        (
+            "What is passed to with_retries in src/orders.py?",
+            "`place_order` gives it `order.send` to call.",
+            None,
+        ),
+    ],
+)
+def test_an_answer_that_passes_over_the_line_asked_about_gives_way_to_it(start, question, draft, answer):
+    turn = start({"draft": draft, "review": 0.6})[0].ask(question)
+    assert turn["answer"] == (answer or draft)
+
+
+def test_each_of_two_questions_gets_its_line(start):
+    agent, model = start({"draft": "`MAX_ATTEMPTS` is 5.", "review": 0.6})
+    answer = agent.ask("What is MAX_ATTEMPTS set to? Which file has place_order?")["answer"]
+    assert "BACKOFF_SECONDS" not in model.prompts("draft")[0]
+    assert answer == (
+        "The lines that fit best are `MAX_ATTEMPTS = 5` at `src/retry.py:3`, "
+        "and `def place_order(order):` at `src/orders.py:4`."
+    )
+
+
+def test_the_smallest_models_are_not_asked_to_gauge(start):
+    agent, model = start({"draft": "It is 0.7.1."}, context_tokens=300)
+    assert agent.ask(COOKIE)["answer"] == "It is 0.7.1."
+    assert [request["purpose"] for request in model.requests] == ["draft", "review"]
+
+
+@pytest.mark.parametrize(
+    ("question", "is_found"),
+    [
+        ("We run it on Kubernetes. How is an order placed and sent?", True),
+        ("How is an order placed and sent on Kubernetes?", False),
+    ],
+)
+def test_a_missing_word_that_only_sets_the_scene_counts_for_nothing(start, question, is_found):
+    turn = start({"draft": "It calls `with_retries`.", "gauge": 0.6})[0].ask(question)
+    assert (turn["status"] != "not_found") == is_found
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Which class is that a method of?", "Look up the qs pin in package.json.", "qs field in package.json"],
+)
+def test_a_model_that_agrees_to_anything_makes_no_edit_of_a_question(start, question):
+    replies = {"draft": "It is 6.13.0.", "read": lambda request: {"pick": _keenest(request)}}
+    agent, _ = start(replies, context_tokens=300)
+    assert "locate" not in agent.ask(question)["nodes"]

@@ -1,0 +1,83 @@
+"""Single lines that may settle a look-up, and whether a text tells what they give."""
+
+import re
+from collections.abc import Sequence
+
+from ..core.evidence import Evidence, FinishedCall
+from ..core.state import Reading
+from .ledger import Ledger, value_lines
+from .pieces import only_lines
+from .steps import NAMED, queries_of
+
+WITH_VALUES = ("look_up", "explain", "premise")
+
+
+def settling_lines(reading: Reading, calls: Sequence[FinishedCall]) -> list[Evidence]:
+    """One for each question of the message, or none."""
+    questions = [reading["own"]] if reading["follows_up"] else queries_of(reading)
+    may_place = reading["kind"] == "look_up" and len(questions) > 1
+    lines = [
+        line
+        for question in questions
+        if (line := _value_line(question, reading, calls) or (may_place and _defining_line(question, calls)))
+    ]
+    return lines if reading["kind"] in WITH_VALUES and len(lines) == len(questions) else []
+
+
+def corrections(calls: Sequence[FinishedCall]) -> list[Evidence]:
+    """Notes that a name is in another file than the message says."""
+    pieces = (one for done in calls for one in done["result"]["evidence"])
+    return [one for one in pieces if one["kind"] == "note" and "value" in one]
+
+
+def lone_lines(ledger: Ledger) -> list[Evidence]:
+    """The ledger's pieces, if such lines are all that was shown."""
+    return ledger["pieces"] if all("gives_value" in one for one in ledger["pieces"]) else []
+
+
+def tells_values(text: str, lines: Sequence[Evidence]) -> bool:
+    """Signs around a value, as in `^1.2.0`, and a fraction of zero may be left out."""
+    values = (re.sub(r"^\W+|\W+$|(?<=\d)\.0$", "", one.get("value", "")) for one in lines)
+    return all(
+        re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text, re.IGNORECASE)
+        for value in values
+        if value
+    )
+
+
+def describe_lines(lines: Sequence[Evidence]) -> str:
+    if lines[0]["kind"] == "note":
+        return lines[0]["text"]
+    described = [
+        f"`{one['text'].strip().rstrip(',;{').strip()}`{within} at `{one['path']}:{one['line']}`"
+        for one in lines
+        for within in [f" in `{one['label']}`" if one["label"] not in one["text"] else ""]
+    ]
+    opening = "The lines that fit best are" if lines[1:] else "The line that fits best is"
+    return f"{opening} {', and '.join(described)}."
+
+
+def _value_line(question: str, reading: Reading, calls: Sequence[FinishedCall]) -> Evidence | None:
+    named = {done["call"]["args"].get("path") for done in calls if done["call"]["tool"] == "read_file"}
+    # A follow-up's wider searches hold the last question's words, and so find its line again.
+    searches = [
+        done
+        for done in calls
+        for args in [done["call"]["args"]]
+        if args.get("query") == question and ("path" in args or not reading["follows_up"])
+    ]
+    # What is worded as a wish for an explanation seldom wants just a value.
+    enough = ("surely", "likely") if reading["kind"] == "look_up" or reading["follows_up"] else ("surely",)
+    lines = (one for (one,) in value_lines(searches) if one.get("gives_value") in enough)
+    return next((one for one in lines if not named or one["path"] in named), None)
+
+
+def _defining_line(question: str, calls: Sequence[FinishedCall]) -> Evidence | None:
+    """It shows where a name is defined, and what that takes or is built on."""
+    for done in calls:
+        call, pieces = done["call"], done["result"]["evidence"]
+        is_named = (call["tool"], call["reason"]) == ("read_symbol", NAMED)
+        if is_named and pieces and call["args"]["name"].rpartition(".")[2] in question:
+            for line in only_lines(pieces[0], pieces[0].get("hits", [])):
+                return {**line, "gives_value": "likely", "value": (line["path"] or "").rpartition("/")[2]}
+    return None

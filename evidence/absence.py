@@ -57,7 +57,7 @@ def _least_chance(query: str, ledger: Ledger, calls: Sequence[FinishedCall]) -> 
     if len(absent) >= FOREIGN_WORDS and 2 * len(absent) >= len(_telling_words(query)):
         absent = []
     # What only sets the scene is the user's own world, which the project need not mention.
-    asked = " ".join(one for one in sentences(query) if one.endswith("?"))
+    asked = " ".join(one.rpartition(": ")[2] for one in sentences(query) if one.endswith("?"))
     if len(_telling_words(asked)) >= OWN_WORDS:
         absent = [word for word in absent if word in asked]
     openers = [sentence.split()[0] for sentence in sentences(query)]

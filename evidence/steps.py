@@ -7,7 +7,7 @@ from typing import Any
 from ..core.evidence import Call, Evidence, FinishedCall
 from ..core.ports import NamedFile, NamedSymbol, Ports
 from ..core.state import Exchange, Reading, Span, Step
-from ..core.syntax import command_in, line_range, quotations
+from ..core.syntax import code_names, command_in, line_range, quotations
 from ..core.text import clip
 from ..core.words import key_words
 from .pieces import last_line
@@ -93,7 +93,7 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         return [step(f"Find the uses of {name}", bound("find_references", name=name)), *steps]
     for symbol in symbols:
         is_in_named_file = not files or any(symbol["path"].startswith(file["path"]) for file in files)
-        if is_in_named_file and _is_short(symbol):
+        if is_in_named_file and (_is_short(symbol) or (kind == "look_up" and len(queries_of(reading)) > 1)):
             steps.append(_read_symbol(symbol["name"], symbol["path"]))
         # The file may have a namesake. If not, the message is wrong about it, which the tool then says.
         elif not is_in_named_file and symbol["count"] <= FEW_NAMESAKES:
@@ -134,7 +134,8 @@ def queries_of(reading: Reading) -> list[str]:
     own = reading["own"]
     if reading["follows_up"]:
         return [reading["query"], own] if len(key_words(own)) >= OWN_WORDS else [reading["query"]]
-    questions = [part.strip() for part in re.findall(r"[^?]+\?", own) if len(part.split()) > OWN_WORDS]
+    asked = (part.strip() for part in re.findall(r"[^?]+\?", own))
+    questions = [part for part in asked if len(part.split()) > OWN_WORDS or code_names(part)]
     if len(questions) < 2 and reading["kind"] == "look_up":
         # Values are asked for in lists, where the parts of an explanation belong together.
         questions = [part.strip() for part in _BETWEEN_ITEMS.split(own) if len(key_words(part)) > 1]

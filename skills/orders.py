@@ -20,6 +20,7 @@ EDIT_KINDS: tuple[EditKind, ...] = get_args(EditKind)
 READ_ONLY_SKILLS = {"debug-error": "fix", "resolve-dependencies": "declare"}
 """A trace or a subject brings these skills, whatever is asked. Each yields to one kind of order."""
 MAY_BE_AN_ORDER = ("explain", "look_up", "premise", "general", "chat", "callers", "impact", "listing")
+LIKE_A_LOOK_UP = 0.45
 WRITTEN = ("change", "add", "write_test")
 # Asked what the user wants, a 3B model takes "Write a test" for a wish to be shown one.
 WHAT_TO_DO = """A programmer is talking to a coding assistant that can edit the project's files. \
@@ -75,7 +76,8 @@ def _is_worded_as_an_order(text: str, ports: Ports) -> bool:
     question = ports.message["question"].strip()
     if ports.message["piped"] or any(mark in question for mark in "?\uff1f\n"):
         return False
-    is_look_up = plain(ports.message_kinds(text)) in ("look_up", "definition")
+    likest = ports.message_kinds(text)[0]
+    is_look_up = likest["name"] in ("look_up", "definition") and likest["score"] >= LIKE_A_LOOK_UP
     return not is_look_up and [one["name"] for one in plausible(ports.moods(text))] == ["order"]
 
 

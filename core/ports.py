@@ -75,6 +75,8 @@ class NamedSymbol(TypedDict):
     line: int
     last_line: int
     count: int
+    constant: str
+    """The line that gives it its value, if it is a constant that takes no more."""
 
 
 class Option(TypedDict):

@@ -84,7 +84,9 @@ def gathered(
         # Findings say most of it, and what the user brought in is to be seen whole.
         size = budget * (WHOLE_SHARE if findings_of(calls) and reading["kind"] != "diff" else 1)
         return grown(size, size)
-    if not own and (lines := settling_lines(reading, calls)):
+    # What is worded as a wish for an explanation seldom wants just a value.
+    is_lenient = reading["kind"] == "look_up" or reading["follows_up"]
+    if not own and (lines := settling_lines(reading, calls, is_lenient=is_lenient)):
         # Among others like it, a small model takes the wrong line.
         alone = [[line] for line in lines]
         ledger = _gauged(extended(ledger, alone, reading["query"], enough=most, most=most), ports)

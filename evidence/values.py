@@ -12,16 +12,18 @@ from .steps import NAMED, queries_of
 WITH_VALUES = ("look_up", "explain", "premise")
 
 
-def settling_lines(reading: Reading, calls: Sequence[FinishedCall]) -> list[Evidence]:
-    """One for each question of the message, or none."""
+def settling_lines(reading: Reading, calls: Sequence[FinishedCall], *, is_lenient: bool) -> list[Evidence]:
+    """One for each question of the message, or none. Leniently, a likely line will do."""
     questions = [reading["own"]] if reading["follows_up"] else queries_of(reading)
     may_place = reading["kind"] == "look_up" and len(questions) > 1
-    lines = [
-        line
-        for question in questions
-        if (line := _value_line(question, reading, calls) or (may_place and _defining_line(question, calls)))
-    ]
-    return lines if reading["kind"] in WITH_VALUES and len(lines) == len(questions) else []
+    enough = ("surely", "likely") if is_lenient else ("surely",)
+    lines: list[Evidence] = []
+    for question in questions if reading["kind"] in WITH_VALUES else ():
+        values = (one for one in _value_lines(question, reading, calls) if one.get("gives_value") in enough)
+        if not (line := next(values, None) or (may_place and _defining_line(question, calls))):
+            return []
+        lines.append(line)
+    return lines
 
 
 def corrections(calls: Sequence[FinishedCall]) -> list[Evidence]:
@@ -57,7 +59,7 @@ def describe_lines(lines: Sequence[Evidence]) -> str:
     return f"{opening} {', and '.join(described)}."
 
 
-def _value_line(question: str, reading: Reading, calls: Sequence[FinishedCall]) -> Evidence | None:
+def _value_lines(question: str, reading: Reading, calls: Sequence[FinishedCall]) -> list[Evidence]:
     named = {done["call"]["args"].get("path") for done in calls if done["call"]["tool"] == "read_file"}
     # A follow-up's wider searches hold the last question's words, and so find its line again.
     searches = [
@@ -66,10 +68,7 @@ def _value_line(question: str, reading: Reading, calls: Sequence[FinishedCall]) 
         for args in [done["call"]["args"]]
         if args.get("query") == question and ("path" in args or not reading["follows_up"])
     ]
-    # What is worded as a wish for an explanation seldom wants just a value.
-    enough = ("surely", "likely") if reading["kind"] == "look_up" or reading["follows_up"] else ("surely",)
-    lines = (one for (one,) in value_lines(searches) if one.get("gives_value") in enough)
-    return next((one for one in lines if not named or one["path"] in named), None)
+    return [one for (one,) in value_lines(searches) if not named or one["path"] in named]
 
 
 def _defining_line(question: str, calls: Sequence[FinishedCall]) -> Evidence | None:

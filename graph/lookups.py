@@ -1,5 +1,6 @@
 """The nodes' look-ups, answered from the real workspace."""
 
+import re
 from functools import cached_property
 
 from ..core.errors import ToolError
@@ -39,6 +40,8 @@ class LiveLookUps:
     def named_symbols(self, text: str) -> list[NamedSymbol]:
         # `res.json` may be a file or a method.
         names = [*code_names(text), *(one for one in CODE_NAME.findall(text) if looks_like_file(one))]
+        # An option of one word, such as `--auth`, has namesakes only by chance.
+        names = [name for name in names if not re.fullmatch(r"--\w+", name)]
         try:
             return named_symbols(self._toolbox.context, names) if names else []
         except ToolError:

@@ -10,12 +10,13 @@ from ..core.state import State, Update
 from ..core.text import clip_middle, fenced
 from ..edits.summary import edit_outcome
 from ..evidence.absence import absent_names, found_none, listed, not_found, unsearched
+from ..evidence.constants import describe_constants, untold_constants
 from ..evidence.gathering import given
 from ..evidence.ledger import Ledger, calls_of, is_whole, ledger_of
 from ..evidence.memory import TOLD, remember
 from ..evidence.sources import defining_lines, first_sources, sources_of_findings, uncited_places
 from ..evidence.steps import ASKED, FURTHER
-from ..evidence.values import describe_lines
+from ..evidence.values import WITH_VALUES, describe_lines
 from ..review.explanation import NOTHING, Explanation, explanation
 from ..review.judging import changes_a_test
 from ..review.overlooking import overlooked
@@ -54,9 +55,11 @@ def finish(state: State, ports: Ports) -> Update:
     else:
         said, status, notes = _reviewed(written, statements, findings, ledger, state, ports)
         notes += _cuts(calls, ledger, state, ports)
-        if lines := overlooked(said.text, status, ledger, state["reading"], calls):
+        if lines := overlooked(said, status, ledger, state["reading"], calls):
             said = NOTHING._replace(text=describe_lines(lines), sources=first_sources(lines, len(lines)))
             status, notes = "unconfirmed", []
+        elif state["reading"]["kind"] in WITH_VALUES and (constants := untold_constants(said.text, ports)):
+            notes.insert(0, describe_constants(constants))
         is_users_own = findings or any(piece["kind"] == "input" for piece in ledger["pieces"])
         # A model that is told so still speaks of them as if they were there.
         if said.text and not is_users_own and (names := absent_names(state["reading"]["own"], calls)):

@@ -2,6 +2,7 @@
 
 from ..core.ports import NamedSymbol
 from ..index.store import Index
+from ..index.symbols.leaning import is_constant
 from ..index.symbols.naming import find_definitions
 from ..index.symbols.resolving import Resolver
 from .indexed import with_index
@@ -20,6 +21,7 @@ def named_symbols(context: ToolContext, words: list[str]) -> list[NamedSymbol]:
                 count = sum(
                     index.role(one.path) not in ("test", "generated", "declarations") for one in found
                 )
+                is_plain = is_constant(best) and best.line == best.last_line
                 named.append(
                     NamedSymbol(
                         typed=word,
@@ -29,6 +31,9 @@ def named_symbols(context: ToolContext, words: list[str]) -> list[NamedSymbol]:
                         line=best.line,
                         last_line=best.last_line,
                         count=count,
+                        constant="".join(index.lines(path)[best.line - 1 : best.line]).strip()
+                        if is_plain
+                        else "",
                     )
                 )
         return named

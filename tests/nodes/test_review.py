@@ -6,7 +6,7 @@ from support.scripted import prompt_text, use
 
 PORT = "Which port does the cache use in services.toml?"
 HOW = "How does with_retries work?"
-RIGHT = "It calls `action` up to `MAX_ATTEMPTS` times."
+RIGHT = "It calls `action` up to 5 times."
 
 
 def verdicts(turn):

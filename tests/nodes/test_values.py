@@ -183,3 +183,31 @@ def test_a_model_that_agrees_to_anything_makes_no_edit_of_a_question(start, ques
     replies = {"draft": "It is 6.13.0.", "read": lambda request: {"pick": _keenest(request)}}
     agent, _ = start(replies, context_tokens=300)
     assert "locate" not in agent.ask(question)["nodes"]
+
+
+STATUS = {
+    "src/status.py": "NOT_THERE = 4  # as curl has it\nMISSING_PAGE = NOT_THERE\n",
+    "src/leave.py": "from status import MISSING_PAGE\n\n\n"
+    "def leave(page):\n    return 0 if page else MISSING_PAGE\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("draft", "more"),
+    [
+        (
+            "It returns `MISSING_PAGE`.",
+            "\n\nThe code sets `MISSING_PAGE = NOT_THERE` (`src/status.py:2`), "
+            "`NOT_THERE = 4  # as curl has it` (`src/status.py:1`).",
+        ),
+        ("It returns 0.", ""),
+    ],
+)
+def test_a_constant_that_an_answer_names_comes_with_its_value(start, draft, more):
+    agent, _ = start({"draft": draft}, files=STATUS)
+    assert agent.ask("What does `leave` return with no page?")["answer"] == draft + more
+
+
+def test_an_option_of_one_word_brings_no_namesake(start):
+    agent, _ = start({"draft": "It is kept."}, files={"src/user.py": "def verbose():\n    return 1\n"})
+    assert "read_symbol" not in [call["tool"] for call in agent.ask("What does --verbose do?")["tool_calls"]]

@@ -1,0 +1,39 @@
+"""The values of the constants that an answer names. A small model tells the name and stops there."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..core.evidence import Source
+from ..core.ports import Ports
+from .sources import source
+
+MAX_CONSTANTS = 3
+LINE_CHARS = 120
+
+_WORD = re.compile(r"\w+")
+
+
+def untold_constants(answer: str, ports: Ports) -> list[Source]:
+    """Each is followed by those that its value is made of."""
+    found = (
+        one
+        for named in _untold(answer, answer, ports)
+        for one in (named, *_untold(named["text"].partition("=")[2], answer, ports))
+    )
+    return list({(one["path"], one["line"]): one for one in found}.values())[:MAX_CONSTANTS]
+
+
+def describe_constants(constants: Sequence[Source]) -> str:
+    lines = (f"`{one['text'].rstrip(',;')}` (`{one['path']}:{one['line']}`)" for one in constants)
+    return f"The code sets {', '.join(lines)}."
+
+
+def _untold(text: str, answer: str, ports: Ports) -> Iterator[Source]:
+    told = set(_WORD.findall(answer.lower()))
+    for symbol in ports.named_symbols(text):
+        line = symbol["constant"]
+        # A remark after the value is no part of it.
+        value = re.split(r"\s(?:#|//)", line.partition("=")[2])[0]
+        is_told = told.issuperset(_WORD.findall(value.lower()))
+        if symbol["count"] == 1 and not is_told and len(line) <= LINE_CHARS and "`" not in line:
+            yield source(symbol["path"], symbol["line"], line)

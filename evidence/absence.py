@@ -44,15 +44,15 @@ def has_named_subject(calls: Sequence[FinishedCall]) -> bool:
 
 
 def is_unshown(reading: Reading, ledger: Ledger, calls: Sequence[FinishedCall]) -> bool:
-    return ledger["shows"] is not None and ledger["shows"] < _least_chance(reading["own"], ledger, calls)
+    return ledger["shows"] is not None and ledger["shows"] < _least_chance(reading, ledger, calls)
 
 
-def _least_chance(query: str, ledger: Ledger, calls: Sequence[FinishedCall]) -> float:
+def _least_chance(reading: Reading, ledger: Ledger, calls: Sequence[FinishedCall]) -> float:
     """Below this chance that the evidence shows the answer, the subject is not found.
 
     A word that the project lacks proves nothing alone, but it settles a doubt, and a name more so.
     """
-    absent = absent_words(calls)
+    query, absent = reading["own"], absent_words(calls)
     # Then the message is in another language, and the project lacks nearly any word of it.
     if len(absent) >= FOREIGN_WORDS and 2 * len(absent) >= len(_telling_words(query)):
         absent = []
@@ -64,7 +64,7 @@ def _least_chance(query: str, ledger: Ledger, calls: Sequence[FinishedCall]) -> 
     has_name = any(word != word.lower() and word not in openers for word in absent)
     if has_name or absent_names(query, calls):
         return WITHOUT_A_NAME
-    has_subject = has_named_subject(calls) or lone_lines(ledger)
+    has_subject = reading["follows_up"] or has_named_subject(calls) or lone_lines(ledger)
     return WITHOUT_A_WORD if absent and not has_subject else ABSENT
 
 

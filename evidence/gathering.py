@@ -92,13 +92,13 @@ def gathered(
         ledger = _gauged(extended(ledger, alone, reading["query"], enough=most, most=most), ports)
         if ports.settings.has_tiny_model or (ledger["shows"] or 0) >= stages[0][1]:
             return ledger
+    if ports.settings.has_tiny_model and questions == 1 and not own and _names_a_symbol(calls):
+        # Other code would only hide it.
+        return _gauged(grown(1, budget), ports)
     # A pinned file and the last answer's evidence come on top of what each question in the message needs.
     times = questions + len(state["pins"]) + reading["follows_up"] / 2
-    # More code will not show a name that the project lacks, and would only hide one that it has.
-    is_brief = absent_names(reading["query"], calls) or (
-        ports.settings.has_tiny_model and questions == 1 and _names_a_symbol(calls)
-    )
-    for share, bar in stages[:1] if is_brief else stages:
+    # More code will not show a name that the project lacks.
+    for share, bar in stages[:1] if absent_names(reading["query"], calls) else stages:
         size = budget * min(share * times, 1)
         # A value is read off a few lines, and an explanation needs its function whole.
         more = grown(size, max(size, budget * WHOLE_SHARE)) if reading["kind"] == "explain" else spread(size)

@@ -19,6 +19,7 @@ WHOLE_DEFINITION_LINES = 120
 CHARS_A_TOKEN = 2
 LINES_AROUND = 12
 OWN_WORDS = 3
+TERSE_WORDS = 4
 ASKED = "You asked for it."
 NAMED = "You named it."
 FURTHER = "Look for the code that answers the request, with other words or by a name above"
@@ -98,7 +99,7 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         # The file may have a namesake. If not, the message is wrong about it, which the tool then says.
         elif not is_in_named_file and symbol["count"] <= FEW_NAMESAKES:
             steps.insert(0, _read_symbol(symbol["typed"], files[0]["path"]))
-    is_terse = kind == "look_up" or (kind == "explain" and len(key_words(own)) == 1)
+    is_terse = kind == "look_up" or (kind == "explain" and len(own.split()) <= TERSE_WORDS)
     if is_terse and spans and key_words(own):
         # "And the port?" mostly stands near the last answer, whose words would outweigh its own.
         steps.append(_search(own, spans[0]["path"]))

@@ -135,6 +135,8 @@ def _follows_up(text: str, before: Exchange, ports: Ports) -> bool:
     if ports.message["piped"] or before.get("query") == "":
         return False
     options = ports.follow_up_kinds(text)
+    if ports.settings.has_tiny_model and not plain(options):
+        return not code_names(text)
     asked = f"Earlier question: {before['question']}\nMessage: {text}"
     return (plain(options) or _choose(options, asked, ports)) == "follows"
 

@@ -57,7 +57,7 @@ class TurnSettings(_Steering):
     @property
     def has_tiny_model(self) -> bool:
         """The budget for evidence follows the model. One under 1B gauges and chooses by chance."""
-        return self.context_tokens < 1000
+        return self.context_tokens < 500
 
 
 class Settings(_Steering):

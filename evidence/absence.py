@@ -56,14 +56,14 @@ def _least_chance(reading: Reading, ledger: Ledger, calls: Sequence[FinishedCall
     # Then the message is in another language, and the project lacks nearly any word of it.
     if len(absent) >= FOREIGN_WORDS and 2 * len(absent) >= len(_telling_words(query)):
         absent = []
-    # What only sets the scene is the user's own world, which the project need not mention.
-    asked = " ".join(one.rpartition(": ")[2] for one in sentences(query) if one.endswith("?"))
-    if len(_telling_words(asked)) >= OWN_WORDS:
-        absent = [word for word in absent if word in asked]
     openers = [sentence.split()[0] for sentence in sentences(query)]
     has_name = any(word != word.lower() and word not in openers for word in absent)
     if has_name or absent_names(query, calls):
         return WITHOUT_A_NAME
+    # What only sets the scene is the user's own world, which the project need not mention.
+    asked = " ".join(one for one in sentences(query) if one.endswith("?"))
+    if len(_telling_words(asked)) >= OWN_WORDS:
+        absent = [word for word in absent if word in asked]
     has_subject = reading["follows_up"] or has_named_subject(calls) or lone_lines(ledger)
     return WITHOUT_A_WORD if absent and not has_subject else ABSENT
 

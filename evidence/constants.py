@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..core.evidence import Source
 from ..core.ports import Ports
+from .ledger import Ledger
 from .sources import source
 
 MAX_CONSTANTS = 3
@@ -13,11 +14,13 @@ LINE_CHARS = 120
 _WORD = re.compile(r"\w+")
 
 
-def untold_constants(answer: str, ports: Ports) -> list[Source]:
-    """Each is followed by those that its value is made of."""
+def untold_constants(answer: str, ledger: Ledger, ports: Ports) -> list[Source]:
+    """Each is followed by those that its value is made of. One in an unseen file may be a namesake."""
+    shown = {piece["path"] for piece in ledger["pieces"]}
     found = (
         one
         for named in _untold(answer, answer, ports)
+        if named["path"] in shown
         for one in (named, *_untold(named["text"].partition("=")[2], answer, ports))
     )
     return list({(one["path"], one["line"]): one for one in found}.values())[:MAX_CONSTANTS]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..core.evidence import Evidence, FinishedCall, text_evidence
 from ..core.findings import findings_of
 from ..core.ports import Ports
-from ..core.state import State
+from ..core.state import Reading, State
 from ..core.text import clip_middle, estimate_tokens
 from ..models.odds import chance_of_yes
 from .absence import absent_names
@@ -13,7 +13,7 @@ from .following import followed, is_followed
 from .ledger import Ledger, candidates, extended, prompt, value_lines
 from .memory import earlier_turns, told
 from .pieces import tokens, wrapped
-from .steps import NAMED, queries_of
+from .steps import NAMED, TERSE_WORDS, queries_of
 from .values import corrections, settling_lines
 
 QUESTION_CHARS = 1200
@@ -34,6 +34,7 @@ OVERRUN = 1.5
 PREMISE_SHARE = 0.3
 # What the smallest models give any evidence, so they are not asked.
 EVEN_ODDS = 0.45
+PLAINLY_EXPLAIN = 0.55
 THIN = 0.4
 SHORT = 0.25
 GAUGE = "Can the question be answered from the code above?"
@@ -86,7 +87,11 @@ def gathered(
         return grown(size, size)
     # What is worded as a wish for an explanation seldom wants just a value.
     is_lenient = reading["kind"] == "look_up" or reading["follows_up"]
-    if not own and (lines := settling_lines(reading, calls, is_lenient=is_lenient)):
+    if (
+        not own
+        and _may_want_a_value(reading, ports)
+        and (lines := settling_lines(reading, calls, is_lenient=is_lenient))
+    ):
         # Among others like it, a small model takes the wrong line.
         alone = [[line] for line in lines]
         ledger = _gauged(extended(ledger, alone, reading["query"], enough=most, most=most), ports)
@@ -107,6 +112,15 @@ def gathered(
         if ledger["shows"] is None or ledger["shows"] >= bar:
             break
     return ledger
+
+
+def _may_want_a_value(reading: Reading, ports: Ports) -> bool:
+    if reading["kind"] != "explain":
+        return True
+    if reading["follows_up"] and len(reading["own"].split()) <= TERSE_WORDS:
+        return True
+    scores = {one["name"]: one["score"] for one in ports.message_kinds(reading["own"])}
+    return scores["explain"] < PLAINLY_EXPLAIN
 
 
 def _names_a_symbol(calls: Sequence[FinishedCall]) -> bool:

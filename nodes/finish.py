@@ -55,10 +55,12 @@ def finish(state: State, ports: Ports) -> Update:
     else:
         said, status, notes = _reviewed(written, statements, findings, ledger, state, ports)
         notes += _cuts(calls, ledger, state, ports)
-        if lines := overlooked(said, status, ledger, state["reading"], calls):
+        if lines := overlooked(said, status, ledger, state["reading"], calls, ports):
             said = NOTHING._replace(text=describe_lines(lines), sources=first_sources(lines, len(lines)))
             status, notes = "unconfirmed", []
-        elif state["reading"]["kind"] in WITH_VALUES and (constants := untold_constants(said.text, ports)):
+        elif state["reading"]["kind"] in WITH_VALUES and (
+            constants := untold_constants(said.text, ledger, ports)
+        ):
             notes.insert(0, describe_constants(constants))
         is_users_own = findings or any(piece["kind"] == "input" for piece in ledger["pieces"])
         # A model that is told so still speaks of them as if they were there.

@@ -21,6 +21,7 @@ READ_ONLY_SKILLS = {"debug-error": "fix", "resolve-dependencies": "declare"}
 """A trace or a subject brings these skills, whatever is asked. Each yields to one kind of order."""
 MAY_BE_AN_ORDER = ("explain", "look_up", "premise", "general", "chat", "callers", "impact", "listing")
 LIKE_A_LOOK_UP = 0.45
+SURELY_AN_ORDER = 0.7
 WRITTEN = ("change", "add", "write_test")
 # Asked what the user wants, a 3B model takes "Write a test" for a wish to be shown one.
 WHAT_TO_DO = """A programmer is talking to a coding assistant that can edit the project's files. \
@@ -95,7 +96,11 @@ def _ends_in_a_question(text: str, ports: Ports) -> bool:
 
 def _wants_code(text: str, ports: Ports) -> bool:
     if ports.settings.has_tiny_model:
-        return plain(ports.message_kinds(text)) in EDIT_KINDS
+        likest = plausible(ports.message_kinds(text))[:1]
+        is_worded_so = any(
+            one["name"] == "order" and one["score"] >= SURELY_AN_ORDER for one in ports.moods(text)
+        )
+        return is_worded_so or any(one["name"] in EDIT_KINDS for one in likest)
     choice = pick_one(
         ports.complete,
         Pick,

@@ -130,6 +130,14 @@ JITTER = "The line that fits best is `def with_retries(action, pause=3, jitter=7
         ("Since jitter defaults to 7 in with_retries, is that enough?", "It may be.", None),
         ("What is the default jitter of with_retries?", "It is set in src/retry.py.", JITTER),
         ("What is the default jitter of with_retries?", "It is 7.", None),
+        ("What pause is passed to with_retries in src/orders.py?", "The pause is 3.", None),
+        (
+            "Since MAX_ATTEMPTS is low, does with_retries sleep between attempts?",
+            "No, it never sleeps.",
+            None,
+        ),
+        ("What happens when MAX_ATTEMPTS is reached?", "The loop ends.", None),
+        ("What is MAX_ATTEMPTS set to? What does place_order take?", "It is 5, and it takes an order.", None),
         (
             "Is with_retries defined in src/orders.py?",
             "with_retries is defined in src/orders.py.",
@@ -148,7 +156,7 @@ def test_an_answer_that_passes_over_the_line_asked_about_gives_way_to_it(start, 
 
 
 def test_each_of_two_questions_gets_its_line(start):
-    agent, model = start({"draft": "`MAX_ATTEMPTS` is 5.", "review": 0.6})
+    agent, model = start({"draft": "`MAX_ATTEMPTS` is 5.", "review": 0.2})
     answer = agent.ask("What is MAX_ATTEMPTS set to? Which file has place_order?")["answer"]
     assert "BACKOFF_SECONDS" not in model.prompts("draft")[0]
     assert answer == (
@@ -166,7 +174,8 @@ def test_the_smallest_models_are_not_asked_to_gauge(start):
 @pytest.mark.parametrize(
     ("question", "is_found"),
     [
-        ("We run it on Kubernetes. How is an order placed and sent?", True),
+        ("We run a bakery. How is an order placed and sent?", True),
+        ("I need the Kafka part. How is an order placed and sent?", False),
         ("How is an order placed and sent on Kubernetes?", False),
     ],
 )
@@ -211,3 +220,15 @@ def test_a_constant_that_an_answer_names_comes_with_its_value(start, draft, more
 def test_an_option_of_one_word_brings_no_namesake(start):
     agent, _ = start({"draft": "It is kept."}, files={"src/user.py": "def verbose():\n    return 1\n"})
     assert "read_symbol" not in [call["tool"] for call in agent.ask("What does --verbose do?")["tool_calls"]]
+
+
+def test_a_constant_in_a_file_that_was_not_shown_is_not_told(start):
+    files = {"src/mail.py": 'def relay():\n    return environ["HOP_TO"]\n', "demo/a.py": "HOP_TO = 3\n"}
+    agent, _ = start({"draft": "It reads `HOP_TO`."}, files=files, context_tokens=300)
+    assert agent.ask("How does `relay` work?")["answer"] == "It reads `HOP_TO`."
+
+
+@pytest.mark.parametrize("order", ["Drop the jitter parameter", "Increase the backoff to five minutes"])
+def test_the_smallest_models_still_take_orders(start, order):
+    agent, _ = start({"edit": "No.", "draft": "No."}, context_tokens=300)
+    assert "locate" in agent.ask(order)["nodes"]

@@ -38,7 +38,7 @@ CREATE TABLE vectors (key INTEGER PRIMARY KEY, digest BLOB, vector BLOB);
 _IN_SCOPE = "(path = :scope OR (path >= :low AND path < :high))"
 _BATCH_FILES = 512
 # Ranking a large project reads tens of thousands, at some 15 KB each.
-_KEPT_OUTLINES = 500
+_KEPT_OUTLINES = 250
 _SYMBOLS = msgspec.msgpack.Decoder(FileSymbols)
 _PASSAGES = msgspec.msgpack.Decoder(list[Passage])
 

@@ -7,6 +7,7 @@ from handrail.core.model import ModelReply, ModelRequest
 
 DECISIONS: dict[str, dict[str, object]] = {
     "skill": {"skill": "none"},
+    "follow": {"name": ""},
     "plan": {"goal": "Answer", "steps": [], "requires_tools": False},
     "select": {"reason": "Enough is known.", "use_tool": False, "tool": None, "args": {}},
 }

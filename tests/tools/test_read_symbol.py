@@ -122,6 +122,7 @@ def test_the_words_that_the_project_defines(project):
             "line": 4,
             "last_line": 5,
             "count": 2,
+            "constant": "",
         },
         {
             "typed": "res.json",
@@ -131,5 +132,6 @@ def test_the_words_that_the_project_defines(project):
             "line": 1,
             "last_line": 1,
             "count": 1,
+            "constant": "",
         },
     ]

@@ -13,7 +13,7 @@ from .following import followed, is_followed
 from .ledger import Ledger, candidates, extended, prompt, value_lines
 from .memory import earlier_turns, told
 from .pieces import tokens, wrapped
-from .steps import NAMED, TERSE_WORDS, queries_of
+from .steps import is_terse, queries_of, reads_named_symbol
 from .values import corrections, settling_lines
 
 QUESTION_CHARS = 1200
@@ -97,7 +97,7 @@ def gathered(
         ledger = _gauged(extended(ledger, alone, reading["query"], enough=most, most=most), ports)
         if ports.settings.has_tiny_model or (ledger["shows"] or 0) >= stages[0][1]:
             return ledger
-    if ports.settings.has_tiny_model and questions == 1 and not own and _names_a_symbol(calls):
+    if ports.settings.has_tiny_model and questions == 1 and not own and any(map(reads_named_symbol, calls)):
         # Other code would only hide it.
         return _gauged(grown(1, budget), ports)
     # A pinned file and the last answer's evidence come on top of what each question in the message needs.
@@ -117,14 +117,10 @@ def gathered(
 def _may_want_a_value(reading: Reading, ports: Ports) -> bool:
     if reading["kind"] != "explain":
         return True
-    if reading["follows_up"] and len(reading["own"].split()) <= TERSE_WORDS:
+    if reading["follows_up"] and is_terse(reading["own"]):
         return True
     scores = {one["name"]: one["score"] for one in ports.message_kinds(reading["own"])}
     return scores["explain"] < PLAINLY_EXPLAIN
-
-
-def _names_a_symbol(calls: Sequence[FinishedCall]) -> bool:
-    return any((done["call"]["tool"], done["call"]["reason"]) == ("read_symbol", NAMED) for done in calls)
 
 
 def given(state: State, ports: Ports) -> list[Evidence]:

@@ -99,8 +99,8 @@ def gathering_steps(reading: Reading, ports: Ports, pins: list[str], before: Exc
         # The file may have a namesake. If not, the message is wrong about it, which the tool then says.
         elif not is_in_named_file and symbol["count"] <= FEW_NAMESAKES:
             steps.insert(0, _read_symbol(symbol["typed"], files[0]["path"]))
-    is_terse = kind == "look_up" or (kind == "explain" and len(own.split()) <= TERSE_WORDS)
-    if is_terse and spans and key_words(own):
+    is_brief = kind == "look_up" or (kind == "explain" and is_terse(own))
+    if is_brief and spans and key_words(own):
         # "And the port?" mostly stands near the last answer, whose words would outweigh its own.
         steps.append(_search(own, spans[0]["path"]))
     steps += map(_search, queries_of(reading))
@@ -119,6 +119,14 @@ def is_shown_as_printed(reading: Reading, calls: Sequence[FinishedCall]) -> bool
     if reading["kind"] == "diff":
         return not any(piece["path"] for done in calls for piece in done["result"]["evidence"])
     return reading["kind"] in ("time", "listing", "grep", "log", "orientation", "definition")
+
+
+def is_terse(text: str) -> bool:
+    return len(text.split()) <= TERSE_WORDS
+
+
+def reads_named_symbol(done: FinishedCall) -> bool:
+    return (done["call"]["tool"], done["call"]["reason"]) == ("read_symbol", NAMED)
 
 
 def call_on(tool: str, parts: Sequence[Evidence], query: str) -> Call:

@@ -7,7 +7,7 @@ from ..core.evidence import Evidence, FinishedCall
 from ..core.state import Reading
 from .ledger import Ledger, value_lines
 from .pieces import only_lines
-from .steps import NAMED, queries_of
+from .steps import queries_of, reads_named_symbol
 
 WITH_VALUES = ("look_up", "explain", "premise")
 
@@ -73,10 +73,9 @@ def _value_lines(question: str, reading: Reading, calls: Sequence[FinishedCall])
 
 def _defining_line(question: str, calls: Sequence[FinishedCall]) -> Evidence | None:
     """It shows where a name is defined, and what that takes or is built on."""
-    for done in calls:
+    for done in filter(reads_named_symbol, calls):
         call, pieces = done["call"], done["result"]["evidence"]
-        is_named = (call["tool"], call["reason"]) == ("read_symbol", NAMED)
-        if is_named and pieces and call["args"]["name"].rpartition(".")[2] in question:
+        if pieces and call["args"]["name"].rpartition(".")[2] in question:
             for line in only_lines(pieces[0], pieces[0].get("hits", [])):
                 return {**line, "gives_value": "likely", "value": (line["path"] or "").rpartition("/")[2]}
     return None

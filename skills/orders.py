@@ -3,8 +3,6 @@
 Taking a question for an order costs more than the reverse, so in any doubt the model must agree.
 """
 
-from typing import get_args
-
 from ..core.edits import EditKind
 from ..core.ports import Ports
 from ..core.report import Plan
@@ -13,10 +11,9 @@ from ..core.syntax import sentences
 from ..core.text import clip
 from ..models.structured import pick_one
 from .likeness import plain, plausible
-from .reading import QUERY_CHARS, SEARCHED, Pick, read_message
+from .reading import EDIT_KINDS, QUERY_CHARS, SEARCHED, Pick, read_message
 from .steps import SLASH_NAME
 
-EDIT_KINDS: tuple[EditKind, ...] = get_args(EditKind)
 READ_ONLY_SKILLS = {"debug-error": "fix", "resolve-dependencies": "declare"}
 """A trace or a subject brings these skills, whatever is asked. Each yields to one kind of order."""
 MAY_BE_AN_ORDER = ("explain", "look_up", "premise", "general", "chat", "callers", "impact", "listing")

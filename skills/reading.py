@@ -38,6 +38,7 @@ MAY_FOLLOW_UP = (
     "add",
     "write_test",
 )
+EDIT_KINDS: tuple[EditKind, ...] = get_args(EditKind)
 COMMANDS = ("test", "build", "run")
 ASKED_AS_A_FAVOUR = 0.4
 LOOK_UP_WORDS = 20
@@ -117,12 +118,10 @@ def _kind(text: str, ports: Ports) -> str:
     unlikely = COMMANDS if "?" in text and searched in plausible(options) else ()
     # A question is an order only in the form of a favour.
     if options[0]["score"] < ASKED_AS_A_FAVOUR and "?" in text:
-        unlikely += get_args(EditKind)
+        unlikely += EDIT_KINDS
     others = [option for option in plausible(options) if option["name"] not in (*SEARCHED, *unlikely)]
     choices = sorted([searched, *others], key=lambda one: -one["score"])
-    kind = plain(options)
-    if kind is None or kind in unlikely:
-        kind = _choose(choices, f"Message: {text}", ports)
+    kind = plain(options) or _choose(choices, f"Message: {text}", ports)
     if kind in ASIDES:
         names_a_place = ports.named_paths(text)["found"] or ports.named_symbols(text)
         return "explain" if ports.message["piped"] or names_a_place else "chat"

@@ -48,6 +48,8 @@ def test_a_query_that_names_no_setting_gets_no_such_line(project):
     assert values(project, {"a.py": "page_size = 25\n"}, "How are the limits printed?") == []
 
 
-@pytest.mark.parametrize("path", ["requirements.txt", "requirements/tests.txt", "dev-requirements.txt"])
+@pytest.mark.parametrize(
+    "path", ["requirements.txt", "requirements/docs.txt", "requirements/tests.txt", "dev-requirements.txt"]
+)
 def test_requirements_are_settings(path):
     assert role_of(path) == "settings"

@@ -47,7 +47,9 @@ def test_source_comes_before_tests_and_a_path_narrows(project):
 
 
 def test_a_name_in_another_file_than_the_given_one_comes_with_a_note(project):
-    piece, note = read_symbol(context_for(project(SHOP)), "Bill", "lib")["evidence"]
+    result = read_symbol(context_for(project(SHOP)), "Bill", "lib")
+    piece, note = result["evidence"]
+    assert "not defined in lib, but in shop/bill.py" in result["output"]
     assert note["text"] == "Bill is not defined in lib, but in shop/bill.py."
     assert piece["label"] == "Bill"
 

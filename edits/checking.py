@@ -127,7 +127,7 @@ class Checker:
             return {}
         command = self._command(trial)
         variables = {TRACED_TESTS: json.dumps(names)}
-        if tests[0].startswith("node:"):
+        if tests[0].startswith(("node:", "jest:", "vitest:")):
             variables["NODE_OPTIONS"] = (
                 f"--require {json.dumps(str(INJECTED / 'check_tracing.cjs'), ensure_ascii=False)}"
             )

@@ -59,14 +59,22 @@ def name_of_test(test: str) -> str:
 
 
 def traceable_names(tests: Sequence[str]) -> list[str]:
-    """As the files of injected/ know them: a Python function's name, or a Node test's title."""
+    """As the files of injected/ know them: a Python function's name, or a JavaScript test's title."""
     names: list[str] = []
     for runner, _, name in (test.partition(":") for test in tests):
-        if runner == "node":
-            names.append(name)
-        elif runner in ("pytest", "unittest") and (pick := re.search(_RUNNERS[runner]["pick"], name)):
-            names.append(pick[1])
-    return list(dict.fromkeys(names))
+        match runner:
+            case "node":
+                names.append(name)
+            case "jest":
+                names.append(name.replace(" \u203a ", " "))
+            case "vitest":
+                # Before version 2 a title starts with its file.
+                names += [name, name.partition(" > ")[2]]
+            case "pytest" | "unittest" if pick := re.search(_RUNNERS[runner]["pick"], name):
+                names.append(pick[1])
+            case _:
+                pass
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def narrowed(command: str, tests: Sequence[str], scripts: Mapping[str, str]) -> Command | None:

@@ -6,7 +6,6 @@ definition, its new helpers and its new imports are taken.
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from itertools import count, takewhile
 
 from ..core.edits import Rewrite, Target
@@ -17,6 +16,7 @@ from .errors import EditError
 from .indenting import indent_of, reindented, step_of
 from .objections import TEST_NAME, is_test_file
 from .parts import rewritten_part
+from .remarks import with_remarks
 from .signs import COMMENT, IMPORT, leading_remarks
 from .splicing import Splice
 
@@ -41,7 +41,7 @@ def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[
     elif part := _only_part(lines, target):
         old = shown[part.start : part.stop]
         new = _indented(lines, path, indent_of(old[0]), file, shown)
-        main = Splice(target["first"] + part.start, old, _with_remarks(new, old, is_fix))
+        main = Splice(target["first"] + part.start, old, with_remarks(new, old, path, is_fix))
     else:
         if target["shape"] == "definition":
             lines = _definition(lines, target, file)
@@ -49,7 +49,7 @@ def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[
         lines = _indented(lines, path, base, file, shown)
         lines = _with_docstring(lines, shown, path, is_fix) if target["shape"] == "definition" else lines
         main = Splice(
-            target["first"], shown, _with_remarks(lines, shown, is_fix) if language_of(path) else lines
+            target["first"], shown, with_remarks(lines, shown, path, is_fix) if language_of(path) else lines
         )
     return [*_import_splices(imports, main, path, file), main]
 
@@ -263,22 +263,3 @@ def _docstring_span(lines: Sequence[str], path: str) -> range | None:
     if not found or found[-1].kind not in FUNCTIONS or found[-1].signature_end == found[-1].last_line:
         return None
     return range(found[-1].signature_end, found[-1].doc_end)
-
-
-def _with_remarks(lines: list[str], shown: Sequence[str], is_fix: bool) -> list[str]:
-    """Blank lines that were merely dropped come back, and in a fix so do comments."""
-
-    def is_remark(line: str) -> bool:
-        return not line.strip() or (is_fix and bool(COMMENT.match(line)))
-
-    merged: list[str] = []
-    old, new = ([line.rstrip() for line in side] for side in (shown, lines))
-    for kind, start, stop, new_start, new_stop in SequenceMatcher(None, old, new, False).get_opcodes():
-        gone, added = shown[start:stop], lines[new_start:new_stop]
-        if kind == "equal" or all(map(is_remark, [*gone, *added])):
-            merged += gone
-        else:
-            leading = next((at for at, line in enumerate(gone) if not is_remark(line)), len(gone))
-            is_kept = added and not is_remark(added[0])
-            merged += [*(gone[:leading] if is_kept else []), *added]
-    return merged

@@ -438,3 +438,38 @@ def test_git_takes_the_reports_diff_of_a_windows_file(project):
 def test_a_copy_whose_check_never_reads_the_edit_leaves_it_unchecked(project, no_sandbox):
     root = project({**SOUND, "other.py": "LIMIT = 1\n"})
     assert order(root, "Set LIMIT to 2", reply("LIMIT = 2"))["edit"]["proof"] == "unchecked"
+
+
+REMARKED = (
+    "def levy(amount):\n    # Rounded down.\n    whole = int(amount)  # noqa: X1\n"
+    "    # A fifth.\n    return whole // 5\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (
+            "def levy(amount):\n    whole = int(amount)\n    return whole // 10",
+            REMARKED.replace("// 5", "// 10"),
+        ),
+        (
+            "def levy(amount):\n    whole = int(amount)\n    # A tenth.\n    return whole // 10",
+            "def levy(amount):\n    # Rounded down.\n    whole = int(amount)  # noqa: X1\n"
+            "    # A tenth.\n    return whole // 10\n",
+        ),
+        (
+            "def levy(amount):\n    whole = int(amount)\n    return whole // 5",
+            "def levy(amount):\n    whole = int(amount)\n    return whole // 5\n",
+        ),
+        (
+            "def levy(amount):\n    whole = int(amount)\n    return whole",
+            REMARKED.replace(" // 5", ""),
+        ),
+    ],
+    ids=["dropped", "reworded", "removed, and nothing else", "a division is no comment"],
+)
+def test_a_request_keeps_the_comments_that_the_model_merely_dropped(project, written, expected):
+    root = project({"calc.py": REMARKED})
+    order(root, "Change levy so that it is simpler", reply(written), edits="always", commands="never")
+    assert (root / "calc.py").read_text() == expected

@@ -7,11 +7,10 @@ from ..core.evidence import Source
 from ..core.ports import Ports
 from .ledger import Ledger
 from .sources import source
+from .values import tells
 
 MAX_CONSTANTS = 3
 LINE_CHARS = 120
-
-_WORD = re.compile(r"\w+")
 
 
 def untold_constants(answer: str, ledger: Ledger, ports: Ports) -> list[Source]:
@@ -32,11 +31,10 @@ def describe_constants(constants: Sequence[Source]) -> str:
 
 
 def _untold(text: str, answer: str, ports: Ports) -> Iterator[Source]:
-    told = set(_WORD.findall(answer.lower()))
     for symbol in ports.named_symbols(text):
         line = symbol["constant"]
         # A remark after the value is no part of it.
         value = re.split(r"\s(?:#|//)", line.partition("=")[2])[0]
-        is_told = told.issuperset(_WORD.findall(value.lower()))
+        is_told = tells(answer, value)
         if symbol["count"] == 1 and not is_told and len(line) <= LINE_CHARS and "`" not in line:
             yield source(symbol["path"], symbol["line"], line)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..core.evidence import Evidence, FinishedCall
+from ..core.numbers import is_number, numbers_in
 from ..core.state import Reading
 from .ledger import Ledger, value_lines
 from .pieces import only_lines
@@ -38,13 +39,15 @@ def lone_lines(ledger: Ledger) -> list[Evidence]:
 
 
 def tells_values(text: str, lines: Sequence[Evidence]) -> bool:
-    """Signs around a value, as in `^1.2.0`, and a fraction of zero may be left out."""
-    values = (re.sub(r"^\W+|\W+$|(?<=\d)\.0$", "", one.get("value", "")) for one in lines)
-    return all(
-        re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text, re.IGNORECASE)
-        for value in values
-        if value
-    )
+    return all(tells(text, one.get("value", "")) for one in lines)
+
+
+def tells(text: str, value: str) -> bool:
+    """Signs around a value, as in `^1.2.0`, may be left out, and a number may be written in any way."""
+    value = re.sub(r"^\W+|\W+$", "", value)
+    if is_number(value) and numbers_in(value) <= numbers_in(text):
+        return True
+    return not value or bool(re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text, re.IGNORECASE))
 
 
 def describe_lines(lines: Sequence[Evidence]) -> str:

@@ -38,7 +38,7 @@ _PATHS: dict[Role, str] = {
     "history": r"/(changelog|changes|history|news|release[-_]?notes)(\.(md|rst|txt))?$|/changelogs?/",
     "test": (
         r"/([\w.]+[._-]tests|tests?|__tests__|specs?|e2e|fixtures|testdata|bench|benches|benchmarks?|test_suite)/"
-        r"|/test_[^/]*$|[._-](tests?|spec|test-d)\.\w+$|/(conftest\.py|tests\.(?!txt|in)\w+)$"
+        r"|/test_[^/]*$|[._-](tests?|spec|test-d)\.\w+$|/(conftest\.py|tests\.(?!txt$|in$)\w+)$"
     ),
     "example": r"^/(samples?|demos?|docs_src)/|(?<!/com)(?<!/org)/_?examples?/",
     "settings": (

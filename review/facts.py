@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from ..core.numbers import derived_numbers, numbers_in
 from ..core.paths import looks_like_file, path_tokens
 from ..core.syntax import BACKTICKED, code_names, quotations
 from ..core.words import split_words, stem
-from .numbers import derived_numbers, numbers_in
 
 # What any programmer may write in backticks without having read it in the project.
 LANGUAGE_WORDS = """

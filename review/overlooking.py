@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..core.evidence import Evidence, FinishedCall
+from ..core.numbers import numbers_in
 from ..core.ports import Ports
 from ..core.report import Status
 from ..core.state import Reading
@@ -12,7 +13,6 @@ from ..evidence.gathering import ENOUGH
 from ..evidence.ledger import Ledger
 from ..evidence.values import corrections, lone_lines, settling_lines, tells_values
 from .explanation import Explanation
-from .numbers import numbers_in
 
 CLAIM_WORDS = 3
 

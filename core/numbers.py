@@ -19,6 +19,11 @@ def numbers_in(text: str) -> set[float]:
     return set(map(_value, _NUMBER.findall(text)))
 
 
+def is_number(text: str) -> bool:
+    """With or without a type after it, as in `5000L` and `8_u32`."""
+    return bool(re.fullmatch(rf"{_NUMBER.pattern}(?:[LlUuFfn]{{1,3}}|_?[iuf](?:\d+|size))?", text))
+
+
 def derived_numbers(lines: Iterable[str], stated: set[float]) -> set[float]:
     """Products and powers in the lines, their values in other units, and arithmetic on the stated ones."""
     found = set(stated)

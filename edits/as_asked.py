@@ -2,6 +2,7 @@
 
 import re
 
+from ..core.syntax import QUOTED, code_names
 from ..core.words import key_words
 
 
@@ -24,8 +25,22 @@ def only_sets_a_value(diff: str, request: str) -> bool:
     return signs.count("+") == signs.count("-") == 1 and bool(gained) and is_given
 
 
-def dropped_calls(diff: str, request: str) -> list[str]:
-    """The statements that only call or raise something and are gone, unless the request speaks of it."""
+def dropped_code(diff: str, request: str) -> list[str]:
+    """What is gone although the request does not speak of it."""
+    return [*_dropped_calls(diff, request), *_names_lost_to_a_value(diff, request)]
+
+
+def _names_lost_to_a_value(diff: str, request: str) -> list[str]:
+    """A new default for `env.PORT || 80` is to replace the 80 alone."""
+    rows = [re.sub(r"\s(?:#|//).*", "", QUOTED.sub(" ", row)) for row in diff.split("\n")[2:]]
+    new, old = ([code_names(row) for row in rows if row[:1] == sign] for sign in "+-")
+    if not only_sets_a_value(diff, request) or not set(new[0]) <= set(old[0]):
+        return []
+    return [name for name in old[0] if name not in new[0] and name.rpartition(".")[2] not in request]
+
+
+def _dropped_calls(diff: str, request: str) -> list[str]:
+    """Statements that only call or raise something."""
     rows = diff.split("\n")[2:]
     kept, said = "\n".join(row for row in rows if row[:1] == "+"), key_words(request)
     calls = (re.fullmatch(r"-\s*(((?:raise |throw new )?[\w.]+)\(.*\));?\s*", row) for row in rows)

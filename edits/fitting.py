@@ -47,6 +47,7 @@ def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[
             lines = _definition(lines, target, file)
         base = next((indent_of(line) for line in shown if line.strip()), "")
         lines = _indented(lines, path, base, file, shown)
+        lines = _with_comma(lines, shown)
         lines = _with_docstring(lines, shown, path, is_fix) if target["shape"] == "definition" else lines
         main = Splice(
             target["first"], shown, with_remarks(lines, shown, path, is_fix) if language_of(path) else lines
@@ -149,7 +150,8 @@ def _definition(lines: list[str], target: Target, file: Sequence[str]) -> list[s
             return shown
         if not _mentions(lines, name):
             raise EditError(f"The code block does not hold {name}. Write all of it, under that name.")
-        return lines
+        # A method does not parse alone. Its comment stands above the lines that are replaced.
+        return _trimmed(lines[leading_remarks(lines) :])
     code = _code_of(lines, main)
     decorators = shown[: next((at for at, line in enumerate(shown) if not line.lstrip().startswith("@")), 0)]
     if not code[0].lstrip().startswith("@") and all(
@@ -240,6 +242,13 @@ def _indented(lines: list[str], path: str, base: str, file: Sequence[str], shown
         if holder and holder.start_point[0] < at and re.search("string|heredoc", holder.type)
     ]
     return reindented(lines, base, step_of(shown) or step_of(file), copied)
+
+
+def _with_comma(lines: list[str], shown: Sequence[str]) -> list[str]:
+    """A member of a list or an object needs the comma after it, which a model takes for a stray one."""
+    last = lines[-1].rstrip()
+    is_lost = shown[-1].rstrip().endswith(",") and not re.search(r",\s*(?:$|#|//)", last)
+    return [*lines[:-1], f"{last},"] if is_lost else lines
 
 
 def _with_docstring(lines: list[str], shown: Sequence[str], path: str, is_fix: bool) -> list[str]:

@@ -19,13 +19,14 @@ def named_definitions(resolver: Resolver, words: str, *, plain_words: bool) -> l
         plain = [
             word for word in re.findall(r"(?<![\w./])[A-Za-z]{3,}(?![\w/]|\.\w)", words) if word not in names
         ]
-        # The first word of an order is its verb.
         found += [
             one
-            for word in plain[1:MAX_WORDS]
+            for word in plain[:MAX_WORDS]
             for one in find_definitions(resolver, word)[:MAX_NAMESAKES]
-            if (one.definition.kind in FUNCTIONS | TYPES or word.isupper())
-            and resolver.index.role(one.path) != "example"
+            # The first word of an order is mostly its verb, which many a function shares.
+            if one.definition.kind in (TYPES if words.startswith(word) else FUNCTIONS | TYPES)
+            or word.isupper()
+            if resolver.index.role(one.path) != "example"
         ]
     own = [one for one in dict.fromkeys(found) if resolver.index.role(one.path) != "test"]
     return own or [one for one in dict.fromkeys(found) if one.definition.name in names]

@@ -1,12 +1,16 @@
 """Where a requested change, or a new test, may go."""
 
 import posixpath
+import re
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from ..core.edits import EditKind, Located, Target
-from ..core.syntax import code_names, line_range
+from ..core.evidence import Evidence, Sureness
+from ..core.numbers import numbers_in
+from ..core.syntax import code_names, line_range, quotations
 from ..core.text import clip
 from ..index.search import search
 from ..index.store import Index
@@ -121,24 +125,51 @@ class _Request:
         if not named and len(files) == 1 and (whole := makers.whole_file(files[0])):
             return whole
         hits = list(self._hits(files))
-        targets: list[Target] = []
-        for one in named:
-            inside = [line for path, line in hits if path == one.path and line in lines_of(one.definition)]
-            targets += makers.of(one, [*inside, one.definition.line])[:2]
-        is_spelled_out = not set(named).isdisjoint(
-            named_definitions(self._resolver, self._words, plain_words=False)
-        )
+
+        def hits_in(symbol: Symbol) -> list[int]:
+            return [
+                line for path, line in hits if path == symbol.path and line in lines_of(symbol.definition)
+            ]
+
+        def parts_of(symbols: Iterable[Symbol]) -> list[Target]:
+            return [
+                part for one in symbols for part in makers.of(one, [*hits_in(one), one.definition.line])[:2]
+            ]
+
+        as_code = named_definitions(self._resolver, self._words, plain_words=False)
+        spelled_out = [one for one in named if one in as_code]
         # A plain word may be a name by chance, but hardly one that search puts first too.
-        is_confirmed = len(named) == 1 and any(
-            path == named[0].path and line in lines_of(named[0].definition) for path, line in hits[:1]
-        )
-        if not (is_spelled_out or is_confirmed):
-            targets += [target for place in hits[:MAX_HITS] for target in makers.at(*place)]
+        confirmed = [one for one in named if hits and (one.path, *hits_in(one)[:1]) == hits[0]]
+        if spelled_out:
+            targets = parts_of(dict.fromkeys([*spelled_out, *filter(self._is_spelled_as_code, named)]))
+        elif values := self._value_places(files, "surely"):
+            return values
+        elif confirmed and len(named) == 1:
+            targets = [*self._value_places(files, "likely"), *parts_of(confirmed)]
+        else:
+            likely = [one for one in named if hits_in(one) or self._is_spelled_as_code(one)]
+            found = [target for place in hits[:MAX_HITS] for target in makers.at(*place)]
+            targets = [
+                *self._value_places(files, "likely"),
+                *parts_of(likely[:NEIGHBOURS]),
+                *found,
+                *parts_of(named),
+            ]
         targets = distinct(targets)
         is_new = any(not find_definitions(self._resolver, name) for name in code_names(self._words))
-        if files and (is_new or not is_spelled_out):
+        if files and (is_new or not spelled_out):
             return [*targets[:MAX_HITS], *makers.new_code(files[0], context=self._example(files[0]))]
         return targets[: MAX_HITS + 1]
+
+    def _value_places(self, files: Sequence[str], how: Sureness) -> list[Target]:
+        """The lines that set what is to get a new value. Shown more, a small model changes more."""
+        has_a_value = numbers_in(self._words) or quotations(self._words)
+        return [
+            target
+            for piece in (self._found(files) if has_a_value else ())
+            if piece.get("gives_value") == how and (line := piece["line"])
+            for target in self.makers.lines(piece["path"] or "", line, line, piece["label"])
+        ]
 
     def test_place(self) -> Located:
         sources = [path for path in self._files if not is_test_file(path)]
@@ -165,12 +196,22 @@ class _Request:
         named = named_definitions(self._resolver, self._words, plain_words=True)
         return [one for one in named if one.path in files] if files else named
 
+    @cached_property
+    def _evidence(self) -> list[Evidence]:
+        # A new number is not in the project yet, and its chance matches only mislead.
+        words = re.sub(r"(?<![\w.:-])\d[\d.]*\b(?!.*\d)", " ", self._words, flags=re.DOTALL)
+        return search(self._index, words, self._context.emit, self._context.stop).evidence
+
+    def _found(self, files: Sequence[str]) -> list[Evidence]:
+        return [
+            piece
+            for piece in sorted(self._evidence, key=lambda one: one.get("gives_value") != "surely")
+            if (piece["path"] in files if files else self._index.role(piece["path"] or "") in _EDITED_ROLES)
+        ]
+
     def _hits(self, files: Sequence[str]) -> Iterator[tuple[str, int]]:
-        found = search(self._index, self._words, self._context.emit, self._context.stop).evidence
-        for piece in sorted(found, key=lambda one: one.get("gives_value") != "surely"):
-            path = piece["path"] or ""
-            if path in files if files else self._index.role(path) in _EDITED_ROLES:
-                yield path, next(iter(piece.get("hits", [])), piece["line"] or 1)
+        for piece in self._found(files):
+            yield piece["path"] or "", next(iter(piece.get("hits", [])), piece["line"] or 1)
 
     def _test_file(self, subject: Symbol, tests: list[str]) -> str:
         """The one that tests its neighbours, or else a new one among the others."""
@@ -178,7 +219,9 @@ class _Request:
         stem, _, ending = name.partition(".")
         stem = posixpath.basename(folder) or stem if stem in ("__init__", "index") else stem
         using = set(self._index.files_containing(subject.definition.qualified.partition(".")[0]))
-        ranked = sorted(tests, key=lambda path: (stem not in posixpath.basename(path), path not in using))
+        ranked = sorted(
+            tests, key=lambda path: (stem not in posixpath.basename(path), path not in using, len(path))
+        )
         if ranked and (ranked[0] in using or stem in posixpath.basename(ranked[0])):
             return ranked[0]
         if ending == "py":

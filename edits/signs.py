@@ -26,7 +26,7 @@ def leading_remarks(lines: Sequence[str]) -> int:
     """How many lines at the start are comments. Those inside a block comment need no mark of their own."""
     is_open = False
     for at, line in enumerate(lines):
-        if not (is_open or COMMENT.match(line)):
+        if not (is_open or COMMENT.match(line) or (at and not line.strip())):
             return at
         is_open = (is_open or line.lstrip().startswith("/*")) and "*/" not in line
     return len(lines)

@@ -44,6 +44,7 @@ MARGIN = 2.5
 """A further line is given if it comes this close to the best."""
 MOST_LINES = 2
 LINE_CHARS = 200
+OPTION_LINES = 6
 
 _LITERAL = r"""(?:-?\d|["'`]|[\[(]\s*["'\d]|(?:[Tt]rue|[Ff]alse)\b)"""
 _NAME = r"""(?<![\w$-])[\w$-]+(?!["'])|(?<=["'])[\w.:/@-]+(?: [\w-]+)?(?=["'])"""
@@ -54,6 +55,7 @@ _SETTING = re.compile(rf"""({_NAME})["']?\]?\s*(?:{_GIVES})\s*(?={_LITERAL})""")
 _REQUIREMENT = re.compile(r"""["']([\w.-]+)(?:\[[^\]]*\])?\s*[<>~=!]=(?=\s*\d)""")
 _ENTRY = re.compile(r"""\s*["']?([\w.-]+)(?:\[[^\]]*\])?\s*(?:[<>~=!]=|[:=] *(?=\w))""")
 _VALUE = re.compile(r"""[\s\[(]*(?:(["'`])(?P<quoted>.*?)\1|(?P<bare>-?\w+(?:\.\w+)*))""")
+_OPTION = re.compile(r"""["'](--[a-z][\w-]+)["'/]""")
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|>>>)")
 _EMPTY = re.compile(r"""[=:]\s*(?:0|''|"")\W*$""")
 _NUMBER = re.compile(r"(?<![\w.])(?:[2-9]|\d\d)")
@@ -115,14 +117,18 @@ def _lines_of(index: Index, path: str, passage: Passage, asked: _Asked) -> Itera
     if role not in ("source", "settings"):
         return
     holder = index.symbols(path).definitions[passage.definition] if passage.definition >= 0 else None
-    for number, line in enumerate(index.lines(path)[passage.first - 1 : passage.last], passage.first):
+    lines = index.lines(path)
+    for number, line in enumerate(lines[passage.first - 1 : passage.last], passage.first):
         is_docstring = holder and holder.signature_end < number <= holder.doc_end
         if len(line) > LINE_CHARS or is_docstring or _COMMENT.match(line):
             continue
         values = _values_in(line, is_settings=role == "settings")
-        # In a class that stands for one setting, `default = 30` is that of the class's name.
+        label = passage.label
+        # `default = 30` is that of the option being declared, or of the class that stands for a setting.
         if "default" in values:
-            values[passage.label.removesuffix(".default")] = values["default"]
+            options = _OPTION.findall("\n".join(lines[max(number - OPTION_LINES, 0) : number]))
+            label = options[-1] if options else label
+            values[label.removesuffix(".default")] = values["default"]
         points = {
             key: share * (WHOLE_KEY + KEY * float(asked.held_by(key) @ weights / weights.max()))
             for key in values
@@ -130,7 +136,7 @@ def _lines_of(index: Index, path: str, passage: Passage, asked: _Asked) -> Itera
         }
         if points:
             key = max(points, key=points.__getitem__)
-            around = asked.held_by(f"{line} {passage.label} {path}")
+            around = asked.held_by(f"{line} {label} {path}")
             total = (
                 points[key]
                 + AROUND * float(around @ weights / weights.sum())
@@ -138,7 +144,7 @@ def _lines_of(index: Index, path: str, passage: Passage, asked: _Asked) -> Itera
                 + NUMBER * bool(_NUMBER.search(line))
                 + IN_A_BODY * bool(holder and _is_in_body(holder, number))
             )
-            yield ValueLine(total, path, number, passage.label, values[key])
+            yield ValueLine(total, path, number, label, values[key])
 
 
 def _values_in(line: str, *, is_settings: bool) -> dict[str, str]:

@@ -8,7 +8,7 @@ from ..core.model import ChatMessage, ModelRequest
 from ..core.ports import Ports
 from ..core.state import Attempt, State, Update
 from ..core.text import clip, estimate_tokens, fenced
-from ..edits.as_asked import brought_in, dropped_calls
+from ..edits.as_asked import brought_in, dropped_code
 from ..edits.attempts import Attempts, Proposal
 from ..edits.fitting import apart_from_docstring
 from ..edits.replies import cause_in, code_in, finished_part
@@ -24,10 +24,7 @@ REPLY = {
     "lines": "those same lines in one code block, and no others",
 }
 FIX = "Say in one sentence what is wrong. Then write, corrected, {reply}."
-CHANGE = (
-    "Request: {request}\n\n"
-    "Any new parameter needs a default. Write, with that change made, {reply}. Say nothing else."
-)
+CHANGE = "Request: {request}\n\nWrite, with that change made, {reply}. Say nothing else."
 ADD = (
     "Request: {request}\n\n"
     "Write only the new code for the end of {path}, in one code block. Say nothing else."
@@ -279,7 +276,7 @@ def _objection(staged: Staged, attempts: Attempts) -> str:
         return "It is the same as an earlier attempt."
     # Once only, since the request may need it after all.
     is_first = attempts.editing["kind"] == "change" and not attempts.current
-    if is_first and (dropped := dropped_calls(staged["diff"], attempts.request)):
+    if is_first and (dropped := dropped_code(staged["diff"], attempts.request)):
         return f"It drops `{dropped[0]}`, which the request does not ask for. Keep that."
     first = next((one for one in attempts.current if one["run"]), None)
     if first is None or attempts.editing["kind"] not in ("change", "add"):

@@ -4,6 +4,7 @@ Taking a question for an order costs more than the reverse, so in any doubt the 
 """
 
 from ..core.edits import EditKind
+from ..core.numbers import numbers_in
 from ..core.ports import Ports
 from ..core.report import Plan
 from ..core.state import Editing, Reading, State
@@ -80,9 +81,12 @@ def _is_worded_as_an_order(text: str, ports: Ports) -> bool:
 
 
 def _is_plain_order(text: str, ports: Ports) -> bool:
-    """One about a definition of the project. The model takes one in seven of these for a question."""
-    is_worded_so = _is_worded_as_an_order(text, ports) and plain(ports.moods(text)) == "order"
-    return is_worded_so and bool(ports.named_symbols(text))
+    """One with a second sign beside its form. The model takes one in seven of these for a question."""
+    if not (_is_worded_as_an_order(text, ports) and plain(ports.moods(text)) == "order"):
+        return False
+    # People word a look-up like a change, as in "license field in package.json", but never like an addition.
+    is_an_addition = ports.message_kinds(text)[0]["name"] == "add"
+    return is_an_addition or bool(numbers_in(text) or ports.named_symbols(text))
 
 
 def _ends_in_a_question(text: str, ports: Ports) -> bool:

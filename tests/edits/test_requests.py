@@ -473,3 +473,59 @@ def test_a_request_keeps_the_comments_that_the_model_merely_dropped(project, wri
     root = project({"calc.py": REMARKED})
     order(root, "Change levy so that it is simpler", reply(written), edits="always", commands="never")
     assert (root / "calc.py").read_text() == expected
+
+
+SERVER = {
+    "defaults.py": "DEFAULT_RESULT_TTL = 500\n",
+    "job.py": "def result(job):\n    return job.result_ttl\n",
+    "palette.py": 'SHADES = {\n    "50": "white",\n    "DEFAULT": "red",\n}\n',
+    "cli.py": "parser.add_argument(\n    '--max-redirects',\n    type=int,\n    default=30,\n)\n",
+    "app.js": "class App {\n  constructor(options) {\n"
+    "    this.listenPort = options.port || process.env.PORT || 80;\n  }\n}\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("words", "written", "path", "old", "new"),
+    [
+        ("Change the default result TTL to 900", "DEFAULT_RESULT_TTL = 900", "defaults.py", "500", "900"),
+        ("Raise the default max redirects to 50", "`default=50`", "cli.py", "30", "50"),
+    ],
+)
+def test_a_new_value_is_written_on_its_line_alone(project, words, written, path, old, new):
+    root, model = project(SERVER), writing(written)
+    order(root, words, model=model, edits="always", commands="never")
+    assert (root / path).read_text() == SERVER[path].replace(old, new)
+    assert model.prompts("edit")[0].split("```")[1].count("\n") == 2
+
+
+def test_a_new_default_leaves_what_overrides_it(project):
+    root = project(SERVER)
+    kept = "this.listenPort = options.port || process.env.PORT || 8080;"
+    model = writing(reply(kept.replace(" process.env.PORT ||", "")), reply(kept))
+    order(root, "Change the default listen port to 8080", model=model, edits="always", commands="never")
+    assert kept in (root / "app.js").read_text()
+    assert "It drops `process.env.PORT`" in model.prompts("edit")[1]
+
+
+def test_a_method_of_an_object_keeps_its_comma_and_one_copy_of_its_comment(project):
+    text = (
+        "module.exports = {\n  /** Leaves. */\n  goAway(url) {\n    this.to = url;\n  },\n  stay() {},\n};\n"
+    )
+    root, written = project({"reply.js": text}), "/** Leaves. */\ngoAway(url) {\n  this.to = url.trim();\n}"
+    order(root, "Make goAway trim the url", reply(written), edits="always", commands="never")
+    assert (root / "reply.js").read_text() == text.replace("= url", "= url.trim()")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Add an is_even(number) function to calc.py that says whether it divides by two",
+        "Levy should refuse 0",
+    ],
+)
+def test_a_plain_order_needs_no_word_from_the_model(project, words):
+    model = writing(reply("def is_even(number):\n    return True"))
+    order(project(SOUND), words, model=model, commands="never")
+    assert model.prompts("edit")
+    assert not any("coding assistant" in prompt for prompt in model.prompts("read"))

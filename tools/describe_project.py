@@ -14,6 +14,7 @@ from .project.core_files import core_files, core_findings, description_evidence,
 from .project.files import ProjectFiles
 from .project.layout import Project
 from .project.overview import main_packages, overview
+from .project.parts import part_findings
 from .project.places import line_holding
 from .tool import ToolContext
 
@@ -29,7 +30,9 @@ def describe_project(context: ToolContext) -> ToolResult:
     project = Project(context.workspace, context.stop)
     facts = overview(project)
     core, descriptions = with_index(context, partial(_core, context))
-    findings = facts + core + project.files.broken
+    identity = [one for one in facts if one["kind"] == "project"]
+    # A newcomer wants the way in before the inventory.
+    findings = [*identity, *core, *(one for one in facts if one not in identity), *project.files.broken]
     output = describe_findings(findings)
     evidence = _readme_opening(project.files)
     for package in main_packages(project):
@@ -42,7 +45,8 @@ def describe_project(context: ToolContext) -> ToolResult:
 def _core(context: ToolContext, index: Index) -> tuple[list[Finding], list[Evidence]]:
     ranks = centrality(Resolver(index), context.stop)
     files = from_the_top(index, ranks, core_files(index, ranks, ".", _CORE_FILES))
-    return core_findings(files, ranks), [one for file in files for one in description_evidence(index, file)]
+    findings = [*core_findings(files, ranks), *part_findings(index, ranks)]
+    return findings, [one for file in files for one in description_evidence(index, file)]
 
 
 def _readme_opening(files: ProjectFiles) -> list[Evidence]:

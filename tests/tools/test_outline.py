@@ -92,3 +92,18 @@ def test_an_application_is_read_from_the_file_that_drives_it_and_not_from_its_se
     }
     findings = describe_project(context_for(project(files | parts)))["findings"]
     assert [one["path"] for one in findings if one["kind"] == "start_reading"] == ["app/core.py"]
+
+
+def test_the_analysis_names_the_parts_before_the_inventory(project):
+    files = {
+        "src/shop/__init__.py": "",
+        "src/shop/store/__init__.py": '"""Keeps the orders."""\n',
+        "src/shop/store/disk.py": "def save():\n    pass\n",
+        "src/shop/pages/cart.py": '"""A."""\nfrom shop.store.disk import save\n\n\ndef show():\n    save()\n',
+        "tests/test_cart.py": "def test_it():\n    pass\n",
+    }
+    findings = describe_project(context_for(project(files)))["findings"]
+    parts = [(one["name"], one["detail"]) for one in findings if one["kind"] == "part"]
+    assert parts == [("src/shop/store/", "“Keeps the orders.” `disk.py`"), ("src/shop/pages/", "`cart.py`")]
+    kinds = list(dict.fromkeys(one["kind"] for one in findings))
+    assert kinds[:5] == ["project", "start_reading", "core_file", "part", "languages"]

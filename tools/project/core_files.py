@@ -32,7 +32,7 @@ def core_files(index: Index, ranks: Centrality, scope: str, most: int) -> list[C
     best_role = next((role for role in ROLE_ORDER if any(one.role == role for one in files)), None)
     files = [one for one in files if one.role == best_role]
     files.sort(key=lambda one: (-ranks.scores.get(one.path, 0), -one.length))
-    return [_core_file(index, ranks, one.path) for one in files[:most]]
+    return [core_file(index, ranks, one.path) for one in files[:most]]
 
 
 def from_the_top(index: Index, ranks: Centrality, files: list[CoreFile]) -> list[CoreFile]:
@@ -43,10 +43,10 @@ def from_the_top(index: Index, ranks: Centrality, files: list[CoreFile]) -> list
     top = max(worth, key=worth.__getitem__, default="")
     if not worth.get(top):
         return files
-    return [_core_file(index, ranks, top), *(one for one in files if one.path != top)][: len(files)]
+    return [core_file(index, ranks, top), *(one for one in files if one.path != top)][: len(files)]
 
 
-def _core_file(index: Index, ranks: Centrality, path: str) -> CoreFile:
+def core_file(index: Index, ranks: Centrality, path: str) -> CoreFile:
     lines, definitions = index.lines(path), index.symbols(path).definitions
     ranked = ranks.ranked(path, definitions)
     described = [
@@ -76,7 +76,7 @@ def description_evidence(index: Index, file: CoreFile) -> list[Evidence]:
 
 
 def core_findings(files: list[CoreFile], ranks: Centrality) -> list[Finding]:
-    """One for each file, and one that says to start with the first."""
+    """One that says to start with the first file, and one for each."""
     files = [one for one in files if one.definitions]
     found: list[Finding] = []
     for file in files:
@@ -86,7 +86,7 @@ def core_findings(files: list[CoreFile], ranks: Centrality) -> list[Finding]:
             f"; {usage(file, ranks)}" if file.users else ""
         )
         found.append(finding("core_file", file.path, detail, file.path))
-    return [*found, _start(*files)] if files else []
+    return [_start(*files), *found] if files else []
 
 
 def _is_main(path: str, one: Definition, ranks: Centrality) -> bool:

@@ -111,6 +111,10 @@ class LookUps(Protocol):
         """Whether the text leans on the turn before it, likeliest first."""
         ...
 
+    def closeness(self, texts: list[str]) -> list[float]:
+        """The cosine in meaning of each later text with the first. All are 0 without the embedding model."""
+        ...
+
     def candidate_paths(self, text: str) -> list[str]:
         """Real paths that the model may want."""
         ...

@@ -14,6 +14,15 @@ def source(path: str, line: int, text: str) -> Source:
     return {"path": path, "line": line, "text": clip(text.strip(), SOURCE_CHARS)}
 
 
+def passage(piece: Evidence) -> Source:
+    """A source of several lines."""
+    return {"path": piece["path"] or "", "line": piece["line"] or 1, "text": piece["text"]}
+
+
+def holds(piece: Evidence, line: Source) -> bool:
+    return piece["path"] == line["path"] and line["line"] in numbered_lines(piece)
+
+
 def first_sources(pieces: Sequence[Evidence], count: int) -> list[Source]:
     """The best line of each of the first definitions."""
     found: list[Source] = []

@@ -7,6 +7,7 @@ from ..core.errors import ToolError
 from ..core.paths import looks_like_file
 from ..core.ports import NamedPaths, NamedSymbol, Option, SkillMatch, ToolSpec
 from ..core.syntax import CODE_NAME, code_names
+from ..index.embedding import embed
 from ..index.paths import paths_like
 from ..skills.catalog import Catalog, load_skills
 from ..skills.detection import match_skills
@@ -65,6 +66,11 @@ class LiveLookUps:
 
     def follow_up_kinds(self, text: str) -> list[Option]:
         return rank_options("follow_ups", text)
+
+    def closeness(self, texts: list[str]) -> list[float]:
+        if (vectors := embed(texts)) is None:
+            return [0.0] * len(texts[1:])
+        return [round(cosine, 4) for cosine in (vectors[1:] @ vectors[0]).tolist()]
 
     def candidate_paths(self, text: str) -> list[str]:
         if not self._workspace.is_project:

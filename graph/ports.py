@@ -86,6 +86,9 @@ class KeyedPorts(Ports, ABC):
     def follow_up_kinds(self, text: str) -> list[Option]:
         return self._once("follow_up_kinds", text)
 
+    def closeness(self, texts: list[str]) -> list[float]:
+        return self._once("closeness", texts)
+
     def candidate_paths(self, text: str) -> list[str]:
         return self._once("candidate_paths", text)
 

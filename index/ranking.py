@@ -76,7 +76,7 @@ MOST_HITS = 40
 SHORTEST_FILE = 50
 MOST_HOLDERS = 60
 
-_BRANCH = re.compile(r"\b(?:if|elif|elsif|unless|except|catch|rescue|case|switch)\b")
+BRANCH = re.compile(r"\b(?:if|elif|elsif|unless|except|catch|rescue|case|switch)\b")
 
 
 @dataclass
@@ -138,7 +138,7 @@ def rank(index: Index, query: Query, emit: Emit, stop: Event) -> Ranking:
             + NAMED_LINE * (key in named.lines)
             + NAMED_DEFINITION * (key in named.definitions)
             + SUBSTANCE * math.log1p(passage.code)
-            + BRANCHES * math.log1p(len(_BRANCH.findall(text))) * (file.role == "source")
+            + BRANCHES * math.log1p(len(BRANCH.findall(text))) * (file.role == "source")
             + LOOSE * (passage.kind == "text")
             + roles["test"] * (file.role == "source" and _is_test(passage))
             + query.is_topic * _topic_points(file, passage, words)

@@ -19,6 +19,7 @@ from ..evidence.absence import (
     not_found,
     refusal,
 )
+from ..evidence.focus import describe_focus, focus_of
 from ..evidence.gathering import ENOUGH, question_of
 from ..evidence.ledger import Ledger, calls_of, ledger_of, prompt, shrunk
 from ..evidence.memory import with_reminder
@@ -29,6 +30,7 @@ from ..models.odds import chance_of_yes
 from ..review.statements import Written
 from ..skills.calls import skill_guidance
 
+FOCUSED = ("explain", "premise")
 THINKING_TOKENS = 400
 SHORT_REPLY_TOKENS = 100
 # The budget for evidence follows the model, and so does the length of an explanation.
@@ -89,15 +91,13 @@ def draft(state: State, ports: Ports) -> Update:
     elif known := _known(state, ledger, calls, ports):
         written = Written(text=known[0], complete=True, asked=[], thought=False, status=known[1])
     else:
-        sections = _sections(state, calls, ports)
-        feedback = state["reviews"][-1]["feedback"] if state["reviews"] else ""
         try:
-            written = _write(prompt(ledger, *sections, feedback), sections, state, ports)
+            written = _from_ledger(ledger, calls, state, ports)
         except PromptTooLong:
             # Tokens are only estimated, and some text counts far higher.
             ledger = shrunk(ledger, state["reading"]["query"])
             update["ledger"] = ports.keep(ledger)
-            written = _write(prompt(ledger, *sections, feedback), sections, state, ports)
+            written = _from_ledger(ledger, calls, state, ports)
     return {**update, "drafts": [*state["drafts"], {"key": ports.keep(written), "checked": None}]}
 
 
@@ -145,6 +145,18 @@ def _known(
     return None
 
 
+def _from_ledger(ledger: Ledger, calls: Sequence[FinishedCall], state: State, ports: Ports) -> Written:
+    reading = state["reading"]
+    # What the user or a tool brought in may be what decides it, and only files' lines are weighed.
+    is_from_files = not findings_of(calls) and all(one["kind"] == "file" for one in ledger["pieces"])
+    is_focused = is_from_files and reading["kind"] in FOCUSED
+    focus = focus_of(ledger["pieces"], reading["query"], ports) if is_focused else None
+    sections = [*([describe_focus(focus)] if focus else []), *_sections(state, calls, ports)]
+    feedback = state["reviews"][-1]["feedback"] if state["reviews"] else ""
+    written = _write(prompt(ledger, *sections, feedback), sections, state, ports)
+    return {**written, "focus": focus} if focus else written
+
+
 def _sections(state: State, calls: Sequence[FinishedCall], ports: Ports) -> list[str]:
     """What follows the evidence."""
     question, absent = question_of(ports), absent_words(calls)
@@ -168,7 +180,7 @@ def _sections(state: State, calls: Sequence[FinishedCall], ports: Ports) -> list
 
 def _to_explain(findings: Sequence[Finding]) -> list[Finding]:
     """Lists are in the evidence already, and a small model garbles the counts of a nameless inventory."""
-    listed_kinds = ("command", "commit", "reference", "possible_reference", "import")
+    listed_kinds = ("command", "commit", "reference", "possible_reference", "import", "part")
     rest = [found for found in findings if found["kind"] not in listed_kinds]
     return [found for found in rest if found["name"]] or rest
 

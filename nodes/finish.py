@@ -14,7 +14,7 @@ from ..evidence.constants import describe_constants, untold_constants
 from ..evidence.gathering import given
 from ..evidence.ledger import Ledger, calls_of, is_whole, ledger_of
 from ..evidence.memory import TOLD, remember
-from ..evidence.sources import defining_lines, first_sources, sources_of_findings, uncited_places
+from ..evidence.sources import defining_lines, first_sources, passage, sources_of_findings, uncited_places
 from ..evidence.steps import ASKED, FURTHER
 from ..evidence.values import WITH_VALUES, describe_lines
 from ..review.explanation import NOTHING, Explanation, explanation
@@ -25,7 +25,7 @@ from ..review.statements import Statement, Written, keeping, split_draft, worth
 # Real names do not make an answer right. Below these chances a small model passes a wrong one as readily.
 CONFIRMED = {
     "look_up": 0.75,
-    **dict.fromkeys(("explain", "premise", "history", "diff", "task", "change"), 0.9),
+    **dict.fromkeys(("explain", "premise", "impact", "history", "diff", "task", "change"), 0.9),
 }
 OUTPUT_CHARS = 2000
 PLACES_TO_CHECK = 3
@@ -136,7 +136,8 @@ def _reviewed(
         # A list of the changes is not yet a review of them.
         return NOTHING, "unconfirmed" if state["reading"]["kind"] == "diff" else "grounded", [NO_EXPLANATION]
     if not said.text:
-        return said, "unconfirmed", [NO_ANSWER]
+        closest = [passage(focus)] if (focus := written.get("focus")) else []
+        return said._replace(sources=closest), "unconfirmed", [NO_ANSWER]
     notes = [LEFT_OUT] if said.left_out else []
     if is_failure:
         notes += [WEAKENS] if changes_a_test(said.text, written, ledger, ports) else []
@@ -149,8 +150,10 @@ def _reviewed(
         return said, "unconfirmed", notes
     is_hearsay = any(piece["label"] == TOLD for piece in ledger["pieces"]) and not said.sources
     chance = statements[0]["chance"]
+    # A follow-up's judge also sees the earlier answer, which may be wrong, and agrees with it.
+    kind = "explain" if state["reading"]["follows_up"] else state["reading"]["kind"]
     # What a skill says of its findings rests on them, but a diagnosis is the model's own reasoning.
-    least = CONFIRMED.get(state["reading"]["kind"], 0) if is_failure or not state["skill"] else 0
+    least = CONFIRMED.get(kind, 0) if is_failure or not state["skill"] else 0
     if not is_hearsay and chance is not None and chance < least:
         return said, "unconfirmed", notes
     return said, "general" if is_hearsay or not (ledger["pieces"] or findings) else "grounded", notes

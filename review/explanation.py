@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..core.evidence import Claim, Source
 from ..core.ports import Ports
 from ..evidence.ledger import Ledger
+from ..evidence.sources import holds, passage
 from .citing import Citer
 from .judging import shown_for
 from .statements import Statement, Written, is_doubted, keeping, worth
@@ -44,13 +45,17 @@ def explanation(
     text = keeping(written["text"], statements, kept)
     shown, citer = shown_for(written, ledger, ports), Citer(ledger["pieces"], ports.message["question"])
     claims: list[Claim] = []
+    focus = written.get("focus")
     sources: list[Source] = []
     for one in kept:
         if not one["is_block"]:
-            lines = citer.deciding_lines(one["text"])
+            cited = citer.deciding_lines(one["text"])
+            lines = [passage(focus) if focus and holds(focus, line) else line for line in cited]
+            lines = [line for at, line in enumerate(lines) if line not in lines[:at]]
             sources += [line for line in lines if line not in sources]
             places = [sources.index(line) for line in lines]
             claims.append({"text": one["text"], "sources": places, "doubted": is_doubted(one)})
         elif not shown.has_code(one["text"]):
             text = text.replace(one["text"], f"\n{PROPOSED}\n\n{one['text']}", 1).strip()
+    sources += [passage(focus)] if focus and passage(focus) not in sources else []
     return Explanation(POSSIBLY * doubted + text, claims, sources, doubted, len(statements) - len(kept))

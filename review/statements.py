@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
+from ..core.evidence import Evidence
 from ..core.report import Status
 from ..core.syntax import sentences
 
@@ -20,6 +21,8 @@ class Written(TypedDict):
     complete: bool
     asked: list[str]
     """What followed the evidence in its prompt."""
+    focus: NotRequired[Evidence]
+    """The lines of the evidence that it was pointed to."""
     thought: bool
     status: Status | None
     """Set where no check against the project applies: code wrote it, or it is not about the project."""

@@ -2,6 +2,8 @@
 
 import pytest
 
+from handrail.evidence.values import tells
+
 COOKIE = "What's the cookie version in package.json?"
 
 
@@ -70,11 +72,14 @@ def test_an_answer_about_a_missing_file_first_says_that_it_is_missing(start, rev
     assert ("It calls" in answer) == is_kept
 
 
-@pytest.mark.parametrize(("review", "has_others"), [(0.95, False), (0.6, True)])
-def test_an_unconfirmed_answer_lists_the_other_likely_places(start, review, has_others):
-    agent, _ = start({"draft": "It loops over `range(MAX_ATTEMPTS)`.", "review": review})
-    paths = {one["path"] for one in agent.ask("How are retries done when sending?")["sources"]}
-    assert ("src/orders.py" in paths) == has_others
+def test_an_unconfirmed_answer_lists_the_other_likely_places(start):
+    def sources(review):
+        agent, _ = start({"draft": "It loops over `range(MAX_ATTEMPTS)`.", "review": review})
+        return agent.ask("How are retries done when sending?")["sources"]
+
+    confirmed, unconfirmed = sources(0.95), sources(0.6)
+    assert unconfirmed[: len(confirmed)] == confirmed
+    assert unconfirmed[len(confirmed) :]
 
 
 def test_a_statement_before_a_question_is_no_order(start):
@@ -232,3 +237,25 @@ def test_a_constant_in_a_file_that_was_not_shown_is_not_told(start):
 def test_the_smallest_models_still_take_orders(start, order):
     agent, _ = start({"edit": "No.", "draft": "No."}, context_tokens=300)
     assert "locate" in agent.ask(order)["nodes"]
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "is_told"),
+    [
+        ("10_000", "It is 10,000.", True),
+        ("1e-3", "It is 0.001.", True),
+        ("5000L", "It is 5000.", True),
+        ("5.0", "It is 5 seconds.", True),
+        ("^1.2.0", "It is 1.2.0.", True),
+        ("1.2.0", "It is 1.2.", False),
+        ("50", "It is 500.", False),
+    ],
+)
+def test_a_number_is_told_however_it_is_written(value, text, is_told):
+    assert tells(text, value) == is_told
+
+
+def test_a_follow_up_needs_more_to_be_grounded_than_a_fresh_look_up(start):
+    agent, _ = start({"draft": "It is 120.", "gauge": 0.8, "review": 0.8})
+    assert agent.ask("What is the backoff in seconds?")["status"] == "grounded"
+    assert agent.ask("and what is that in the retry code?")["status"] == "unconfirmed"

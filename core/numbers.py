@@ -19,9 +19,13 @@ def numbers_in(text: str) -> set[float]:
     return set(map(_value, _NUMBER.findall(text)))
 
 
-def is_number(text: str) -> bool:
-    """With or without a type after it, as in `5000L` and `8_u32`."""
-    return bool(re.fullmatch(rf"{_NUMBER.pattern}(?:[LlUuFfn]{{1,3}}|_?[iuf](?:\d+|size))?", text))
+def plain_number(text: str) -> float | None:
+    """Its value, with or without a type after it, as in `5000L`. None for `3.10`, which may be a version."""
+    found = re.fullmatch(rf"({_NUMBER.pattern})(?:[LlUuFfn]{{1,3}}|_?[iuf](?:\d+|size))?;?", text)
+    if not found or re.fullmatch(r"\d+\.\d+0", text):
+        return None
+    is_rounded_away = not _value(found[1]) and re.search("[1-9]", found[1])
+    return None if is_rounded_away else _value(found[1])
 
 
 def derived_numbers(lines: Iterable[str], stated: set[float]) -> set[float]:

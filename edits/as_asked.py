@@ -34,7 +34,8 @@ def _names_lost_to_a_value(diff: str, request: str) -> list[str]:
     """A new default for `env.PORT || 80` is to replace the 80 alone."""
     rows = [re.sub(r"\s(?:#|//).*", "", QUOTED.sub(" ", row)) for row in diff.split("\n")[2:]]
     new, old = ([code_names(row) for row in rows if row[:1] == sign] for sign in "+-")
-    if not only_sets_a_value(diff, request) or not set(new[0]) <= set(old[0]):
+    has_fallback = re.search(r"(?m)^-(?!--).*(?:\|\||\?\?| or )", diff)
+    if not (has_fallback and only_sets_a_value(diff, request) and set(new[0]) <= set(old[0])):
         return []
     return [name for name in old[0] if name not in new[0] and name.rpartition(".")[2] not in request]
 

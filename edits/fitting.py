@@ -6,7 +6,7 @@ definition, its new helpers and its new imports are taken.
 
 import re
 from collections.abc import Sequence
-from itertools import count, takewhile
+from itertools import count, dropwhile, takewhile
 
 from ..core.edits import Rewrite, Target
 from ..index.symbols.languages import language_of
@@ -16,7 +16,7 @@ from .errors import EditError
 from .indenting import indent_of, reindented, step_of
 from .objections import TEST_NAME, is_test_file
 from .parts import rewritten_part
-from .remarks import with_remarks
+from .remarks import rows_of, with_remarks
 from .signs import COMMENT, IMPORT, leading_remarks
 from .splicing import Splice
 
@@ -47,7 +47,7 @@ def splices_for(rewrite: Rewrite, file: Sequence[str], *, is_fix: bool) -> list[
             lines = _definition(lines, target, file)
         base = next((indent_of(line) for line in shown if line.strip()), "")
         lines = _indented(lines, path, base, file, shown)
-        lines = _with_comma(lines, shown)
+        lines = _with_comma(lines, shown, path)
         lines = _with_docstring(lines, shown, path, is_fix) if target["shape"] == "definition" else lines
         main = Splice(
             target["first"], shown, with_remarks(lines, shown, path, is_fix) if language_of(path) else lines
@@ -148,10 +148,11 @@ def _definition(lines: list[str], target: Target, file: Sequence[str]) -> list[s
     if main is None:
         if not lines:
             return shown
+        # A method does not parse alone. Its comment stands above the lines that are replaced.
+        lines = [row.text for row in dropwhile(lambda row: not row.code, rows_of(lines, path))]
         if not _mentions(lines, name):
             raise EditError(f"The code block does not hold {name}. Write all of it, under that name.")
-        # A method does not parse alone. Its comment stands above the lines that are replaced.
-        return _trimmed(lines[leading_remarks(lines) :])
+        return lines
     code = _code_of(lines, main)
     decorators = shown[: next((at for at, line in enumerate(shown) if not line.lstrip().startswith("@")), 0)]
     if not code[0].lstrip().startswith("@") and all(
@@ -244,11 +245,13 @@ def _indented(lines: list[str], path: str, base: str, file: Sequence[str], shown
     return reindented(lines, base, step_of(shown) or step_of(file), copied)
 
 
-def _with_comma(lines: list[str], shown: Sequence[str]) -> list[str]:
+def _with_comma(lines: list[str], shown: Sequence[str], path: str) -> list[str]:
     """A member of a list or an object needs the comma after it, which a model takes for a stray one."""
-    last = lines[-1].rstrip()
-    is_lost = shown[-1].rstrip().endswith(",") and not re.search(r",\s*(?:$|#|//)", last)
-    return [*lines[:-1], f"{last},"] if is_lost else lines
+    if not (language_of(path) or path.endswith(".json")):
+        return lines
+    old, new = rows_of(shown, path)[-1], rows_of(lines, path)[-1]
+    is_lost = old.code.endswith(",") and new.code and not new.code.endswith(",")
+    return [*lines[:-1], f"{new.code},{new.rest}"] if is_lost else lines
 
 
 def _with_docstring(lines: list[str], shown: Sequence[str], path: str, is_fix: bool) -> list[str]:

@@ -1,67 +1,90 @@
 """Putting back the comments and blank lines that a model drops when it copies code."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher, get_close_matches
+from typing import NamedTuple
 
-from .signs import COMMENT, trailing_remark
+from ..index.symbols.languages import language_of
+
+
+class Row(NamedTuple):
+    code: str
+    """Empty for a line that holds none."""
+    rest: str
+    """The comment or the space after it."""
+
+    @property
+    def text(self) -> str:
+        return self.code + self.rest
+
+    @property
+    def has_comment(self) -> bool:
+        return bool(self.rest.strip())
+
+
+def rows_of(lines: Sequence[str], path: str) -> list[Row]:
+    """By the parser, since `#`, `//` and `*` also start code, and stand in strings."""
+    language, data = language_of(path), [line.encode() for line in lines]
+    ends = [len(line) for line in data]
+    waiting = [language.parse(language.code("\n".join(lines))).root_node] if language else []
+    while waiting:
+        node = waiting.pop()
+        waiting += node.children
+        if "comment" in node.type:
+            (first, start), (last, stop) = node.start_point, node.end_point
+            for row in range(first, min(last + 1, len(lines))):
+                if row < last or not data[row][stop:].strip():
+                    ends[row] = min(ends[row], start if row == first else 0)
+    codes = [line[:end].decode(errors="ignore").rstrip() for line, end in zip(data, ends, strict=True)]
+    return [Row(code, line[len(code) :]) for code, line in zip(codes, lines, strict=True)]
 
 
 def with_remarks(lines: Sequence[str], shown: Sequence[str], path: str, is_fix: bool) -> list[str]:
     """A request may reword comments, and may remove them if it changes nothing else. A fix may not."""
-    trailing = trailing_remark(path)
-    if not is_fix and _code(lines, trailing) == _code(shown, trailing):
-        return list(_merged(lines, shown, _is_blank, {}, is_fix))
-    uncommented = {trailing.sub("", line): line for line in shown if trailing.search(line)}
-    return list(_merged(lines, shown, _is_remark, uncommented, is_fix))
-
-
-def _merged(
-    lines: Sequence[str],
-    shown: Sequence[str],
-    is_kept: Callable[[str], bool],
-    uncommented: dict[str, str],
-    is_fix: bool,
-) -> Iterator[str]:
-    old = [line.rstrip() for line in shown]
-    new = [line if line in old else uncommented.get(line, line).rstrip() for line in map(str.rstrip, lines)]
-    for kind, start, stop, new_start, new_stop in SequenceMatcher(None, old, new, False).get_opcodes():
-        gone, added = shown[start:stop], lines[new_start:new_stop]
-        is_reworded = not is_fix and any(map(COMMENT.match, added))
-        if kind == "equal" or (all(map(is_kept, [*gone, *added])) and not is_reworded):
-            yield from gone
+    old, new = rows_of(shown, path), rows_of(lines, path)
+    before, after = ([row.code for row in rows if row.code] for rows in (old, new))
+    if not is_fix and before == after:
+        old = [Row(row.code, "") for row in old if row.code or not row.has_comment]
+    # Code that was commented out may have come back to life.
+    revived = {re.sub(r"\W", "", code) for code in {*after} - {*before}} - {""}
+    old = [row for row in old if row.code or re.sub(r"\W", "", row.rest) not in revived]
+    merged: list[str] = []
+    keys = ([row.code or row.rest.rstrip() for row in rows] for rows in (old, new))
+    for kind, start, stop, new_start, new_stop in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+        gone, added = old[start:stop], new[new_start:new_stop]
+        is_reworded = not is_fix and any(row.has_comment for row in added)
+        if kind == "equal":
+            merged += (
+                one.text if is_fix else _remarked(own, one) for own, one in zip(added, gone, strict=True)
+            )
+        elif not (is_reworded or any(row.code for row in [*gone, *added])):
+            merged += (row.text for row in gone)
         else:
-            yield from _under_their_remarks(added, gone, is_kept)
+            merged += _under_their_remarks(added, gone)
+    return merged
 
 
-def _under_their_remarks(
-    added: Sequence[str], gone: Sequence[str], is_kept: Callable[[str], bool]
-) -> Iterator[str]:
-    """Each changed line gets what stood above the line that it replaces."""
-    above: dict[str, list[str]] = {}
-    run: list[str] = []
-    for line in gone:
-        if is_kept(line):
-            run.append(line)
-        else:
-            above.setdefault(line, run)
+def _under_their_remarks(added: Sequence[Row], gone: Sequence[Row]) -> Iterator[str]:
+    """Each changed line gets what stood above the line that it replaces, and beside it."""
+    runs: dict[str, list[Row]] = {}
+    run: list[Row] = []
+    for row in gone:
+        run.append(row)
+        if row.code:
+            runs.setdefault(row.code, run)
             run = []
-    for at, line in enumerate(added):
-        replaced = get_close_matches(line, above, 1) if at else list(above)[:1]
-        if replaced and not any(map(_is_remark, added[max(at - 1, 0) : at + 1])):
-            yield from above.pop(replaced[0])
-        yield line
+    for at, row in enumerate(added):
+        like = get_close_matches(row.code, runs, 1) if row.code else []
+        if not (replaced := like or (list(runs)[:1] if row.code and not at else [])):
+            yield row.text
+            continue
+        *above, own = runs.pop(replaced[0])
+        yield from (one.text for one in above if not at or added[at - 1].code)
+        yield _remarked(row, own) if like else row.text
     # What ends the stretch belongs to the unchanged line below it.
-    yield from run if added and not _is_remark(added[-1]) else []
+    yield from (one.text for one in run if added and added[-1].code)
 
 
-def _code(lines: Sequence[str], trailing: re.Pattern[str]) -> list[str]:
-    return [trailing.sub("", line).rstrip() for line in lines if not _is_remark(line)]
-
-
-def _is_remark(line: str) -> bool:
-    return _is_blank(line) or bool(COMMENT.match(line))
-
-
-def _is_blank(line: str) -> bool:
-    return not line.strip()
+def _remarked(new: Row, old: Row) -> str:
+    return new.text if new.has_comment else new.code + old.rest

@@ -1,13 +1,11 @@
 """The code in a model's reply, and its sentence."""
 
 import re
-from difflib import SequenceMatcher
 
 from ..core.syntax import sentences
 from ..core.text import clip
 from ..index.symbols.model import FUNCTIONS
 from ..index.symbols.parsing import parse_file
-from .parts import LEAST_LIKENESS
 
 CAUSE_CHARS = 300
 _BLOCK = re.compile(r"^[ \t]*(`{3,})[^`\n]*\n(.*?)\n?^[ \t]*\1[ \t]*$", re.MULTILINE | re.DOTALL)
@@ -16,17 +14,18 @@ _BLOCK = re.compile(r"^[ \t]*(`{3,})[^`\n]*\n(.*?)\n?^[ \t]*\1[ \t]*$", re.MULTI
 def code_in(reply: str, old: str, name: str) -> str | None:
     """A reply may quote the old code first, and add an example last."""
     blocks = [found[2] for found in _BLOCK.finditer(reply.replace("\r\n", "\n"))]
-    if not blocks and _is_one_line_like(bare := reply.strip().strip("`"), old):
-        return bare
+    if not blocks:
+        return _bare_line(reply.strip(), old)
     changed = [block for block in blocks if "".join(block.split()) not in "".join(old.split())] or blocks
     named = [block for block in changed if name.rpartition(".")[2] in block]
-    return max(named or changed, key=len, default=None)
+    return max(named or changed, key=len)
 
 
-def _is_one_line_like(reply: str, old: str) -> bool:
-    """Shown one line, a model often gives it back without a block around it."""
-    is_one_line = "\n" not in reply + old
-    return is_one_line and SequenceMatcher(None, reply, old.strip(), False).ratio() >= LEAST_LIKENESS
+def _bare_line(reply: str, old: str) -> str | None:
+    """Shown one line that sets a value, a model often gives it back without a block around it."""
+    line = re.sub(r"^`([^`]*)`$", r"\1", reply)
+    start = re.match(r"\s*([^=:]+[=:])", old)
+    return line if start and "\n" not in line + old and line.startswith(start[1]) else None
 
 
 def finished_part(reply: str, path: str) -> str | None:

@@ -16,12 +16,6 @@ TEST_PATHS = re.compile(_FACTS["test_paths"])
 BUILT_IN_MEMBERS: frozenset[str] = frozenset(_FACTS["built_in_members"].split())
 
 
-def trailing_remark(path: str) -> re.Pattern[str]:
-    """A comment after code, with the space before it. In Python `//` divides."""
-    mark = "#" if path.endswith(tuple(_FACTS["hash_comments"])) else "//"
-    return re.compile(rf"(?<=\S)\s+{mark}.*")
-
-
 def leading_remarks(lines: Sequence[str]) -> int:
     """How many lines at the start are comments. Those inside a block comment need no mark of their own."""
     is_open = False

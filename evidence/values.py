@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..core.evidence import Evidence, FinishedCall
-from ..core.numbers import is_number, numbers_in
+from ..core.numbers import numbers_in, plain_number
 from ..core.state import Reading
 from .ledger import Ledger, value_lines
 from .pieces import only_lines
@@ -44,10 +44,11 @@ def tells_values(text: str, lines: Sequence[Evidence]) -> bool:
 
 def tells(text: str, value: str) -> bool:
     """Signs around a value, as in `^1.2.0`, may be left out, and a number may be written in any way."""
-    value = re.sub(r"^\W+|\W+$", "", value)
-    if is_number(value) and numbers_in(value) <= numbers_in(text):
+    if plain_number(value.strip()) in numbers_in(text):
         return True
-    return not value or bool(re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text, re.IGNORECASE))
+    # Of a product or a list, all the parts are wanted.
+    parts = re.findall(r"(?:(?<![\w.])[-.](?=\d))?\w+(?:[.-]\w+)*", value)
+    return all(re.search(rf"(?<![^\W_]){re.escape(part)}(?![^\W_])", text, re.IGNORECASE) for part in parts)
 
 
 def describe_lines(lines: Sequence[Evidence]) -> str:

@@ -8,7 +8,7 @@ from ..core.numbers import numbers_in
 from ..core.ports import Ports
 from ..core.report import Plan
 from ..core.state import Editing, Reading, State
-from ..core.syntax import sentences
+from ..core.syntax import code_names, sentences
 from ..core.text import clip
 from ..models.structured import pick_one
 from .likeness import plain, plausible
@@ -84,9 +84,10 @@ def _is_plain_order(text: str, ports: Ports) -> bool:
     """One with a second sign beside its form. The model takes one in seven of these for a question."""
     if not (_is_worded_as_an_order(text, ports) and plain(ports.moods(text)) == "order"):
         return False
-    # People word a look-up like a change, as in "license field in package.json", but never like an addition.
-    is_an_addition = ports.message_kinds(text)[0]["name"] == "add"
-    return is_an_addition or bool(numbers_in(text) or ports.named_symbols(text))
+    kinds = ports.message_kinds(text)
+    sets_a_number = kinds[0]["name"] == "change" and bool(numbers_in(text))
+    names_an_addition = kinds[0]["name"] == "add" and bool(code_names(text))
+    return sets_a_number or names_an_addition or bool(ports.named_symbols(text))
 
 
 def _ends_in_a_question(text: str, ports: Ports) -> bool:

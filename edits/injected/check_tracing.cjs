@@ -30,15 +30,19 @@ function ask(method, parameters) {
 }
 
 /** Where each line's code begins in what Node runs, and that line's number in the file. */
-function startsOf(scriptId, mapUrl) {
+function startsOf(scriptId, { path, mapUrl }) {
+  const source = ask("Debugger.getScriptSource", { scriptId })?.scriptSource ?? "";
   const inline = /^data:.*?base64,(.*)/.exec(mapUrl);
-  const map = inline && new SourceMap(JSON.parse(Buffer.from(inline[1], "base64").toString()));
+  // A map that the file holds itself leads to another file.
+  const isCompiled = inline && !fs.readFileSync(ROOT + path, "utf8").includes(inline[1]);
+  const map = isCompiled && new SourceMap(JSON.parse(Buffer.from(inline[1], "base64").toString()));
   const starts = [];
   let offset = 0;
-  (ask("Debugger.getScriptSource", { scriptId })?.scriptSource ?? "").split("\n").forEach((text, index) => {
+  source.split("\n").forEach((text, index) => {
     const column = text.search(/\w/);
     const entry = map ? map.findEntry(index, column) : { generatedLine: index, originalLine: index };
-    if (column >= 0 && entry.generatedLine === index) starts.push([offset + column, entry.originalLine + 1]);
+    if (column >= 0 && entry.generatedLine === index && entry.originalLine >= 0)
+      starts.push([offset + column, entry.originalLine + 1]);
     offset += text.length + 1;
   });
   return starts;
@@ -52,7 +56,7 @@ function takeLines() {
     if (!script) continue;
     // An inner range comes after the one that holds it, and overrides it.
     const ranges = functions.flatMap((one) => one.ranges).reverse();
-    for (const [at, line] of (script.starts ??= startsOf(scriptId, script.mapUrl)))
+    for (const [at, line] of (script.starts ??= startsOf(scriptId, script)))
       if (ranges.find((range) => range.startOffset <= at && at < range.endOffset)?.count)
         lines.add(`${script.path}:${line}`);
   }

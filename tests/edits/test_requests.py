@@ -521,7 +521,7 @@ def test_a_method_of_an_object_keeps_its_comma_and_one_copy_of_its_comment(proje
     "words",
     [
         "Add an is_even(number) function to calc.py that says whether it divides by two",
-        "Levy should refuse 0",
+        "Change the levy to 10",
     ],
 )
 def test_a_plain_order_needs_no_word_from_the_model(project, words):

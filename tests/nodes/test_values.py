@@ -249,6 +249,10 @@ def test_the_smallest_models_still_take_orders(start, order):
         ("^1.2.0", "It is 1.2.0.", True),
         ("1.2.0", "It is 1.2.", False),
         ("50", "It is 500.", False),
+        ("3.10", "It needs 3.1.", False),
+        ("1e-9", "It is 0.", False),
+        ("-1", "It is 1.", False),
+        ("24 * 60", "It is 24*60.", True),
     ],
 )
 def test_a_number_is_told_however_it_is_written(value, text, is_told):

@@ -1,11 +1,7 @@
-"""The few lines of the ledger that most likely decide an explanation.
-
-A small model reads ten lines far better than it finds them among a hundred. So does whoever checks it.
-"""
+"""The few lines of the ledger that most likely decide an explanation, for the reader who checks it."""
 
 import math
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,12 +9,13 @@ from typing import NamedTuple
 from ..core.evidence import Evidence
 from ..core.lines import indent
 from ..core.ports import Ports
-from ..core.text import fenced
+from ..core.state import Reading
 from ..core.words import key_words
 from ..index.ranking import BRANCH
 from ..index.roles import role_of
 from .pieces import definitions, numbered_lines, only_lines, united
 
+FOCUSED = ("explain", "premise")
 WINDOW_LINES = 6
 STEP_LINES = 3
 MARGIN_LINES = 3
@@ -47,8 +44,11 @@ class _Window(NamedTuple):
     rank: int
 
 
-def focus_of(pieces: Sequence[Evidence], question: str, ports: Ports) -> Evidence | None:
-    """None where there is nothing to choose between."""
+def focus_of(pieces: Sequence[Evidence], reading: Reading, ports: Ports) -> Evidence | None:
+    """None where there is nothing to choose between, or what the user or a tool brought in may decide it."""
+    if reading["kind"] not in FOCUSED or any(one["kind"] != "file" for one in pieces):
+        return None
+    question = reading["query"]
     windows = list(_windows(pieces))[:MOST_WINDOWS]
     if len(windows) < 2:
         return None
@@ -69,12 +69,8 @@ def focus_of(pieces: Sequence[Evidence], question: str, ports: Ports) -> Evidenc
     return _rounded_off(windows[points.index(max(points))])
 
 
-def describe_focus(focus: Evidence) -> str:
-    return f"These lines decide it:\n{fenced(textwrap.dedent(focus['text']))}"
-
-
 def _windows(pieces: Sequence[Evidence]) -> Iterator[_Window]:
-    for rank, parts in enumerate(definitions(united(one for one in pieces if one["kind"] == "file"))):
+    for rank, parts in enumerate(definitions(united(pieces))):
         for part in parts:
             worded = [line for line in numbered_lines(part).items() if re.search(r"\w", line[1])]
             for start in range(0, max(len(worded) - STEP_LINES, bool(worded)), STEP_LINES):

@@ -19,7 +19,6 @@ from ..evidence.absence import (
     not_found,
     refusal,
 )
-from ..evidence.focus import describe_focus, focus_of
 from ..evidence.gathering import ENOUGH, question_of
 from ..evidence.ledger import Ledger, calls_of, ledger_of, prompt, shrunk
 from ..evidence.memory import with_reminder
@@ -30,7 +29,6 @@ from ..models.odds import chance_of_yes
 from ..review.statements import Written
 from ..skills.calls import skill_guidance
 
-FOCUSED = ("explain", "premise")
 THINKING_TOKENS = 400
 SHORT_REPLY_TOKENS = 100
 # The budget for evidence follows the model, and so does the length of an explanation.
@@ -91,13 +89,15 @@ def draft(state: State, ports: Ports) -> Update:
     elif known := _known(state, ledger, calls, ports):
         written = Written(text=known[0], complete=True, asked=[], thought=False, status=known[1])
     else:
+        sections = _sections(state, calls, ports)
+        feedback = state["reviews"][-1]["feedback"] if state["reviews"] else ""
         try:
-            written = _from_ledger(ledger, calls, state, ports)
+            written = _write(prompt(ledger, *sections, feedback), sections, state, ports)
         except PromptTooLong:
             # Tokens are only estimated, and some text counts far higher.
             ledger = shrunk(ledger, state["reading"]["query"])
             update["ledger"] = ports.keep(ledger)
-            written = _from_ledger(ledger, calls, state, ports)
+            written = _write(prompt(ledger, *sections, feedback), sections, state, ports)
     return {**update, "drafts": [*state["drafts"], {"key": ports.keep(written), "checked": None}]}
 
 
@@ -143,18 +143,6 @@ def _known(
     if is_unshown(reading, ledger, calls) or (names and reading["kind"] in ASK_FOR_A_NAME):
         return not_found(names, calls, ledger)
     return None
-
-
-def _from_ledger(ledger: Ledger, calls: Sequence[FinishedCall], state: State, ports: Ports) -> Written:
-    reading = state["reading"]
-    # What the user or a tool brought in may be what decides it, and only files' lines are weighed.
-    is_from_files = not findings_of(calls) and all(one["kind"] == "file" for one in ledger["pieces"])
-    is_focused = is_from_files and reading["kind"] in FOCUSED
-    focus = focus_of(ledger["pieces"], reading["query"], ports) if is_focused else None
-    sections = [*([describe_focus(focus)] if focus else []), *_sections(state, calls, ports)]
-    feedback = state["reviews"][-1]["feedback"] if state["reviews"] else ""
-    written = _write(prompt(ledger, *sections, feedback), sections, state, ports)
-    return {**written, "focus": focus} if focus else written
 
 
 def _sections(state: State, calls: Sequence[FinishedCall], ports: Ports) -> list[str]:

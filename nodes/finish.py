@@ -11,10 +11,11 @@ from ..core.text import clip_middle, fenced
 from ..edits.summary import edit_outcome
 from ..evidence.absence import absent_names, found_none, listed, not_found, unsearched
 from ..evidence.constants import describe_constants, untold_constants
+from ..evidence.focus import focus_of
 from ..evidence.gathering import given
 from ..evidence.ledger import Ledger, calls_of, is_whole, ledger_of
 from ..evidence.memory import TOLD, remember
-from ..evidence.sources import defining_lines, first_sources, passage, sources_of_findings, uncited_places
+from ..evidence.sources import defining_lines, first_sources, sources_of_findings, uncited_places
 from ..evidence.steps import ASKED, FURTHER
 from ..evidence.values import WITH_VALUES, describe_lines
 from ..review.explanation import NOTHING, Explanation, explanation
@@ -129,15 +130,15 @@ def _reviewed(
     state: State,
     ports: Ports,
 ) -> tuple[Explanation, Status, list[str]]:
-    said = explanation(written, statements, ledger, ports)
+    focus = None if findings else focus_of(ledger["pieces"], state["reading"], ports)
+    said = explanation(written, statements, ledger, focus, ports)
     is_failure = any(found["kind"] == "error" for found in findings)
     # Where the findings are the answer, a doubted explanation would only take from it.
     if findings and (not said.text or (said.is_doubted and not is_failure)):
         # A list of the changes is not yet a review of them.
         return NOTHING, "unconfirmed" if state["reading"]["kind"] == "diff" else "grounded", [NO_EXPLANATION]
     if not said.text:
-        closest = [passage(focus)] if (focus := written.get("focus")) else []
-        return said._replace(sources=closest), "unconfirmed", [NO_ANSWER]
+        return said, "unconfirmed", [NO_ANSWER]
     notes = [LEFT_OUT] if said.left_out else []
     if is_failure:
         notes += [WEAKENS] if changes_a_test(said.text, written, ledger, ports) else []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..core.evidence import Claim, Source
+from ..core.evidence import Claim, Evidence, Source
 from ..core.ports import Ports
 from ..evidence.ledger import Ledger
 from ..evidence.sources import holds, passage
@@ -29,11 +29,11 @@ NOTHING = Explanation("", [], [], True, 0)
 
 
 def explanation(
-    written: Written, statements: Sequence[Statement], ledger: Ledger, ports: Ports
+    written: Written, statements: Sequence[Statement], ledger: Ledger, focus: Evidence | None, ports: Ports
 ) -> Explanation:
     """Beside a trusted answer, a doubted sentence is dropped. A doubted answer is given whole, and marked."""
     if worth(statements) < 0:
-        return NOTHING
+        return NOTHING._replace(sources=[passage(focus)] if focus else [])
     doubted = is_doubted(statements[0])
     kept = [
         one for one in statements if not one["faults"] and (doubted or one["is_block"] or not is_doubted(one))
@@ -45,7 +45,6 @@ def explanation(
     text = keeping(written["text"], statements, kept)
     shown, citer = shown_for(written, ledger, ports), Citer(ledger["pieces"], ports.message["question"])
     claims: list[Claim] = []
-    focus = written.get("focus")
     sources: list[Source] = []
     for one in kept:
         if not one["is_block"]:

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
-from ..core.evidence import Evidence
 from ..core.report import Status
 from ..core.syntax import sentences
 
@@ -21,8 +20,6 @@ class Written(TypedDict):
     complete: bool
     asked: list[str]
     """What followed the evidence in its prompt."""
-    focus: NotRequired[Evidence]
-    """The lines of the evidence that it was pointed to."""
     thought: bool
     status: Status | None
     """Set where no check against the project applies: code wrote it, or it is not about the project."""

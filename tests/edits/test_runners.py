@@ -1,11 +1,8 @@
-import os
-
 import pytest
 
-from evals.traces.planting import install_runners, work_folder
 from handrail.edits.runners import Command, failing_tests, narrowed, read_tally, reports_failures
 from handrail.tools.traces.reading import read_failures
-from support.editing import editor, reply, writing
+from support.editing import editor, reply, with_runners, writing
 
 
 def test_a_name_from_the_output_stays_one_word_or_is_not_used():
@@ -73,10 +70,7 @@ PROJECTS = {
 @pytest.mark.integration
 @pytest.mark.parametrize("script", PROJECTS)
 def test_a_fix_with_the_real_runner(project, monkeypatch, script):
-    install_runners()
-    root = project({"package.json": f'{{"scripts": {{"test": "{script}"}}}}', **PROJECTS[script]})
-    (root / "node_modules").symlink_to(work_folder() / "node_modules")
-    monkeypatch.setenv("PATH", f"{work_folder() / 'node_modules/.bin'}{os.pathsep}{os.environ['PATH']}")
+    root = with_runners(project(PROJECTS[script]), script, monkeypatch)
     is_typed = script.startswith("tsc")
     model = writing(
         reply(

@@ -1,12 +1,10 @@
 """The faulty rule is reached through a table, so only the lines that the tests run give it away."""
 
-import os
 import shutil
 
 import pytest
 
-from evals.traces.planting import install_runners, work_folder
-from support.editing import CHECK, editor, reply, writing
+from support.editing import CHECK, editor, reply, with_runners, writing
 
 RULES = ("ash", "beech", "cedar", "damson", "elm", "fir", "gum")
 FAULTY = "elm"
@@ -84,8 +82,5 @@ COMPILED = {
 @pytest.mark.integration
 @pytest.mark.parametrize("script", COMPILED)
 def test_tests_of_compiled_code_lead_there(project, monkeypatch, script):
-    install_runners()
-    root = project({"package.json": f'{{"scripts": {{"test": "{script}"}}}}', **COMPILED[script]})
-    (root / "node_modules").symlink_to(work_folder() / "node_modules")
-    monkeypatch.setenv("PATH", f"{work_folder() / 'node_modules/.bin'}{os.pathsep}{os.environ['PATH']}")
+    root = with_runners(project(COMPILED[script]), script, monkeypatch)
     assert first_place(root) == f"`{FAULTY}`"

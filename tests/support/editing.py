@@ -7,6 +7,7 @@ from typing import get_args
 
 import pytest
 
+from evals.traces.planting import install_runners, work_folder
 from handrail.core.edits import EditKind
 from handrail.graph.agent import Agent
 from support.commands import PYTHON
@@ -40,6 +41,15 @@ def use_this_python(folder, monkeypatch):
     (folder / "python").chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("PYTEST_ADDOPTS", "--disable-plugin-autoload")
+
+
+def with_runners(root, script, monkeypatch):
+    """Makes it an npm project with that test script, and with Jest, Vitest and tsc installed."""
+    install_runners()
+    (root / "package.json").write_text(f'{{"scripts": {{"test": "{script}"}}}}')
+    (root / "node_modules").symlink_to(work_folder() / "node_modules")
+    monkeypatch.setenv("PATH", f"{work_folder() / 'node_modules/.bin'}{os.pathsep}{os.environ['PATH']}")
+    return root
 
 
 def reply(code, cause="It divides by the wrong number."):

@@ -139,13 +139,15 @@ class _Request:
         as_code = named_definitions(self._resolver, self._words, plain_words=False)
         spelled_out = [one for one in named if one in as_code]
         # A plain word may be a name by chance, but hardly one that search puts first too.
-        confirmed = [one for one in named if hits and (one.path, *hits_in(one)[:1]) == hits[0]]
+        is_confirmed = len(named) == 1 and any(
+            path == named[0].path and line in lines_of(named[0].definition) for path, line in hits[:1]
+        )
         if spelled_out:
             targets = parts_of(dict.fromkeys([*spelled_out, *filter(self._is_spelled_as_code, named)]))
         elif values := self._value_places(files, "surely"):
             return values
-        elif confirmed and len(named) == 1:
-            targets = [*self._value_places(files, "likely"), *parts_of(confirmed)]
+        elif is_confirmed:
+            targets = [*self._value_places(files, "likely"), *parts_of(named)]
         else:
             likely = [one for one in named if hits_in(one) or self._is_spelled_as_code(one)]
             found = [target for place in hits[:MAX_HITS] for target in makers.at(*place)]
@@ -200,12 +202,13 @@ class _Request:
     def _evidence(self) -> list[Evidence]:
         # A new number is not in the project yet, and its chance matches only mislead.
         words = re.sub(r"(?<![\w.:-])\d[\d.]*\b(?!.*\d)", " ", self._words, flags=re.DOTALL)
-        return search(self._index, words, self._context.emit, self._context.stop).evidence
+        found = search(self._index, words, self._context.emit, self._context.stop).evidence
+        return sorted(found, key=lambda one: one.get("gives_value") != "surely")
 
     def _found(self, files: Sequence[str]) -> list[Evidence]:
         return [
             piece
-            for piece in sorted(self._evidence, key=lambda one: one.get("gives_value") != "surely")
+            for piece in self._evidence
             if (piece["path"] in files if files else self._index.role(piece["path"] or "") in _EDITED_ROLES)
         ]
 

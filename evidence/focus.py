@@ -13,7 +13,7 @@ from ..core.state import Reading
 from ..core.words import key_words
 from ..index.ranking import BRANCH
 from ..index.roles import role_of
-from .pieces import definitions, numbered_lines, only_lines, united
+from .pieces import COMMENT, definitions, numbered_lines, only_lines, united
 
 FOCUSED = ("explain", "premise")
 WINDOW_LINES = 6
@@ -34,7 +34,6 @@ CODE = 1.3
 """Times the share of the lines that are not comments or documentation."""
 PROSE = -1.15
 
-_COMMENT = re.compile(r'\s*(?:#|//|/?\*|""")')
 _CODE = re.compile(r"[=({;]|:$|^\s*(?:return|raise|break|continue)\b")
 
 
@@ -53,9 +52,8 @@ def focus_of(pieces: Sequence[Evidence], reading: Reading, ports: Ports) -> Evid
     if len(windows) < 2:
         return None
     texts = ["\n".join([one.piece["label"], *map(str.strip, one.lines.values())]) for one in windows]
-    held = [
-        set(key_words("\n".join(one.lines.values()))).intersection(key_words(question)) for one in windows
-    ]
+    asked = set(key_words(question))
+    held = [asked.intersection(key_words("\n".join(one.lines.values()))) for one in windows]
     holders = Counter(word for words in held for word in words)
     worth = {word: math.log(1 + len(windows) / (1 + count)) for word, count in holders.items()}
     rivals = Counter(one.rank for one in windows)
@@ -78,7 +76,7 @@ def _windows(pieces: Sequence[Evidence]) -> Iterator[_Window]:
 
 
 def _own_points(window: _Window) -> float:
-    code = [line for line in window.lines.values() if _CODE.search(line) and not _COMMENT.match(line)]
+    code = [line for line in window.lines.values() if _CODE.search(line) and not COMMENT.match(line)]
     return (
         RANK * math.log1p(window.rank)
         + BRANCHES * math.log1p(sum(bool(BRANCH.search(line)) for line in code))
@@ -93,8 +91,8 @@ def _rounded_off(window: _Window) -> Evidence:
     for _ in range(MARGIN_LINES):
         above = lines.get(first - 1, "")
         opens_block = bool(BRANCH.search(above)) and indent(above) < indent(lines[first])
-        first -= opens_block or bool(_COMMENT.match(above))
+        first -= opens_block or bool(COMMENT.match(above))
     for _ in range(MARGIN_LINES):
         below = lines.get(last + 1, "")
-        last += bool(below.strip() and (indent(below) > indent(lines[first]) or _COMMENT.match(lines[last])))
+        last += bool(below.strip() and (indent(below) > indent(lines[first]) or COMMENT.match(lines[last])))
     return only_lines(window.piece, range(first, last + 1))[0]

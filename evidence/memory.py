@@ -8,7 +8,8 @@ from ..core.ports import Ports
 from ..core.state import Exchange, Span, State
 from ..core.text import clip
 from ..core.words import key_words
-from .pieces import last_line, numbered_lines
+from .pieces import last_line
+from .sources import holds
 
 REMEMBERED_TURNS = 3
 RECALLED_TURNS = 2
@@ -25,8 +26,7 @@ def remember(
         Span(path=source["path"], label=piece["label"], first=piece["line"] or 1, last=last_line(piece))
         for source in sources
         for piece in pieces
-        if (piece["kind"], piece["path"]) == ("file", source["path"])
-        and source["line"] in numbered_lines(piece)
+        if piece["kind"] == "file" and holds(piece, source)
     ]
     exchange: Exchange = {
         "turn": state["turn"],

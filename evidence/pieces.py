@@ -14,6 +14,8 @@ LINE_CHARS = 400
 # How much of a line's worth its neighbour gets, so that a cut keeps runs of lines.
 NEIGHBOUR_SHARE = 0.85
 
+COMMENT = re.compile(r'\s*(?:#|//|/?\*|""")')
+
 
 def numbered_lines(piece: Evidence) -> dict[int, str]:
     return dict(enumerate(piece["text"].split("\n"), piece["line"] or 1))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..core.evidence import Evidence, Source
 from ..core.syntax import code_names, quotations
 from ..core.words import key_words
-from ..evidence.pieces import numbered_lines
+from ..evidence.pieces import COMMENT, numbered_lines
 from ..evidence.sources import source
 
 MAX_LINES = 2
@@ -23,7 +23,6 @@ HIT_WEIGHT = 0.5
 COMMENT_SHARE = 0.7
 
 _TOKEN = re.compile(r"\d+(?:\.\d+)*|[\w$]+")
-_COMMENT = re.compile(r"\s*(?:#|//|/?\*|\"\"\")")
 
 
 class _Line(NamedTuple):
@@ -95,7 +94,7 @@ class Citer:
             return 0
         shared += QUESTION_WEIGHT * self._weight(line.words & self._asked) + HIT_WEIGHT * line.is_hit
         return (shared + LEAST_SCORE * is_named) * (
-            COMMENT_SHARE if _COMMENT.match(line.source["text"]) else 1
+            COMMENT_SHARE if COMMENT.match(line.source["text"]) else 1
         )
 
     def _weight(self, terms: frozenset[str]) -> float:

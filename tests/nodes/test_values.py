@@ -80,6 +80,7 @@ def test_an_unconfirmed_answer_lists_the_other_likely_places(start):
     confirmed, unconfirmed = sources(0.95), sources(0.6)
     assert unconfirmed[: len(confirmed)] == confirmed
     assert unconfirmed[len(confirmed) :]
+    assert "src/orders.py" in {one["path"] for one in unconfirmed}
 
 
 def test_a_statement_before_a_question_is_no_order(start):

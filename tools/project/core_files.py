@@ -32,7 +32,7 @@ def core_files(index: Index, ranks: Centrality, scope: str, most: int) -> list[C
     best_role = next((role for role in ROLE_ORDER if any(one.role == role for one in files)), None)
     files = [one for one in files if one.role == best_role]
     files.sort(key=lambda one: (-ranks.scores.get(one.path, 0), -one.length))
-    return [core_file(index, ranks, one.path) for one in files[:most]]
+    return [_core_file(index, ranks, one.path) for one in files[:most]]
 
 
 def from_the_top(index: Index, ranks: Centrality, files: list[CoreFile]) -> list[CoreFile]:
@@ -43,10 +43,10 @@ def from_the_top(index: Index, ranks: Centrality, files: list[CoreFile]) -> list
     top = max(worth, key=worth.__getitem__, default="")
     if not worth.get(top):
         return files
-    return [core_file(index, ranks, top), *(one for one in files if one.path != top)][: len(files)]
+    return [_core_file(index, ranks, top), *(one for one in files if one.path != top)][: len(files)]
 
 
-def core_file(index: Index, ranks: Centrality, path: str) -> CoreFile:
+def _core_file(index: Index, ranks: Centrality, path: str) -> CoreFile:
     lines, definitions = index.lines(path), index.symbols(path).definitions
     ranked = ranks.ranked(path, definitions)
     described = [
@@ -57,11 +57,15 @@ def core_file(index: Index, ranks: Centrality, path: str) -> CoreFile:
     return CoreFile(path, ranks.users.get(path, set()), ranked, description, name)
 
 
+def quoted(description: Description) -> str:
+    return f"“{one_line(description.text, _DESCRIPTION_CHARS)}”"
+
+
 def purpose(file: CoreFile) -> str:
     if not file.description:
         return ""
-    quoted = f"“{one_line(file.description.text, _DESCRIPTION_CHARS)}”"
-    return f"{code(file.described)}: {quoted}" if file.described else quoted
+    about = quoted(file.description)
+    return f"{code(file.described)}: {about}" if file.described else about
 
 
 def usage(file: CoreFile, ranks: Centrality) -> str:

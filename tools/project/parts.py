@@ -6,8 +6,9 @@ from collections import defaultdict
 from ...core.evidence import Finding, finding
 from ...index.store import Index
 from ...index.symbols.centrality import Centrality
+from ...index.symbols.descriptions import describe_file
 from ...index.symbols.languages import language_of
-from .core_files import core_file, purpose
+from .core_files import quoted
 from .wording import code, listed
 
 MOST_PARTS = 8
@@ -22,7 +23,7 @@ def part_findings(index: Index, ranks: Centrality) -> list[Finding]:
     source = [one.path for one in index.files.values() if one.role == "source" and language_of(one.path)]
     parts = _divided(sorted(source, key=lambda path: (-ranks.scores.get(path, 0), path)), "")
     ranked = sorted(parts, key=lambda folder: -sum(ranks.scores.get(path, 0) for path in parts[folder]))
-    return [_part(index, ranks, folder, parts[folder]) for folder in ranked[:MOST_PARTS] if len(parts) > 1]
+    return [_part(index, folder, parts[folder]) for folder in ranked[:MOST_PARTS] if len(parts) > 1]
 
 
 def _divided(paths: list[str], above: str) -> dict[str, list[str]]:
@@ -36,9 +37,10 @@ def _divided(paths: list[str], above: str) -> dict[str, list[str]]:
     return _divided(parts[whole], whole) if whole else parts
 
 
-def _part(index: Index, ranks: Centrality, folder: str, paths: list[str]) -> Finding:
+def _part(index: Index, folder: str, paths: list[str]) -> Finding:
     names = [f"{folder}{name}" for name in (*_HEADS, posixpath.basename(folder[:-1]))]
-    heads = [core_file(index, ranks, path) for path in paths if posixpath.splitext(path)[0] in names]
-    about = next((purpose(one) for one in heads if one.description and not one.described), "")
+    heads = (path for path in paths if posixpath.splitext(path)[0] in names)
+    descriptions = (describe_file(index.lines(path), index.symbols(path).definitions) for path in heads)
+    about = next((quoted(one) for one in descriptions if one), "")
     files = [code(path.removeprefix(folder)) for path in paths if not path.endswith("__init__.py")]
     return finding("part", folder, f"{about} {listed(files, MAIN_FILES)}".strip())
